@@ -1,0 +1,155 @@
+//! Fits the sun's four shadow maps to a view.
+//!
+//! Each map is the square round a sphere that holds one slice of the view frustum. A sphere's size
+//! does not change as the camera turns, and its centre is snapped to whole texels, so shadow edges
+//! hold still (Valient, "Stable Rendering of Cascaded Shadow Maps", ShaderX6).
+
+use glam::{DAffine3, DMat4, DVec3, DVec4};
+
+use crate::{
+    bounds::Aabb,
+    view::{Camera, Projection, Shadows, View},
+};
+
+/// The number of maps.
+pub(crate) const CASCADES: usize = 4;
+/// The side of each map, in texels.
+pub(crate) const MAP_SIDE: u32 = 2048;
+/// The last share of a cascade's reach, over which it gives way to the next.
+pub(crate) const OVERLAP: f32 = 0.2;
+/// How far a lookup strays from the shaded point, in texels: 3 along the normal, 3 for the filter,
+/// and 2 for rounding. Each map has a border this wide.
+pub(crate) const REACH_TEXELS: u32 = 8;
+/// The last cascade reaches this many times as far as the first, in equal ratios.
+const REACH_RATIO: f64 = 20.0;
+/// Casters may stand this many radii toward the sun. Depth is a float that starts from zero at the
+/// far side of the sphere, so the long range costs no precision.
+const CASTER_RADII: f64 = 16_384.0;
+/// How far fitted shadows reach in a landscape, in metres.
+const LANDSCAPE_REACH: f64 = 200.0;
+
+/// One shadow map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cascade {
+    /// Orthographic, with reversed depth: greater is nearer the sun.
+    pub clip_from_world: DMat4,
+    /// The width of a texel in the world.
+    pub texel_size: f64,
+    /// Where the cascade ends, along the view axis.
+    pub end: f64,
+}
+
+/// What the fit needs to know of a scene.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    /// Round every mesh, with no clip playing.
+    pub at_rest: Aabb,
+    /// Whether a mesh may be outside those bounds.
+    pub moves: bool,
+}
+
+/// The maps for `view`, or `None` if it has no shadows.
+pub(crate) fn fit(view: &View, toward_sun: DVec3, extent: Extent) -> Option<[Cascade; CASCADES]> {
+    if extent.at_rest.is_empty() {
+        return None;
+    }
+    let reach = match view.shadows {
+        Shadows::Off => return None,
+        Shadows::Fitted => fitted_reach(&view.camera, extent),
+        Shadows::Within(distance) => f64::from(distance),
+    };
+    let end = |index: usize| reach / REACH_RATIO.powf(1.0 - index as f64 / (CASCADES - 1) as f64);
+    let projection = Projection::perspective(1.0, 1.0);
+    let sun = Camera::look_at(toward_sun, DVec3::ZERO, DVec3::Y, projection);
+    let sun_from_world = DAffine3::from_mat3(sun.world_from_view.matrix3.transpose());
+
+    Some(std::array::from_fn(|index| {
+        let start = index.checked_sub(1).map_or(0.0, |last| end(last) * f64::from(1.0 - OVERLAP));
+        let slice = slice_sphere(view, start, end(index));
+        let whole = (extent.at_rest.centre(), extent.at_rest.radius());
+        let whole_is_tighter = !extent.moves && whole.1 > 0.0 && whole.1 < slice.1;
+        let (centre, radius) = if whole_is_tighter { whole } else { slice };
+
+        let texel_size = 2.0 * radius / f64::from(MAP_SIDE - 2 * (REACH_TEXELS + 1));
+        let half_side = texel_size * f64::from(MAP_SIDE / 2);
+        let centre = (sun_from_world.transform_point3(centre) / texel_size).round() * texel_size;
+        let clip_from_sun = DMat4::from_cols(
+            DVec4::new(1.0, 0.0, 0.0, -centre.x) / half_side,
+            DVec4::new(0.0, 1.0, 0.0, -centre.y) / half_side,
+            DVec4::new(0.0, 0.0, 1.0, half_side - centre.z) / (CASTER_RADII * half_side),
+            DVec4::W,
+        );
+        let clip_from_world = clip_from_sun.transpose() * DMat4::from(sun_from_world);
+        Cascade { clip_from_world, texel_size, end: end(index) }
+    }))
+}
+
+/// A reach that covers a model whole, and a landscape as far as shadows are worth their texels.
+fn fitted_reach(camera: &Camera, extent: Extent) -> f64 {
+    let radius = extent.at_rest.radius() * if extent.moves { 2.0 } else { 1.0 };
+    let to_centre = camera.eye().distance(extent.at_rest.centre());
+    // The last cascade fades out over its overlap, which must lie beyond the scene.
+    let whole = (to_centre + radius) / f64::from(1.0 - OVERLAP);
+    let is_within = to_centre < extent.at_rest.radius();
+    let reach = if is_within { whole.min(LANDSCAPE_REACH.max(radius / 4.0)) } else { whole };
+    // In steps, so that a moving camera seldom changes the texel size.
+    let steps = (reach.max(f64::from(f32::EPSILON)) / LANDSCAPE_REACH).log2() * 2.0;
+    LANDSCAPE_REACH * (steps.ceil() / 2.0).exp2()
+}
+
+/// The centre and radius of the smallest sphere round the frustum between two distances.
+fn slice_sphere(view: &View, start: f64, end: f64) -> (DVec3, f64) {
+    let corner =
+        |distance| view.camera.projection.half_height_at(distance) * view.aspect().hypot(1.0);
+    let widening = (corner(end).powi(2) - corner(start).powi(2)) / (end - start);
+    let along = ((start + end + widening) / 2.0).min(end);
+    (view.camera.eye() + along * view.camera.forward(), corner(end).hypot(end - along))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cascades(eye: DVec3, target: DVec3) -> (View, [Cascade; CASCADES]) {
+        let camera = Camera::look_at(eye, target, DVec3::Y, Projection::perspective(1.0, 0.1));
+        let view = View { shadows: Shadows::Within(200.0), ..View::new(camera, [320, 180]) };
+        let extent =
+            Extent { at_rest: Aabb::around(DVec3::ZERO, DVec3::splat(900.0)), moves: false };
+        let fitted = fit(&view, DVec3::new(0.3, 1.0, 0.2).normalize(), extent).unwrap();
+        (view, fitted)
+    }
+
+    #[test]
+    fn the_first_ends_at_a_twentieth_of_the_reach() {
+        let ends = cascades(DVec3::Y, DVec3::X).1.map(|cascade| cascade.end.round());
+        assert_eq!(ends, [10.0, 27.0, 74.0, 200.0]);
+    }
+
+    #[test]
+    fn a_moving_camera_shifts_each_map_by_whole_texels() {
+        let before = cascades(DVec3::Y, DVec3::X).1;
+        let after = cascades(DVec3::new(0.37, 1.2, -3.1), DVec3::new(-4.0, 0.0, 2.0)).1;
+        for (before, after) in before.iter().zip(&after) {
+            let origin =
+                |cascade: &Cascade| cascade.clip_from_world.w_axis * f64::from(MAP_SIDE / 2);
+            let shift = (origin(after) - origin(before)).truncate().truncate();
+            assert_eq!(before.texel_size, after.texel_size);
+            assert!(shift.abs_diff_eq(shift.round(), 1e-6), "{shift}");
+        }
+    }
+
+    #[test]
+    fn each_map_holds_the_far_corners_of_its_slice_inside_its_border() {
+        let (view, fitted) = cascades(DVec3::new(5.0, 2.0, 1.0), DVec3::X);
+        let inside = 1.0 - f64::from(REACH_TEXELS) / f64::from(MAP_SIDE / 2);
+        for cascade in fitted {
+            let half = view.camera.projection.half_height_at(cascade.end);
+            for (x, y) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
+                let corner = DVec3::new(x * half * view.aspect(), y * half, -cascade.end);
+                let world = view.camera.world_from_view.transform_point3(corner);
+                let clip = cascade.clip_from_world.transform_point3(world);
+                assert!(clip.x.abs() <= inside && clip.y.abs() <= inside && clip.z > 0.0, "{clip}");
+            }
+        }
+    }
+}

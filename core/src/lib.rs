@@ -1,0 +1,21 @@
+//! Every decision that Claykiln makes, with no GPU API and no `unsafe`.
+//!
+//! A [`scene::Scene`] and a [`view::View`] go in. Out comes either a [`plan::FramePlan`], which a
+//! backend carries out, or a [`picture::Picture`] from the software reference.
+//!
+//! **This crate is internal.** It is the seam between Claykiln's own crates and changes with any
+//! release. Programs depend on `claykiln`, which re-exports the stable part.
+
+#![forbid(unsafe_code)]
+
+pub mod backend;
+pub mod bounds;
+pub mod cascades;
+pub mod environment;
+pub mod mips;
+pub mod picture;
+pub mod plan;
+pub mod scene;
+pub mod view;
+
+pub use glam;

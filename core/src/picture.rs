@@ -1,0 +1,29 @@
+//! A finished picture and its labels.
+
+use glam::{UVec2, Vec2, Vec3};
+
+/// Colour, and the labels that the view asked for. Every list is row by row, top row first; a label
+/// that was not asked for is empty.
+#[derive(Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Width and height in pixels.
+    pub size: UVec2,
+    /// sRGB with straight alpha.
+    pub color: Vec<[u8; 4]>,
+    /// Distance along the view axis; 0 for the background.
+    pub depth: Vec<f32>,
+    /// The [`label`](crate::scene::Node::label) of the node in each pixel; 0 for the background.
+    pub ids: Vec<u32>,
+    /// Unit shading normals in world space; 0 for the background.
+    pub normals: Vec<Vec3>,
+    /// How far the surface in each pixel has moved, in pixels, x right and y down; 0 for the
+    /// background.
+    pub motion: Vec<Vec2>,
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Picture({}x{})", self.size.x, self.size.y)
+    }
+}

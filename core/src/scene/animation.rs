@@ -1,0 +1,183 @@
+//! Keyframes, and how they are played.
+
+use std::sync::Arc;
+
+use super::{ClipId, NodeId, SceneError};
+
+/// Channels that play together.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Clip {
+    /// A name for people.
+    pub name: Option<String>,
+    /// Where two channels move the same property, the later one counts.
+    pub channels: Vec<Channel>,
+}
+
+impl Clip {
+    /// A clip with no name.
+    pub fn new(channels: Vec<Channel>) -> Self {
+        Self { name: None, channels }
+    }
+
+    /// The time of the last keyframe.
+    pub fn duration_s(&self) -> f32 {
+        let ends = self.channels.iter().filter_map(|channel| channel.times_s.last());
+        ends.copied().fold(0.0, f32::max)
+    }
+}
+
+/// The keyframes of one property of one node.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Channel {
+    /// The node that moves, along with its copies from [`Scene::duplicate`](super::Scene::duplicate).
+    pub node: NodeId,
+    /// What moves.
+    pub property: Property,
+    /// What happens between keyframes.
+    pub interpolation: Interpolation,
+    /// In rising order.
+    pub times_s: Arc<[f32]>,
+    /// For each keyframe its components; for a cubic spline, in-tangent, value and out-tangent.
+    pub values: Arc<[f32]>,
+}
+
+impl Channel {
+    /// A channel from its parts.
+    pub fn new(
+        node: NodeId,
+        property: Property,
+        interpolation: Interpolation,
+        times_s: Arc<[f32]>,
+        values: Arc<[f32]>,
+    ) -> Self {
+        Self { node, property, interpolation, times_s, values }
+    }
+
+    /// The numbers in one value.
+    pub(crate) fn components(&self) -> usize {
+        let values_a_key = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        self.values.len() / (self.times_s.len() * values_a_key).max(1)
+    }
+
+    pub(super) fn validate(&self) -> Result<(), SceneError> {
+        let invalid = |problem: &str| {
+            Err(SceneError::Invalid { what: "animation channel", problem: problem.into() })
+        };
+        if !self.times_s.iter().chain(self.values.iter()).all(|number| number.is_finite()) {
+            return invalid("a keyframe is not a finite number");
+        }
+        if self.times_s.is_empty() || !self.times_s.is_sorted() {
+            return invalid("it needs at least one keyframe, with times in rising order");
+        }
+        let components = match self.property {
+            Property::Translation | Property::Scale => 3,
+            Property::Rotation => 4,
+            Property::MorphWeights => self.components().max(1),
+        };
+        let values_a_key = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        if self.values.len() != self.times_s.len() * values_a_key * components {
+            return invalid("the number of values does not fit the number of times");
+        }
+        Ok(())
+    }
+}
+
+/// What a channel moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Property {
+    /// Three numbers.
+    Translation,
+    /// A quaternion: x, y, z, w.
+    Rotation,
+    /// Three numbers.
+    Scale,
+    /// One number for each morph target.
+    MorphWeights,
+}
+
+/// What happens between keyframes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// The earlier one holds.
+    Step,
+    /// A straight line; for rotations, the shorter arc at constant speed.
+    Linear,
+    /// A cubic Hermite spline.
+    CubicSpline,
+}
+
+/// A clip on the view's clock: the clip's time is `start_s + speed * time_s`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Track {
+    /// What plays.
+    pub clip: ClipId,
+    /// The clip's time when the view's is zero.
+    pub start_s: f32,
+    /// 1 is as authored; negative plays backward.
+    pub speed: f32,
+    /// Whether the clip's time wraps round its duration. Otherwise the end poses hold.
+    pub looping: bool,
+}
+
+impl Track {
+    /// `clip`, over and over, at its own speed.
+    pub fn looping(clip: ClipId) -> Self {
+        Self { clip, start_s: 0.0, speed: 1.0, looping: true }
+    }
+
+    /// `clip`, once, at its own speed.
+    pub fn once(clip: ClipId) -> Self {
+        Self { looping: false, ..Self::looping(clip) }
+    }
+
+    /// The same track, with another start and speed.
+    #[must_use]
+    pub fn timed(self, start_s: f32, speed: f32) -> Self {
+        Self { start_s, speed, ..self }
+    }
+}
+
+/// What moves a node and those below it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Playback {
+    /// Nothing: the nodes' own transforms and weights are the pose, and the host may set them.
+    #[default]
+    Still,
+    /// One clip.
+    Play(Track),
+    /// One clip, giving way to another. Each property blends along a straight line (a rotation
+    /// along the shorter one, then normalised); one that a clip does not move has the node's value.
+    CrossFade {
+        /// What plays until `start_s`.
+        from: Track,
+        /// What plays after `start_s + duration_s`.
+        to: Track,
+        /// On the view's clock.
+        start_s: f32,
+        /// Zero cuts at once.
+        duration_s: f32,
+    },
+}
+
+impl Playback {
+    /// The tracks that play: none, one, or the two of a cross-fade.
+    pub(crate) fn tracks(&self) -> [Option<Track>; 2] {
+        match *self {
+            Self::Still => [None, None],
+            Self::Play(track) => [Some(track), None],
+            Self::CrossFade { from, to, .. } => [Some(from), Some(to)],
+        }
+    }
+}
+
+impl From<Track> for Playback {
+    fn from(track: Track) -> Self {
+        Self::Play(track)
+    }
+}

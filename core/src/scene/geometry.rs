@@ -1,0 +1,130 @@
+//! Triangles and their vertices.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{GeometryId, MaterialId, SceneError};
+use crate::bounds::Aabb;
+
+/// An indexed triangle list, counter-clockwise seen from the front.
+///
+/// Each attribute is empty or has one entry for each position.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Geometry {
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    /// In object space.
+    pub positions: Vec<Vec3>,
+    /// Without them, triangles are shaded flat.
+    pub normals: Vec<Vec3>,
+    /// `w` is the sign of the bitangent. Without them, normal maps have no effect.
+    pub tangents: Vec<Vec4>,
+    /// Two sets of texture coordinates. A missing set reads as zero.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear RGBA from 0 to 1, multiplied into the base colour.
+    pub colors: Vec<Vec4>,
+    /// Each set binds every vertex to four more joints. A vertex's weights sum to 1.
+    pub influences: Vec<Vec<Influences>>,
+    /// Shapes that a node's weights add to the vertices, before skinning.
+    pub morph_targets: Vec<MorphTarget>,
+}
+
+/// Four joints that move a vertex.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Influences {
+    /// Indices into the skin's joints. One whose weight is zero is ignored.
+    pub joints: [u16; 4],
+    /// The share of each joint.
+    pub weights: Vec4,
+}
+
+/// Offsets to a geometry's attributes. Each list is empty or has one entry for each position.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MorphTarget {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+    /// Added to the tangents.
+    pub tangents: Vec<Vec3>,
+}
+
+impl Geometry {
+    /// Flat-shaded triangles with no other attribute.
+    pub fn new(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self { indices, positions, ..Self::default() }
+    }
+
+    /// The number of triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// The box around the positions at rest.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::of_points(self.positions.iter().map(|position| position.as_dvec3()))
+    }
+
+    /// The joints of `vertex` that have a weight, with that weight.
+    pub(crate) fn joints_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+        let sets = self.influences.iter().map(move |set| set[vertex]);
+        sets.flat_map(|set| set.joints.map(usize::from).into_iter().zip(set.weights.to_array()))
+            .filter(|&(_, weight)| weight != 0.0)
+    }
+
+    /// The fewest joints that a skin needs to move this geometry.
+    pub(crate) fn joints_needed(&self) -> usize {
+        let joints = (0..self.positions.len()).flat_map(|vertex| self.joints_of(vertex));
+        joints.map(|(joint, _)| joint + 1).max().unwrap_or(0)
+    }
+
+    pub(super) fn validate(&self) -> Result<(), SceneError> {
+        let vertices = self.positions.len();
+        let invalid = |problem| Err(SceneError::Invalid { what: "geometry", problem });
+        if !self.indices.len().is_multiple_of(3) {
+            return invalid(format!("{} indices do not make whole triangles", self.indices.len()));
+        }
+        if let Some(index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
+            return invalid(format!("index {index} is past the last of {vertices} vertices"));
+        }
+        let morphed = self.morph_targets.iter().flat_map(|target| &target.positions);
+        if !self.positions.iter().chain(morphed).all(|position| position.is_finite()) {
+            return invalid("a position is not a finite number".into());
+        }
+        let optional = [
+            ("normals", self.normals.len()),
+            ("tangents", self.tangents.len()),
+            ("texture coordinates", self.uvs[0].len()),
+            ("texture coordinates", self.uvs[1].len()),
+            ("colours", self.colors.len()),
+        ];
+        let offsets = self.morph_targets.iter().flat_map(|target| {
+            [&target.positions, &target.normals, &target.tangents]
+                .map(|offsets| ("morph offsets", offsets.len()))
+        });
+        let present = optional.into_iter().chain(offsets).filter(|&(_, count)| count != 0);
+        let influences = self.influences.iter().map(|set| ("joint weights", set.len()));
+        match present.chain(influences).find(|&(_, count)| count != vertices) {
+            Some((name, count)) => invalid(format!("{count} {name} for {vertices} vertices")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A geometry and the material that it is drawn with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Primitive {
+    /// The shape.
+    pub geometry: GeometryId,
+    /// Its surface.
+    pub material: MaterialId,
+}
+
+impl Primitive {
+    /// Pairs a geometry with a material.
+    pub fn new(geometry: GeometryId, material: MaterialId) -> Self {
+        Self { geometry, material }
+    }
+}

@@ -1,0 +1,47 @@
+//! Punctual lights, as in `KHR_lights_punctual`.
+
+use glam::Vec3;
+
+/// A light at its node's origin, shining along the node's -Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// How the light spreads.
+    pub kind: LightKind,
+    /// Linear RGB.
+    pub color: Vec3,
+    /// Lux for a directional light, candela for the others.
+    pub intensity: f32,
+    /// The distance at which a point or spot light has faded to nothing.
+    pub range: Option<f32>,
+}
+
+/// How a light spreads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// In parallel rays. The brightest such light is the sun, which casts shadows.
+    Directional,
+    /// In every direction.
+    Point,
+    /// In a cone.
+    Spot {
+        /// The angle from the axis at which it starts to fade.
+        inner_rad: f32,
+        /// The angle from the axis at which it is gone.
+        outer_rad: f32,
+    },
+}
+
+impl Light {
+    /// A light with no limit to its range.
+    pub fn new(kind: LightKind, color: Vec3, intensity: f32) -> Self {
+        Self { kind, color, intensity, range: None }
+    }
+
+    /// The same light, fading to nothing at `range`.
+    #[must_use]
+    pub fn with_range(self, range: f32) -> Self {
+        Self { range: Some(range), ..self }
+    }
+}

@@ -1,0 +1,217 @@
+//! glTF's metallic-roughness material, and the images that it samples.
+
+use glam::{Affine2, UVec2, Vec3, Vec4};
+
+use super::{ImageId, SceneError};
+
+/// How a surface reflects and emits light. The default is glTF's: white, metallic and rough.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// A name for people.
+    pub name: Option<String>,
+    /// Linear RGBA.
+    pub base_color: Vec4,
+    /// sRGB colour and linear alpha, multiplied into `base_color`.
+    pub base_color_texture: Option<Texture>,
+    /// From 0, a dielectric, to 1, a metal.
+    pub metallic: f32,
+    /// Perceptual roughness, from 0 to 1.
+    pub roughness: f32,
+    /// Green multiplies `roughness` and blue `metallic`.
+    pub metallic_roughness_texture: Option<Texture>,
+    /// A normal in tangent space.
+    pub normal_texture: Option<Texture>,
+    /// Multiplies the normal map's x and y.
+    pub normal_scale: f32,
+    /// Red dims the light from the environment.
+    pub occlusion_texture: Option<Texture>,
+    /// From 0, which ignores the occlusion map, to 1.
+    pub occlusion_strength: f32,
+    /// Linear radiance.
+    pub emissive: Vec3,
+    /// sRGB, multiplied into `emissive`.
+    pub emissive_texture: Option<Texture>,
+    /// What alpha means.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn, and cast shadows.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, with no lighting.
+    pub unlit: bool,
+    /// Whether the surface lies in the scene's [`Mirror`](super::Mirror) and shows its reflection.
+    pub planar_reflection: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: None,
+            base_color: Vec4::ONE,
+            base_color_texture: None,
+            metallic: 1.0,
+            roughness: 1.0,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            emissive: Vec3::ZERO,
+            emissive_texture: None,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+            planar_reflection: false,
+        }
+    }
+}
+
+impl Material {
+    /// An opaque surface of one linear colour.
+    pub fn plain(color: Vec3, metallic: f32, roughness: f32) -> Self {
+        Self { base_color: color.extend(1.0), metallic, roughness, ..Self::default() }
+    }
+
+    /// The base colour, metallic-roughness, normal, occlusion and emissive maps, in that order.
+    pub(crate) fn maps(&self) -> [(Option<&Texture>, Encoding); 5] {
+        [
+            (self.base_color_texture.as_ref(), Encoding::Srgb),
+            (self.metallic_roughness_texture.as_ref(), Encoding::Linear),
+            (self.normal_texture.as_ref(), Encoding::Linear),
+            (self.occlusion_texture.as_ref(), Encoding::Linear),
+            (self.emissive_texture.as_ref(), Encoding::Srgb),
+        ]
+    }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// The surface is cut away where alpha is below this value.
+    Mask(f32),
+}
+
+/// How an image's colour channels hold their values. Alpha is always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    /// As they are.
+    Linear,
+    /// Through the sRGB curve.
+    Srgb,
+}
+
+/// An image, and how a material reads it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The pixels.
+    pub image: ImageId,
+    /// Filtering and wrapping.
+    pub sampler: Sampler,
+    /// Which of the geometry's two sets of coordinates to use.
+    pub uv_set: usize,
+    /// Applied to those coordinates.
+    pub transform: Affine2,
+}
+
+impl Texture {
+    /// `image`, repeated and filtered trilinearly, at the first set of coordinates.
+    pub fn new(image: ImageId) -> Self {
+        Self { image, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+    }
+}
+
+/// Filtering and wrapping. The default repeats and is trilinear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Along u and along v.
+    pub wrap: [Wrap; 2],
+    /// Where a texel covers more than a pixel.
+    pub magnify: Filter,
+    /// Within a mip level, where a texel covers less than a pixel.
+    pub minify: Filter,
+    /// Between mip levels. `None` reads the full-size image only.
+    pub mip: Option<Filter>,
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        let linear = Filter::Linear;
+        Self { wrap: [Wrap::Repeat; 2], magnify: linear, minify: linear, mip: Some(linear) }
+    }
+}
+
+/// What lies outside the coordinates 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The edge texel.
+    Clamp,
+    /// The image, mirrored each time.
+    Mirror,
+}
+
+/// How neighbouring samples combine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub enum Filter {
+    /// The nearest one alone.
+    Nearest,
+    /// Weighted by distance.
+    Linear,
+}
+
+/// 8-bit RGBA pixels with straight alpha, top row first.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    size: UVec2,
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Image {
+    /// The longest side that an image may have.
+    pub const MAX_SIDE: u32 = 16_384;
+
+    /// Wraps `pixels`, which must hold four bytes for each texel.
+    pub fn from_rgba8(size: UVec2, pixels: Vec<u8>) -> Result<Self, SceneError> {
+        let invalid = |problem| Err(SceneError::Invalid { what: "image", problem });
+        let UVec2 { x, y } = size;
+        if size.min_element() == 0 || size.max_element() > Self::MAX_SIDE {
+            return invalid(format!("{x}x{y} is not within 1 to {} a side", Self::MAX_SIDE));
+        }
+        if pixels.len() != 4 * x as usize * y as usize {
+            return invalid(format!("{} bytes do not make {x}x{y} RGBA texels", pixels.len()));
+        }
+        let pixels = bytemuck::try_cast_vec(pixels)
+            .unwrap_or_else(|(_, spare_capacity)| bytemuck::cast_slice(&spare_capacity).to_vec());
+        Ok(Self { size, pixels })
+    }
+
+    /// Calls `texel` for each position. The size is clamped to what an image may have.
+    pub fn from_fn(size: UVec2, mut texel: impl FnMut(UVec2) -> [u8; 4]) -> Self {
+        let size = size.clamp(UVec2::ONE, UVec2::splat(Self::MAX_SIDE));
+        let positions = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
+        let mut pixels = Vec::with_capacity(size.element_product() as usize);
+        pixels.extend(positions.map(&mut texel));
+        Self { size, pixels }
+    }
+
+    /// Width and height in texels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// The texels, row by row.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Image({}x{})", self.size.x, self.size.y)
+    }
+}

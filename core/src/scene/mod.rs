@@ -1,0 +1,216 @@
+//! The scene: what there is to draw, independent of any file format or device.
+//!
+//! Everything is checked on the way in, so the code that draws a scene can trust it.
+
+mod animation;
+mod edit;
+mod geometry;
+mod ids;
+mod journal;
+mod light;
+mod material;
+mod node;
+
+use std::{collections::HashMap, sync::Arc};
+
+pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
+pub use geometry::{Geometry, Influences, MorphTarget, Primitive};
+pub use ids::{ClipId, GeometryId, ImageId, MaterialId, MeshId, NodeId, SkinId};
+pub(crate) use journal::Revision;
+pub use light::{Light, LightKind};
+pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
+pub use node::{Mirror, Node, Skin, Transform};
+
+use crate::bounds::Aabb;
+
+/// Why a scene refused an addition or an edit. The scene is as it was before.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SceneError {
+    /// An id that this scene did not make.
+    #[error("the scene has no {what} {index}")]
+    Missing {
+        /// The kind of thing.
+        what: &'static str,
+        /// The index that was asked for.
+        index: usize,
+    },
+    /// Data that cannot be drawn.
+    #[error("invalid {what}: {problem}")]
+    Invalid {
+        /// The kind of thing.
+        what: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
+}
+
+/// A geometry, with what is worked out from it once and shared by every copy of the scene.
+#[derive(Debug)]
+pub(crate) struct StoredGeometry {
+    pub data: Geometry,
+    pub bounds: Aabb,
+    pub joints_needed: usize,
+}
+
+/// Where a node stands among the others.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Links {
+    /// The node whose channels move this one: itself, or the one that it is a copy of.
+    pub animated_as: NodeId,
+    pub last_child: Option<NodeId>,
+    pub previous_sibling: Option<NodeId>,
+}
+
+/// Meshes, materials, lights, cameras and animation in a hierarchy of nodes.
+///
+/// A clone shares the geometry and the images.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub(crate) geometries: Vec<Arc<StoredGeometry>>,
+    pub(crate) images: Vec<Arc<Image>>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) meshes: Vec<Vec<Primitive>>,
+    /// A parent stands before its children.
+    pub(crate) nodes: Vec<Node>,
+    /// One for each node.
+    pub(crate) links: Vec<Links>,
+    pub(crate) skins: Vec<Skin>,
+    pub(crate) clips: Vec<Clip>,
+    /// One for each clip.
+    pub(crate) clip_durations_s: Vec<f32>,
+    /// For each animated node, its channels as (clip, index within the clip).
+    pub(crate) channels_by_node: HashMap<NodeId, Vec<(ClipId, u32)>>,
+    /// The nodes that carry a light, and those that carry a camera.
+    pub(crate) light_nodes: Vec<NodeId>,
+    pub(crate) camera_nodes: Vec<NodeId>,
+    /// For the nodes below none of `playbacks`.
+    pub(crate) playback: Playback,
+    pub(crate) playbacks: HashMap<NodeId, Playback>,
+    pub(crate) mirror: Option<Mirror>,
+    pub(crate) journal: journal::Journal,
+}
+
+impl Scene {
+    /// The most lights that a scene may have.
+    pub const MAX_LIGHTS: usize = 16_384;
+
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every node, parents first.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
+        self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
+    }
+
+    /// The node, if this scene has it.
+    pub fn node(&self, node: NodeId) -> Option<&Node> {
+        self.nodes.get(node.index())
+    }
+
+    /// The first node with this name.
+    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+        self.nodes().find(|(_, node)| node.name.as_deref() == Some(name)).map(|(id, _)| id)
+    }
+
+    /// The nodes that carry a camera, in the order of adding.
+    pub fn cameras(&self) -> &[NodeId] {
+        &self.camera_nodes
+    }
+
+    /// The mesh's primitives, if this scene has it.
+    pub fn mesh(&self, mesh: MeshId) -> Option<&[Primitive]> {
+        self.meshes.get(mesh.index()).map(Vec::as_slice)
+    }
+
+    /// The geometry, if this scene has it.
+    pub fn geometry(&self, geometry: GeometryId) -> Option<&Geometry> {
+        self.geometries.get(geometry.index()).map(|stored| &stored.data)
+    }
+
+    /// The material, if this scene has it.
+    pub fn material(&self, material: MaterialId) -> Option<&Material> {
+        self.materials.get(material.index())
+    }
+
+    /// The image, if this scene has it.
+    pub fn image(&self, image: ImageId) -> Option<&Image> {
+        self.images.get(image.index()).map(Arc::as_ref)
+    }
+
+    /// Every animation clip.
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = (ClipId, &Clip)> {
+        self.clips.iter().enumerate().map(|(index, clip)| (ClipId(index as u32), clip))
+    }
+
+    /// The plane of the planar reflection.
+    pub fn mirror(&self) -> Option<Mirror> {
+        self.mirror
+    }
+
+    /// The primitives that `node` draws.
+    pub(crate) fn primitives_of(&self, node: NodeId) -> &[Primitive] {
+        self.nodes[node.index()].mesh.map_or(&[], |mesh| &self.meshes[mesh.index()])
+    }
+
+    /// `node`, its parent, and so on up to a root.
+    pub(crate) fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |node| self.nodes[node.index()].parent)
+    }
+
+    /// `root` and every node below it, each parent before its children.
+    pub(crate) fn subtree(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(root), move |&node| {
+            self.links[node.index()].last_child.or_else(|| {
+                let mut below_root = self.ancestry(node).take_while(|&above| above != root);
+                below_root.find_map(|above| self.links[above.index()].previous_sibling)
+            })
+        })
+    }
+
+    /// What moves `node`: the playback of the nearest node at or above it, else the scene's.
+    pub(crate) fn playback_of(&self, node: NodeId) -> &Playback {
+        if self.playbacks.is_empty() {
+            return &self.playback;
+        }
+        self.ancestry(node).find_map(|above| self.playbacks.get(&above)).unwrap_or(&self.playback)
+    }
+
+    /// Whether any clip has a channel for `node`.
+    pub(crate) fn is_animated(&self, node: NodeId) -> bool {
+        self.channels_by_node.contains_key(&self.links[node.index()].animated_as)
+    }
+
+    /// The channel of `clip` that moves this property of `node`.
+    pub(crate) fn channel(
+        &self,
+        clip: ClipId,
+        node: NodeId,
+        property: Property,
+    ) -> Option<&Channel> {
+        let is_matrix = matches!(self.nodes[node.index()].transform, Transform::Matrix(_));
+        if is_matrix && property != Property::MorphWeights {
+            return None;
+        }
+        let channels = self.channels_by_node.get(&self.links[node.index()].animated_as)?;
+        let in_clip = channels.iter().filter(|&&(owner, _)| owner == clip);
+        in_clip
+            .map(|&(_, index)| &self.clips[clip.index()].channels[index as usize])
+            .rfind(|channel| channel.property == property)
+    }
+
+    /// The brightest directional light's node. The first wins a tie.
+    pub(crate) fn sun(&self) -> Option<NodeId> {
+        let suns = self.lights().filter(|(_, light)| light.kind == LightKind::Directional);
+        let dimness = |light: &Light| -light.intensity * light.color.element_sum();
+        suns.min_by(|a, b| dimness(a.1).total_cmp(&dimness(b.1))).map(|(node, _)| node)
+    }
+
+    /// Every light, with its node.
+    pub(crate) fn lights(&self) -> impl Iterator<Item = (NodeId, &Light)> {
+        let light = |&node: &NodeId| Some((node, self.nodes[node.index()].light.as_deref()?));
+        self.light_nodes.iter().filter_map(light)
+    }
+}

@@ -1,0 +1,181 @@
+//! What to draw in one frame, and how.
+
+mod camera;
+
+use std::sync::Arc;
+
+pub use camera::{Camera, Projection};
+use glam::{UVec2, Vec2};
+
+use crate::{environment::Environment, scene::SceneError};
+
+/// One frame's camera, clock, light and outputs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct View {
+    /// Width and height in pixels.
+    pub size: UVec2,
+    /// The point of view.
+    pub camera: Camera,
+    /// The clock that every [`Playback`](crate::scene::Playback) follows.
+    pub time_s: f32,
+    /// The light that comes from far away.
+    pub environment: Arc<Environment>,
+    /// What shows where there is no surface.
+    pub background: Background,
+    /// The curve from radiance to the display's range.
+    pub tone_map: ToneMap,
+    /// Each stop doubles the radiance before tone mapping.
+    pub exposure_stops: f32,
+    /// The sun's shadows.
+    pub shadows: Shadows,
+    /// Which tests skip unseen geometry. The picture is the same with each.
+    pub culling: Culling,
+    /// How far a simplified surface may stray, in pixels. Zero draws full detail, as the software
+    /// reference always does.
+    pub lod_error_px: f32,
+    /// Samples for each pixel of a finished picture. One samples the pixel's centre.
+    pub samples: u32,
+    /// The pictures to give beside the colour.
+    pub labels: Labels,
+    /// What motion is measured from in a finished picture: where the camera was
+    /// [`View::MOTION_INTERVAL_S`] earlier. `None` means that it has not moved.
+    pub earlier_camera: Option<Camera>,
+}
+
+impl View {
+    /// The longest side that a picture may have.
+    pub const MAX_SIDE: u32 = 8192;
+    /// The most samples for each pixel.
+    pub const MAX_SAMPLES: u32 = 1024;
+    /// The time over which a finished picture's motion is measured.
+    pub const MOTION_INTERVAL_S: f32 = 1.0 / 60.0;
+
+    /// A view at time zero in the built-in studio, with shadows and one sample a pixel.
+    pub fn new(camera: Camera, size: impl Into<UVec2>) -> Self {
+        Self {
+            size: size.into(),
+            camera,
+            time_s: 0.0,
+            environment: Environment::studio(),
+            background: Background::Environment,
+            tone_map: ToneMap::Neutral,
+            exposure_stops: 0.0,
+            shadows: Shadows::Fitted,
+            culling: Culling::Full,
+            lod_error_px: 1.0,
+            samples: 1,
+            labels: Labels::NONE,
+            earlier_camera: None,
+        }
+    }
+
+    /// Width over height.
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.size.x) / f64::from(self.size.y)
+    }
+
+    /// Where sample `index` lies, in pixels from the pixel's centre, x right and y down.
+    ///
+    /// The first is the centre, where the labels are taken. The rest follow Roberts's R2 sequence,
+    /// which covers the pixel evenly however many are drawn.
+    pub(crate) fn sample_offset(index: u32) -> Vec2 {
+        const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
+        (0.5 + STEP * index as f32).fract() - 0.5
+    }
+
+    /// Checks the numbers that a renderer relies on.
+    pub(crate) fn validate(&self) -> Result<(), SceneError> {
+        for camera in std::iter::once(&self.camera).chain(&self.earlier_camera) {
+            camera.projection.validate()?;
+        }
+        let problem = if self.size.min_element() == 0 || self.size.max_element() > Self::MAX_SIDE {
+            let UVec2 { x, y } = self.size;
+            format!("the size {x}x{y} is not within 1 to {} a side", Self::MAX_SIDE)
+        } else if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
+            format!("{} samples are not within 1 to {}", self.samples, Self::MAX_SAMPLES)
+        } else if !self.camera.world_from_view.is_finite() {
+            "the camera's position is not finite".into()
+        } else if !(self.time_s.is_finite() && self.exposure_stops.is_finite()) {
+            "the time or the exposure is not finite".into()
+        } else if !(self.lod_error_px >= 0.0 && self.lod_error_px.is_finite()) {
+            "the level-of-detail error must be zero or more".into()
+        } else if matches!(self.shadows, Shadows::Within(far) if !(far > 0.0 && far.is_finite())) {
+            "the shadow distance must be more than zero".into()
+        } else {
+            return Ok(());
+        };
+        Err(SceneError::Invalid { what: "view", problem })
+    }
+}
+
+/// What shows where there is no surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Background {
+    /// The environment, exposed and tone-mapped.
+    Environment,
+    /// Nothing: alpha is zero.
+    Transparent,
+    /// Exactly this sRGB colour.
+    Color([u8; 3]),
+}
+
+/// The curve from radiance to the display's range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToneMap {
+    /// Khronos PBR Neutral, which keeps base colours true.
+    Neutral,
+    /// Stephen Hill's fit of the ACES filmic curve.
+    Aces,
+    /// Troy Sobotka's AgX.
+    Agx,
+    /// Clamps.
+    None,
+}
+
+/// How far from the camera the sun casts shadows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shadows {
+    /// It casts none.
+    Off,
+    /// As far as suits the scene's size.
+    Fitted,
+    /// To this distance along the view axis.
+    Within(f32),
+}
+
+/// Which tests skip unseen geometry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Culling {
+    /// None.
+    Off,
+    /// The view frustum alone.
+    Frustum,
+    /// Frustum, facing, size and occlusion.
+    Full,
+}
+
+/// Which exact, never anti-aliased pictures to give beside the colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Labels {
+    /// Distance along the view axis.
+    pub depth: bool,
+    /// Each node's label.
+    pub ids: bool,
+    /// Shading normals in world space.
+    pub normals: bool,
+    /// Pixels moved.
+    pub motion: bool,
+}
+
+impl Labels {
+    /// Colour only.
+    pub const NONE: Self = Self { depth: false, ids: false, normals: false, motion: false };
+    /// All of them.
+    pub const ALL: Self = Self { depth: true, ids: true, normals: true, motion: true };
+}
