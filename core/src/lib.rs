@@ -11,6 +11,7 @@
 pub mod backend;
 pub mod bounds;
 pub mod cascades;
+pub mod demo;
 pub mod environment;
 pub mod mips;
 pub mod picture;
