@@ -6,12 +6,14 @@
 
 mod pass;
 mod pipeline;
+mod reflect;
 mod resource;
 
 pub use pass::{Access, Attachment, Binding, Bound, Draw, DrawCount, Load, Pass, Span, Work};
 pub use pipeline::{
     DepthState, PipelineDescription, PipelineId, RasterState, ShaderCode, Slot, SlotKind, TexelKind,
 };
+pub use reflect::ShaderError;
 pub use resource::{
     BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageRegion, ImageUse,
     Readback, Resource, SamplerDescription, Upload, UploadTarget,
