@@ -11,11 +11,13 @@
 pub mod backend;
 pub mod bounds;
 pub mod cascades;
+pub mod collision;
 pub mod demo;
 pub mod environment;
 pub mod mips;
 pub mod picture;
 pub mod plan;
+mod pose;
 pub mod scene;
 pub mod view;
 

@@ -8,6 +8,8 @@ use super::{
     Transform,
 };
 
+use crate::pose::DeformBounds;
+
 type Result<T> = std::result::Result<T, SceneError>;
 
 fn check<T>(what: &'static str, items: &[T], index: usize) -> Result<()> {
@@ -32,7 +34,8 @@ impl Scene {
     pub fn add_geometry(&mut self, data: Geometry) -> Result<GeometryId> {
         data.validate()?;
         let (bounds, joints_needed) = (data.bounds(), data.joints_needed());
-        let stored = StoredGeometry { data, bounds, joints_needed };
+        let deform_bounds = DeformBounds::of(&data);
+        let stored = StoredGeometry { data, bounds, joints_needed, deform_bounds };
         Ok(GeometryId(push(&mut self.restructured().geometries, Arc::new(stored))))
     }
 

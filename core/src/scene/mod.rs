@@ -21,7 +21,7 @@ pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
 
-use crate::bounds::Aabb;
+use crate::{bounds::Aabb, pose::DeformBounds};
 
 /// Why a scene refused an addition or an edit. The scene is as it was before.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,6 +51,7 @@ pub(crate) struct StoredGeometry {
     pub data: Geometry,
     pub bounds: Aabb,
     pub joints_needed: usize,
+    pub deform_bounds: DeformBounds,
 }
 
 /// Where a node stands among the others.

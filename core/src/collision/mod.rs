@@ -1,0 +1,141 @@
+//! Collision queries against the world boxes of posed primitives. Touching counts.
+
+use glam::DVec3;
+
+use crate::{
+    bounds::Aabb,
+    pose::Pose,
+    scene::{NodeId, Scene},
+};
+
+/// A shape to test against the scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Query {
+    /// In world space.
+    pub shape: Shape,
+    /// A node is found only if its [`layers`](crate::scene::Node::layers) share a bit with these.
+    pub layers: u32,
+}
+
+impl Query {
+    /// A query that finds nodes in every layer.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, layers: u32::MAX }
+    }
+
+    /// The same query, for these layers only.
+    #[must_use]
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+}
+
+/// The space that a query covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A solid ball.
+    Sphere {
+        /// Its middle.
+        centre: DVec3,
+        /// Zero makes it a point.
+        radius: f64,
+    },
+    /// A solid box along the world's axes.
+    Box(Aabb),
+    /// Part of a straight line.
+    Ray {
+        /// Where it starts.
+        origin: DVec3,
+        /// A unit vector.
+        direction: DVec3,
+        /// How far it goes. May be infinite.
+        length: f64,
+    },
+}
+
+impl Shape {
+    /// The [`Hit::distance`] to `bounds`, if the two meet. A shape that holds NaN meets nothing.
+    fn distance_to(&self, bounds: &Aabb) -> Option<f64> {
+        if bounds.is_empty() {
+            return None;
+        }
+        match *self {
+            Self::Sphere { centre, radius } => {
+                (centre.max(bounds.min).min(bounds.max).distance(centre) <= radius).then_some(0.0)
+            }
+            Self::Box(Aabb { min, max }) => {
+                (min.cmple(max) & min.cmple(bounds.max) & bounds.min.cmple(max))
+                    .all()
+                    .then_some(0.0)
+            }
+            Self::Ray { origin, direction, length } => {
+                entry_distance(origin, direction, bounds).filter(|&entry| entry <= length)
+            }
+        }
+    }
+}
+
+/// Narrows the ray to its stretch between each pair of opposite faces in turn.
+fn entry_distance(origin: DVec3, direction: DVec3, bounds: &Aabb) -> Option<f64> {
+    if !(origin.is_finite() && direction.is_finite()) {
+        return None;
+    }
+    let (mut entry, mut exit) = (0.0_f64, f64::INFINITY);
+    for axis in 0..3 {
+        let faces = [bounds.min, bounds.max].map(|corner| corner[axis] - origin[axis]);
+        if direction[axis] != 0.0 {
+            let [one, other] = faces.map(|face| face / direction[axis]);
+            if one.min(other) > entry {
+                entry = one.min(other);
+            }
+            exit = exit.min(one.max(other));
+        } else if faces[0] > 0.0 || faces[1] < 0.0 {
+            return None;
+        }
+    }
+    (entry <= exit).then_some(entry)
+}
+
+/// A query met the box of one of a node's primitives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The query's position in the list that was asked.
+    pub query: usize,
+    /// The node that draws the mesh.
+    pub node: NodeId,
+    /// How far along a ray it enters the nearest box. Zero from inside, and for other shapes.
+    pub distance: f32,
+}
+
+impl Hit {
+    /// Keeps the nearest hit of each query and node, and sorts by query, distance and node.
+    pub(crate) fn tidy(hits: &mut Vec<Self>) {
+        let nearer = |a: &Self, b: &Self| a.distance.total_cmp(&b.distance);
+        hits.sort_unstable_by(|a, b| (a.query, a.node).cmp(&(b.query, b.node)).then(nearer(a, b)));
+        hits.dedup_by_key(|hit| (hit.query, hit.node));
+        hits.sort_by(|a, b| a.query.cmp(&b.query).then(nearer(a, b)));
+    }
+}
+
+impl Scene {
+    /// What each query meets at `time_s`, worked out on the CPU: one hit for each query and node,
+    /// sorted by query, distance and node.
+    pub fn collide(&self, queries: &[Query], time_s: f32) -> Vec<Hit> {
+        let pose = Pose::at(self, time_s);
+        let mut hits = Vec::new();
+        for (node, data) in self.nodes() {
+            for &primitive in self.primitives_of(node) {
+                let bounds = pose.primitive_bounds(self, node, primitive);
+                for (query, Query { shape, layers }) in queries.iter().enumerate() {
+                    let distance = shape.distance_to(&bounds).filter(|_| layers & data.layers != 0);
+                    hits.extend(distance.map(|far| Hit { query, node, distance: far as f32 }));
+                }
+            }
+        }
+        Hit::tidy(&mut hits);
+        hits
+    }
+}

@@ -1,0 +1,160 @@
+//! Animation on the CPU: where every node is at one time, and the boxes round what they draw.
+
+mod deform_bounds;
+mod keyframes;
+mod playback;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use deform_bounds::DeformBounds;
+use glam::DAffine3;
+use playback::Moment;
+use rayon::prelude::*;
+
+use crate::{
+    bounds::Aabb,
+    cascades::Extent,
+    scene::{NodeId, Playback, Primitive, Scene, Skin},
+    view::Camera,
+};
+
+/// Fewer nodes than this are not worth another thread.
+const NODES_A_TASK: usize = 1024;
+
+/// Every node's world matrix and morph weights at one time.
+#[derive(Clone, Debug)]
+pub(crate) struct Pose {
+    /// One for each node.
+    pub world_from_node: Vec<DAffine3>,
+    weights: Vec<f32>,
+    /// Where each node's weights start, and then where the last one's end.
+    weight_starts: Vec<usize>,
+}
+
+impl Pose {
+    /// The pose when the view's clock reads `time_s`.
+    pub fn at(scene: &Scene, time_s: f32) -> Self {
+        let mut playbacks: Vec<&Playback> = Vec::with_capacity(scene.nodes.len());
+        for (id, node) in scene.nodes() {
+            let inherited = node.parent.map_or(&scene.playback, |parent| playbacks[parent.index()]);
+            playbacks.push(scene.playbacks.get(&id).unwrap_or(inherited));
+        }
+        Self::of(scene, |node| Moment { scene, playback: playbacks[node.index()], time_s })
+    }
+
+    /// The nodes' own transforms and weights, with no clip playing.
+    pub fn at_rest(scene: &Scene) -> Self {
+        Self::of(scene, |_| Moment { scene, playback: &Playback::Still, time_s: 0.0 })
+    }
+
+    fn of<'a>(scene: &Scene, moment: impl Fn(NodeId) -> Moment<'a> + Sync) -> Self {
+        let local = |id| moment(id).parent_from_node(id);
+        let mut world_from_node: Vec<_> = node_ids(scene).map(local).collect();
+        let (mut weights, mut weight_starts) = (Vec::new(), vec![0]);
+        for (id, node) in scene.nodes() {
+            if let Some(parent) = node.parent {
+                world_from_node[id.index()] =
+                    world_from_node[parent.index()] * world_from_node[id.index()];
+            }
+            let targets = 0..scene.morph_target_count(id);
+            weights.extend(targets.map(|target| moment(id).morph_weight(id, target)));
+            weight_starts.push(weights.len());
+        }
+        Self { world_from_node, weights, weight_starts }
+    }
+
+    /// One for each morph target of the node's mesh.
+    pub fn weights(&self, node: NodeId) -> &[f32] {
+        &self.weights[self.weight_starts[node.index()]..self.weight_starts[node.index() + 1]]
+    }
+
+    /// For each joint, the matrix that takes a vertex bound to it into the world.
+    pub fn world_from_bind(&self, skin: &Skin) -> impl Iterator<Item = DAffine3> {
+        let matrix = |&(joint, joint_from_bind): &(NodeId, glam::Affine3A)| {
+            self.world_from_node[joint.index()] * joint_from_bind.as_daffine3()
+        };
+        skin.joints.iter().map(matrix)
+    }
+
+    /// The world box of one of the primitives that `node` draws.
+    pub fn primitive_bounds(&self, scene: &Scene, node: NodeId, primitive: Primitive) -> Aabb {
+        let geometry = &scene.geometries[primitive.geometry.index()];
+        let offsets = geometry.deform_bounds.morph_offsets(self.weights(node));
+        let posed = |(rest, world_from_rest): (&Aabb, DAffine3)| {
+            Aabb::new(rest.min + offsets.min, rest.max + offsets.max).transformed(&world_from_rest)
+        };
+        let Some(skin) = scene.skin_of(node, primitive) else {
+            return posed((&geometry.bounds, self.world_from_node[node.index()]));
+        };
+        let joints = geometry.deform_bounds.joints.iter().zip(self.world_from_bind(skin));
+        joints.map(posed).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// The box round every primitive.
+    pub fn bounds(&self, scene: &Scene) -> Aabb {
+        let boxes = node_ids(scene).flat_map_iter(|node| {
+            let primitives = scene.primitives_of(node).iter();
+            primitives.map(move |&primitive| self.primitive_bounds(scene, node, primitive))
+        });
+        boxes.reduce(|| Aabb::EMPTY, Aabb::union)
+    }
+}
+
+fn node_ids(scene: &Scene) -> impl IndexedParallelIterator<Item = NodeId> {
+    (0..scene.nodes.len() as u32).into_par_iter().with_min_len(NODES_A_TASK).map(NodeId)
+}
+
+impl Scene {
+    /// Where `node` is when the view's clock reads `time_s`, if this scene has it.
+    pub fn world_from_node(&self, node: NodeId, time_s: f32) -> Option<DAffine3> {
+        self.node(node)?;
+        let mut moment = Moment { scene: self, playback: self.playback_of(node), time_s };
+        let mut above_from_node = DAffine3::IDENTITY;
+        for above in self.ancestry(node) {
+            above_from_node = moment.parent_from_node(above) * above_from_node;
+            if let Some(parent) = self.nodes[above.index()].parent
+                && self.playbacks.contains_key(&above)
+            {
+                moment.playback = self.playback_of(parent);
+            }
+        }
+        Some(above_from_node)
+    }
+
+    /// The camera on `node` at `time_s`, if it carries one.
+    pub fn camera(&self, node: NodeId, time_s: f32) -> Option<Camera> {
+        let projection = *self.node(node)?.camera.as_deref()?;
+        Some(Camera::on_node(&self.world_from_node(node, time_s)?, projection))
+    }
+
+    /// A box round every mesh at `time_s`. It is empty if nothing is drawn.
+    pub fn bounds(&self, time_s: f32) -> Aabb {
+        Pose::at(self, time_s).bounds(self)
+    }
+
+    /// Whether any playback is not [`Playback::Still`].
+    pub(crate) fn plays(&self) -> bool {
+        let mut playbacks = std::iter::once(&self.playback).chain(self.playbacks.values());
+        playbacks.any(|playback| *playback != Playback::Still)
+    }
+
+    /// The skin that moves this primitive of `node`. A geometry with no influences has none.
+    pub(crate) fn skin_of(&self, node: NodeId, primitive: Primitive) -> Option<&Skin> {
+        let skin = self.nodes[node.index()].skin?;
+        let influences = &self.geometries[primitive.geometry.index()].data.influences;
+        (!influences.is_empty()).then(|| &self.skins[skin.index()])
+    }
+
+    /// The most morph targets that a primitive of `node` has.
+    pub(crate) fn morph_target_count(&self, node: NodeId) -> usize {
+        let count =
+            |part: &Primitive| self.geometries[part.geometry.index()].data.morph_targets.len();
+        self.primitives_of(node).iter().map(count).max().unwrap_or(0)
+    }
+}
+
+impl Extent {
+    pub(crate) fn of(scene: &Scene) -> Self {
+        Self { at_rest: Pose::at_rest(scene).bounds(scene), moves: scene.plays() }
+    }
+}
