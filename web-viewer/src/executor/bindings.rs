@@ -1,0 +1,169 @@
+//! Bind groups, kept from frame to frame, and the constants and samplers that they point at.
+//!
+//! Constants live in a ring with one section for each frame in flight, and are reached by dynamic
+//! offset. A bind group therefore depends only on its resources, and a frame that binds what an
+//! earlier one did creates none.
+
+use std::collections::HashMap;
+
+use claykiln_core::backend::{DeviceError, FRAMES_IN_FLIGHT};
+use claykiln_core::plan::{
+    Binding, Bound, CONSTANTS_ALIGNMENT, FramePlan, Resource, SamplerDescription, Span,
+};
+use claykiln_core::scene::Filter;
+
+use super::convert;
+use super::pipelines::Layout;
+use super::resources::{Resources, plain_buffer};
+
+/// Room for 256 blocks, which is more than a frame of GPU-driven passes has.
+const FIRST_SECTION_BYTES: usize = 256 * CONSTANTS_ALIGNMENT;
+
+pub(super) struct Bindings {
+    device: wgpu::Device,
+    ring: wgpu::Buffer,
+    section_bytes: usize,
+    /// Where the constants of the plan that is being recorded start.
+    section_start: usize,
+    /// By description, and by whether the layout lets it filter.
+    samplers: HashMap<(SamplerDescription, bool), wgpu::Sampler>,
+    groups: HashMap<wgpu::BindGroupLayout, HashMap<Vec<Bound>, wgpu::BindGroup>>,
+    /// What the latest call of [`Bindings::group`] bound, with every block of constants at zero.
+    key: Vec<Bound>,
+    /// Where those blocks really are.
+    offsets: Vec<u32>,
+}
+
+impl Bindings {
+    pub(super) fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            ring: create_ring(device, FIRST_SECTION_BYTES),
+            section_bytes: FIRST_SECTION_BYTES,
+            section_start: 0,
+            samplers: HashMap::new(),
+            groups: HashMap::new(),
+            key: Vec::new(),
+            offsets: Vec::new(),
+        }
+    }
+
+    pub(super) fn held_bytes(&self) -> u64 {
+        self.ring.size()
+    }
+
+    /// Sends the plan's constants to its section of the ring, which grows if they do not fit.
+    pub(super) fn write_constants(&mut self, queue: &wgpu::Queue, plan: &FramePlan) {
+        if plan.constants.len() > self.section_bytes {
+            self.section_bytes = plan.constants.len().next_power_of_two();
+            self.ring.destroy();
+            self.ring = create_ring(&self.device, self.section_bytes);
+            self.groups.clear();
+        }
+        self.section_start = (plan.number % FRAMES_IN_FLIGHT as u64) as usize * self.section_bytes;
+        queue.write_buffer(&self.ring, self.section_start as u64, &plan.constants);
+    }
+
+    /// The bind group that gives a pipeline `bindings`, and its dynamic offsets.
+    pub(super) fn group(
+        &mut self,
+        layout: &Layout,
+        bindings: &[Binding],
+        resources: &Resources,
+    ) -> Result<(wgpu::BindGroup, &[u32]), DeviceError> {
+        self.key.clear();
+        self.offsets.clear();
+        for binding in bindings {
+            self.key.push(match binding.to {
+                Bound::Constants(block) => {
+                    self.offsets.push((self.section_start + block.start) as u32);
+                    Bound::Constants(Span { start: 0, ..block })
+                }
+                other => other,
+            });
+        }
+        if let Some(group) = self.groups.get(&layout.group).and_then(|made| made.get(&self.key)) {
+            return Ok((group.clone(), &self.offsets));
+        }
+        let group = self.create_group(layout, resources)?;
+        let made = self.groups.entry(layout.group.clone()).or_default();
+        made.insert(self.key.clone(), group.clone());
+        Ok((group, &self.offsets))
+    }
+
+    /// Drops the groups that hold any of `retired`, whose ids may come to mean something else.
+    pub(super) fn forget(&mut self, retired: &[Resource]) {
+        if retired.is_empty() {
+            return;
+        }
+        let is_retired = |to: &Bound| matches!(to, Bound::Resource(id, _) if retired.contains(id));
+        for made in self.groups.values_mut() {
+            made.retain(|key, _| !key.iter().any(is_retired));
+        }
+    }
+
+    fn create_group(
+        &mut self,
+        layout: &Layout,
+        resources: &Resources,
+    ) -> Result<wgpu::BindGroup, DeviceError> {
+        const NEAREST: wgpu::BindingType =
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering);
+        let filters = |index: usize| layout.types.get(index) != Some(&NEAREST);
+        for (index, to) in self.key.iter().enumerate() {
+            if let Bound::Sampler(description) = *to {
+                let create = || create_sampler(&self.device, description, filters(index));
+                self.samplers.entry((description, filters(index))).or_insert_with(create);
+            }
+        }
+        let mut entries = Vec::with_capacity(self.key.len());
+        for (index, to) in self.key.iter().enumerate() {
+            let resource = match *to {
+                Bound::Constants(block) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    size: wgpu::BufferSize::new(block.len as u64),
+                    ..self.ring.as_entire_buffer_binding()
+                }),
+                Bound::Resource(Resource::Buffer(id), _) => {
+                    resources.buffer(id)?.as_entire_binding()
+                }
+                Bound::Resource(Resource::Image(id), _) => {
+                    wgpu::BindingResource::TextureView(&resources.image(id)?.view)
+                }
+                Bound::Sampler(description) => {
+                    wgpu::BindingResource::Sampler(&self.samplers[&(description, filters(index))])
+                }
+            };
+            entries.push(wgpu::BindGroupEntry { binding: index as u32, resource });
+        }
+        Ok(self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout.group,
+            entries: &entries,
+        }))
+    }
+}
+
+fn create_ring(device: &wgpu::Device, section_bytes: usize) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+    plain_buffer(device, "constants", section_bytes as u64 * FRAMES_IN_FLIGHT as u64, usage)
+}
+
+/// WebGPU counts blending between levels as filtering, so without `filters` that goes too.
+fn create_sampler(
+    device: &wgpu::Device,
+    description: SamplerDescription,
+    filters: bool,
+) -> wgpu::Sampler {
+    let (within_level, mipmap_filter) = match filters {
+        true => (description.filter, wgpu::MipmapFilterMode::Linear),
+        false => (Filter::Nearest, wgpu::MipmapFilterMode::Nearest),
+    };
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: convert::address_mode(description.wrap[0]),
+        address_mode_v: convert::address_mode(description.wrap[1]),
+        mag_filter: convert::filter(within_level),
+        min_filter: convert::filter(within_level),
+        mipmap_filter,
+        ..Default::default()
+    })
+}

@@ -1,0 +1,213 @@
+//! The [`Backend`]: each plan becomes one submission, and waits in a queue to be collected.
+
+mod adapter;
+mod bindings;
+mod convert;
+mod fault;
+mod passes;
+mod pipelines;
+mod progress;
+mod readback;
+mod resources;
+#[cfg(test)]
+mod tests;
+mod timer;
+
+use std::collections::VecDeque;
+#[cfg(not(target_arch = "wasm32"))]
+use std::time::Duration;
+
+pub use adapter::devices;
+use bindings::Bindings;
+use claykiln_core::backend::{Backend, DeviceError, DeviceInfo, FrameResults};
+use claykiln_core::plan::FramePlan;
+use fault::Fault;
+use passes::Recorder;
+use pipelines::Pipelines;
+use progress::Progress;
+use readback::{Staged, Staging};
+use resources::Resources;
+use timer::Timer;
+
+/// Carries out plans on one wgpu device.
+pub struct WgpuBackend {
+    info: DeviceInfo,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    fault: Fault,
+    pipelines: Pipelines,
+    resources: Resources,
+    bindings: Bindings,
+    staging: Staging,
+    timer: Option<Timer>,
+    /// Submitted and not yet collected, oldest first.
+    frames: VecDeque<Frame>,
+}
+
+struct Frame {
+    /// All but the readbacks and the passes' times.
+    results: FrameResults,
+    readbacks: Vec<Staged>,
+    timestamps: Option<Staged>,
+    progress: Progress,
+}
+
+impl WgpuBackend {
+    /// Opens the device of [`devices`] that has this index or this text in its name; with `None`,
+    /// the best one. A browser without WebGPU gives [`DeviceError::NoDriver`].
+    pub async fn open(wanted: Option<&str>) -> Result<Self, DeviceError> {
+        let (info, device, queue) = adapter::open(wanted).await?;
+        let backend = Self {
+            fault: Fault::watch(&device),
+            pipelines: Pipelines::default(),
+            resources: Resources::default(),
+            bindings: Bindings::new(&device),
+            staging: Staging::new(&device),
+            timer: Timer::new(&device),
+            frames: VecDeque::new(),
+            info,
+            device,
+            queue,
+        };
+        backend.fault.check()?;
+        Ok(backend)
+    }
+
+    /// Runs `step` unless the device has failed. If either fails, so does every later call.
+    fn guard<T>(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Result<T, DeviceError>,
+    ) -> Result<T, DeviceError> {
+        self.fault.check()?;
+        let value = step(self).map_err(|error| self.fault.record(error))?;
+        self.fault.check().map(|()| value)
+    }
+
+    fn start(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
+        if !plan.table_writes.is_empty() {
+            return Err(DeviceError::Unsupported("the plan writes to a texture table".into()));
+        }
+        let mut results = FrameResults { number: plan.number, ..Default::default() };
+        self.pipelines.create(&self.device, &plan.pipelines)?;
+        results.pipelines_created = plan.pipelines.len() as u32;
+        self.resources.create(&self.device, &self.info.limits, plan)?;
+        results.uploaded_bytes = self.resources.upload(&self.queue, plan)?;
+        self.bindings.write_constants(&self.queue, plan);
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let timestamps = self.record_passes(&mut encoder, plan, &mut results)?;
+        let copy = |&readback| self.staging.copy(&mut encoder, readback, &self.resources);
+        let readbacks: Vec<_> = plan.readbacks.iter().map(copy).collect::<Result<_, _>>()?;
+        let commands = encoder.finish();
+        self.fault.check()?;
+        self.queue.submit([commands]);
+        let to_map = readbacks.iter().chain(&timestamps).map(|staged| &staged.buffer);
+        let progress = Progress::new(&self.queue, to_map);
+
+        self.staging.free_spare();
+        self.bindings.forget(&plan.retired);
+        plan.retired.iter().try_for_each(|&resource| self.resources.destroy(resource))?;
+        results.gpu_memory_bytes =
+            self.resources.held_bytes() + self.bindings.held_bytes() + self.staging.held_bytes();
+        self.frames.push_back(Frame { results, readbacks, timestamps, progress });
+        Ok(())
+    }
+
+    /// Returns the buffer that will hold the passes' timestamps, if they are timed.
+    fn record_passes(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &FramePlan,
+        results: &mut FrameResults,
+    ) -> Result<Option<Staged>, DeviceError> {
+        let timed = plan.timed && (1..=Timer::MAX_PASSES).contains(&plan.passes.len());
+        let timer = self.timer.as_ref().filter(|_| timed);
+        let Self { pipelines, resources, bindings, .. } = self;
+        let mut recorder = Recorder { plan, pipelines, resources, bindings, results };
+        for (index, pass) in plan.passes.iter().enumerate() {
+            recorder.record(encoder, pass, timer.map(|timer| timer.stamps(index)))?;
+        }
+        Ok(timer.map(|timer| {
+            results.pass_ms.extend(plan.passes.iter().map(|pass| (pass.name, 0.0)));
+            let resolved = timer.resolve(encoder, plan.passes.len());
+            self.staging.copy_buffer(encoder, resolved.buffer(), 0, resolved.size())
+        }))
+    }
+
+    fn read(&mut self, frame: Frame, results: &mut FrameResults) -> Result<(), DeviceError> {
+        let readbacks = std::mem::take(&mut results.readbacks);
+        *results = FrameResults { readbacks, ..frame.results };
+        results.readbacks.resize_with(frame.readbacks.len(), Vec::new);
+        for (staged, bytes) in frame.readbacks.into_iter().zip(&mut results.readbacks) {
+            staged.read(bytes)?;
+            self.staging.give_back(staged);
+        }
+        if let Some(staged) = frame.timestamps {
+            let mut bytes = Vec::new();
+            staged.read(&mut bytes)?;
+            self.staging.give_back(staged);
+            let times = Timer::milliseconds(&bytes, self.queue.get_timestamp_period());
+            results.pass_ms.iter_mut().zip(times).for_each(|((_, ms), time)| *ms = time);
+        }
+        Ok(())
+    }
+
+    /// Blocks until at most `unfinished` plans are.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn block_until(&mut self, unfinished: usize) -> Result<(), DeviceError> {
+        /// A poll waits for the newest plan, so this is how late an older one may be noticed.
+        const PATIENCE: Duration = Duration::from_micros(500);
+        for frame in self.frames.iter_mut().rev().skip(unfinished).rev() {
+            while !frame.progress.is_done()? {
+                progress::poll(&self.device, PATIENCE)?;
+                self.fault.check()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Backend for WgpuBackend {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
+        self.guard(|backend| {
+            #[cfg(not(target_arch = "wasm32"))]
+            backend.block_until(claykiln_core::backend::FRAMES_IN_FLIGHT - 1)?;
+            backend.start(plan)
+        })
+    }
+
+    fn collect(&mut self, results: &mut FrameResults) -> Result<bool, DeviceError> {
+        self.guard(|backend| {
+            #[cfg(not(target_arch = "wasm32"))]
+            progress::poll(&backend.device, Duration::ZERO)?;
+            let oldest = backend.frames.front_mut();
+            let is_done = oldest.map_or(Ok(false), |frame| frame.progress.is_done())?;
+            match backend.frames.pop_front_if(|_| is_done) {
+                Some(frame) => backend.read(frame, results).map(|()| true),
+                None => Ok(false),
+            }
+        })
+    }
+
+    async fn finish(&mut self) -> Result<(), DeviceError> {
+        #[cfg(not(target_arch = "wasm32"))]
+        self.guard(|backend| backend.block_until(0))?;
+        for frame in &mut self.frames {
+            self.fault.check()?;
+            frame.progress.done().await.map_err(|error| self.fault.record(error))?;
+        }
+        self.fault.check()
+    }
+}
+
+/// A browser would otherwise keep the device's memory until it next collects garbage.
+#[cfg(target_arch = "wasm32")]
+impl Drop for WgpuBackend {
+    fn drop(&mut self) {
+        self.device.destroy();
+    }
+}

@@ -1,0 +1,116 @@
+//! Records a plan's passes. wgpu places the barriers between them.
+
+use claykiln_core::backend::{DeviceError, FrameResults};
+use claykiln_core::plan::{Attachment, Draw, DrawCount, FramePlan, Pass, Resource, Work};
+
+use super::bindings::Bindings;
+use super::convert;
+use super::pipelines::Pipelines;
+use super::resources::Resources;
+use super::timer::Stamps;
+
+pub(super) struct Recorder<'a> {
+    pub plan: &'a FramePlan,
+    pub pipelines: &'a Pipelines,
+    pub resources: &'a Resources,
+    pub bindings: &'a mut Bindings,
+    /// Counts the draws and dispatches.
+    pub results: &'a mut FrameResults,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        pass: &Pass,
+        stamps: Option<Stamps>,
+    ) -> Result<(), DeviceError> {
+        match pass.work {
+            Work::Clear { target: Resource::Buffer(target) } => {
+                let target = self.resources.buffer(target)?;
+                Stamps::around(stamps, encoder, |encoder| encoder.clear_buffer(target, 0, None));
+            }
+            Work::Clear { target: Resource::Image(_) } => {
+                let need = format!("the pass {:?} clears a storage image", pass.name);
+                return Err(DeviceError::Unsupported(need));
+            }
+            Work::Copy { source, target, bytes } => {
+                let (source, target) =
+                    (self.resources.buffer(source)?, self.resources.buffer(target)?);
+                Stamps::around(stamps, encoder, |encoder| {
+                    encoder.copy_buffer_to_buffer(source, 0, target, 0, bytes);
+                });
+            }
+            Work::Compute { pipeline, bindings, groups } => {
+                let (pipeline, layout) = self.pipelines.compute(pipeline)?;
+                let bindings = bindings.of(&self.plan.bindings);
+                let (group, offsets) = self.bindings.group(layout, bindings, self.resources)?;
+                let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                    label: Some(pass.name),
+                    timestamp_writes: stamps.map(Stamps::for_compute),
+                });
+                compute.set_pipeline(pipeline);
+                compute.set_bind_group(0, &group, offsets);
+                compute.dispatch_workgroups(groups.x, groups.y, groups.z);
+                self.results.dispatches += 1;
+            }
+            Work::Render { color, depth, draws } => {
+                let color = color.map(|target| self.color_target(target).map(Some)).transpose()?;
+                let depth = depth.map(|target| self.depth_target(target)).transpose()?;
+                let mut render = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    label: Some(pass.name),
+                    color_attachments: color.as_slice(),
+                    depth_stencil_attachment: depth,
+                    timestamp_writes: stamps.map(Stamps::for_render),
+                    ..Default::default()
+                });
+                for draw in draws.of(&self.plan.draws) {
+                    self.draw(&mut render, draw)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn color_target(
+        &self,
+        target: Attachment,
+    ) -> Result<wgpu::RenderPassColorAttachment<'a>, DeviceError> {
+        Ok(wgpu::RenderPassColorAttachment {
+            view: &self.resources.image(target.image)?.view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: convert::operations(target.load),
+        })
+    }
+
+    fn depth_target(
+        &self,
+        target: Attachment,
+    ) -> Result<wgpu::RenderPassDepthStencilAttachment<'a>, DeviceError> {
+        Ok(wgpu::RenderPassDepthStencilAttachment {
+            view: &self.resources.image(target.image)?.view,
+            depth_ops: Some(convert::operations(target.load)),
+            stencil_ops: None,
+        })
+    }
+
+    fn draw(&mut self, render: &mut wgpu::RenderPass, draw: &Draw) -> Result<(), DeviceError> {
+        let (pipeline, layout) = self.pipelines.render(draw.pipeline)?;
+        let bindings = draw.bindings.of(&self.plan.bindings);
+        let (group, offsets) = self.bindings.group(layout, bindings, self.resources)?;
+        render.set_pipeline(pipeline);
+        render.set_bind_group(0, &group, offsets);
+        let (origin, size) = (draw.origin.as_vec2(), draw.size.as_vec2());
+        render.set_viewport(origin.x, origin.y, size.x, size.y, 0.0, 1.0);
+        render.set_scissor_rect(draw.origin.x, draw.origin.y, draw.size.x, draw.size.y);
+        match draw.count {
+            DrawCount::Direct { vertices, instances } => render.draw(0..vertices, 0..instances),
+            DrawCount::Indirect { buffer, offset } => {
+                render.draw_indirect(self.resources.buffer(buffer)?, offset);
+            }
+        }
+        self.results.draw_calls += 1;
+        Ok(())
+    }
+}
