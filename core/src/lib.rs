@@ -14,6 +14,7 @@ pub mod cascades;
 pub mod collision;
 pub mod demo;
 pub mod environment;
+pub mod import;
 pub mod mips;
 pub mod picture;
 pub mod plan;

@@ -10,6 +10,7 @@ mod journal;
 mod light;
 mod material;
 mod node;
+mod tangents;
 
 use std::{collections::HashMap, sync::Arc};
 

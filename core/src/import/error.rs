@@ -1,0 +1,87 @@
+//! What the importer says about a file. A place is a path into its JSON, such as `meshes[2]`.
+
+use std::{fmt, io, path::PathBuf};
+
+/// Why a file was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// The file itself cannot be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is not glTF, is damaged, or lacks a buffer.
+    #[error("{place}: {problem}")]
+    Invalid {
+        /// Where in the file.
+        place: String,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// The file needs a version or an extension that is not read.
+    #[error("the file needs {feature}, which is not supported")]
+    Unsupported {
+        /// Its name.
+        feature: String,
+    },
+    /// The file is past a limit.
+    #[error("{place} is too large: {problem}")]
+    TooLarge {
+        /// Where in the file.
+        place: String,
+        /// The size, and the limit.
+        problem: String,
+    },
+    /// A URI leads to a network, or out of the folder that the import is confined to.
+    #[error("{place}: the URI {uri:?} is refused, as {reason}")]
+    Forbidden {
+        /// Where in the file.
+        place: String,
+        /// The URI.
+        uri: String,
+        /// Why.
+        reason: &'static str,
+    },
+}
+
+/// Something in a file that was left out or replaced.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// Where in the file.
+    pub place: String,
+    /// What is wrong there, and what was done about it.
+    pub problem: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}", self.place, self.problem)
+    }
+}
+
+/// An item of one of the file's lists. It becomes text only when there is something to say.
+#[derive(Clone, Copy)]
+pub(super) struct Place(pub &'static str, pub usize);
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}[{}]", self.0, self.1)
+    }
+}
+
+pub(super) fn invalid(place: impl fmt::Display, problem: impl fmt::Display) -> ImportError {
+    ImportError::Invalid { place: place.to_string(), problem: problem.to_string() }
+}
+
+pub(super) fn too_large(place: impl fmt::Display, problem: impl fmt::Display) -> ImportError {
+    ImportError::TooLarge { place: place.to_string(), problem: problem.to_string() }
+}
+
+pub(super) fn warning(place: impl fmt::Display, problem: impl fmt::Display) -> Warning {
+    Warning { place: place.to_string(), problem: problem.to_string() }
+}

@@ -1,0 +1,219 @@
+//! From a primitive's accessors to a triangle list.
+
+use std::fmt::Display;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{
+    Result, Warning,
+    accessor::{Accessor, Buffers, Elements},
+    error::{invalid, warning},
+    json::Index,
+};
+use crate::scene::{Geometry, Influences, MorphTarget};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Topology {
+    List,
+    Strip,
+    Fan,
+}
+
+/// Everything that decides a geometry: primitives with equal recipes share one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Recipe {
+    pub topology: Topology,
+    pub indices: Option<Index>,
+    pub positions: Index,
+    pub normals: Option<Index>,
+    pub tangents: Option<Index>,
+    pub uvs: [Option<Index>; 2],
+    pub colors: Option<Index>,
+    /// Joints and weights.
+    pub influences: Vec<[Index; 2]>,
+    /// Positions, normals and tangents.
+    pub morph_targets: Vec<[Option<Index>; 3]>,
+    /// The set of coordinates to make tangents from, where a normal map lacks them.
+    pub make_tangents_from: Option<usize>,
+}
+
+/// Many primitives may index small parts of one large accessor. Each then reads only the vertices
+/// that it uses, or time and memory would grow with primitives × vertices.
+fn uses_few_vertices(corners: usize, vertices: usize) -> bool {
+    corners < vertices
+}
+
+impl Recipe {
+    /// At least the size of what [`Recipe::decode`] gives.
+    pub fn decoded_bytes(&self, buffers: &Buffers, place: impl Display + Copy) -> Result<u64> {
+        let stored = buffers.accessor(self.positions, place)?.count as u64;
+        let listed = self.indices.map(|indices| buffers.accessor(indices, place)).transpose()?;
+        let listed = listed.map_or(stored, |indices| indices.count as u64);
+        let corners = if self.topology == Topology::List { listed } else { 3 * listed };
+
+        let makes_tangents = self.make_tangents_from.is_some();
+        let vertices = if makes_tangents { corners } else { stored.min(corners) };
+        let offsets = self.morph_targets.iter().flatten().flatten().count();
+        let vertex_bytes = size_of::<Vec3>()
+            * (1 + usize::from(self.normals.is_some() || makes_tangents) + offsets)
+            + size_of::<Vec4>() * usize::from(self.tangents.is_some() || makes_tangents)
+            + size_of::<Vec4>() * usize::from(self.colors.is_some())
+            + size_of::<Vec2>() * self.uvs.iter().flatten().count()
+            + size_of::<Influences>() * self.influences.len();
+        Ok(vertices.saturating_mul(vertex_bytes as u64).saturating_add(4 * corners))
+    }
+
+    pub fn decode(
+        &self,
+        buffers: &Buffers,
+        place: impl Display + Copy,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Geometry> {
+        let positions = buffers.accessor(self.positions, place)?;
+        let count = positions.count;
+        let listed = match self.indices {
+            Some(indices) => {
+                buffers.accessor(indices, place)?.integers(Elements::All, |[at]| at)?
+            }
+            None => (0..count as u32).collect(),
+        };
+        if let Some(last) = listed.iter().copied().max().filter(|&last| last as usize >= count) {
+            return Err(invalid(
+                place,
+                format!("index {last} is past the last of {count} vertices"),
+            ));
+        }
+        if self.topology == Topology::List && !listed.len().is_multiple_of(3) {
+            warnings.push(warning(place, "its last triangle is incomplete, and is left out"));
+        }
+        let mut indices = triangles(self.topology, listed);
+        let used = uses_few_vertices(indices.len(), count).then(|| renumber(&mut indices));
+        let elements = used.as_deref().map_or(Elements::All, Elements::Only);
+
+        let vertices = Vertices { buffers, place: &place, count, elements };
+        let mut geometry = Geometry::new(positions.reals(elements, Vec3::from)?, indices);
+        if used.is_none() && has_wrong_bounds(&positions, &geometry.positions) {
+            warnings.push(warning(positions.place, "its min and max are wrong, and are ignored"));
+        }
+        geometry.normals =
+            vertices.read(self.normals, |xyz| Vec3::from(xyz).normalize_or_zero())?;
+        geometry.tangents = vertices.read(self.tangents, |[x, y, z, w]| {
+            Vec3::new(x, y, z).normalize_or_zero().extend(if w < 0.0 { -1.0 } else { 1.0 })
+        })?;
+        for (uvs, source) in geometry.uvs.iter_mut().zip(self.uvs) {
+            *uvs = vertices.read(source, |uv| Vec2::from(uv.map(finite)))?;
+        }
+        geometry.colors = vertices.colors(self.colors)?;
+        geometry.influences = vertices.influences(&self.influences)?;
+        for &[positions, normals, tangents] in &self.morph_targets {
+            let direction = |xyz: [f32; 3]| Vec3::from(xyz.map(finite));
+            geometry.morph_targets.push(MorphTarget {
+                positions: vertices.read(positions, Vec3::from)?,
+                normals: vertices.read(normals, direction)?,
+                tangents: vertices.read(tangents, direction)?,
+            });
+        }
+        if let Some(uv_set) = self.make_tangents_from {
+            geometry.generate_tangents(uv_set).map_err(|error| invalid(place, error))?;
+        }
+        Ok(geometry)
+    }
+}
+
+fn finite(number: f32) -> f32 {
+    if number.is_finite() { number } else { 0.0 }
+}
+
+/// The corners of each triangle, in the order that the specification gives.
+fn triangles(topology: Topology, mut listed: Vec<u32>) -> Vec<u32> {
+    let each = 0..listed.len().saturating_sub(2);
+    match topology {
+        Topology::List => {
+            listed.truncate(listed.len() / 3 * 3);
+            listed
+        }
+        Topology::Strip => {
+            each.flat_map(|i| [i, i + 1 + i % 2, i + 2 - i % 2]).map(|at| listed[at]).collect()
+        }
+        Topology::Fan => each.flat_map(|i| [i + 1, i + 2, 0]).map(|at| listed[at]).collect(),
+    }
+}
+
+/// Gives the vertices that `indices` use, in rising order, and makes `indices` point into them.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    for index in indices {
+        *index = used.partition_point(|earlier| earlier < index) as u32;
+    }
+    used
+}
+
+fn has_wrong_bounds(accessor: &Accessor, positions: &[Vec3]) -> bool {
+    /// Exporters round their bounds to a few digits.
+    const TOLERANCE: f32 = 0.01;
+    let Some([min, max]) = accessor.declared_bounds() else { return false };
+    let slack = TOLERANCE * min.abs().max(max.abs()).max_element();
+    positions.iter().any(|at| at.cmplt(min - slack).any() || at.cmpgt(max + slack).any())
+}
+
+/// Reads the attributes of one primitive.
+struct Vertices<'a> {
+    buffers: &'a Buffers<'a>,
+    place: &'a dyn Display,
+    count: usize,
+    elements: Elements<'a>,
+}
+
+impl Vertices<'_> {
+    fn open(&self, index: Index) -> Result<Accessor<'_>> {
+        let accessor = self.buffers.accessor(index, self.place)?;
+        if accessor.count == self.count {
+            return Ok(accessor);
+        }
+        let Accessor { place, count, .. } = accessor;
+        Err(invalid(
+            self.place,
+            format!("{place} has {count} elements for {} positions", self.count),
+        ))
+    }
+
+    fn read<const N: usize, T>(
+        &self,
+        index: Option<Index>,
+        make: impl Fn([f32; N]) -> T,
+    ) -> Result<Vec<T>> {
+        index.map_or(Ok(Vec::new()), |index| self.open(index)?.reals(self.elements, make))
+    }
+
+    fn colors(&self, index: Option<Index>) -> Result<Vec<Vec4>> {
+        let color = |rgba: [f32; 4]| Vec4::from(rgba.map(finite)).clamp(Vec4::ZERO, Vec4::ONE);
+        match index.map(|index| self.open(index)).transpose()? {
+            Some(rgb) if rgb.width == 3 => self.read(index, |[r, g, b]| color([r, g, b, 1.0])),
+            _ => self.read(index, color),
+        }
+    }
+
+    /// The weights of each vertex sum to 1. A vertex with none follows its first joint.
+    fn influences(&self, sources: &[[Index; 2]]) -> Result<Vec<Vec<Influences>>> {
+        let read_set = |&[joints, weights]: &[Index; 2]| {
+            let narrow =
+                |joints: [u32; 4]| joints.map(|joint| joint.try_into().unwrap_or(u16::MAX));
+            let joints = self.open(joints)?.integers(self.elements, narrow)?;
+            let weights = self.read(Some(weights), |four| Vec4::from(four.map(finite)))?;
+            let pair = |(joints, weights)| Influences { joints, weights: Vec4::ZERO.max(weights) };
+            Ok(joints.into_iter().zip(weights).map(pair).collect())
+        };
+        let mut sets: Vec<Vec<_>> = sources.iter().map(read_set).collect::<Result<_>>()?;
+        for vertex in 0..sets.first().map_or(0, Vec::len) {
+            let total: f32 = sets.iter().map(|set| set[vertex].weights.element_sum()).sum();
+            let divisor = if total.is_normal() { total } else { f32::INFINITY };
+            sets.iter_mut().for_each(|set| set[vertex].weights /= divisor);
+            if !total.is_normal() {
+                sets[0][vertex].weights = Vec4::X;
+            }
+        }
+        Ok(sets)
+    }
+}

@@ -1,0 +1,185 @@
+//! Materials, with their textures and samplers.
+
+use std::collections::HashMap;
+
+use glam::{Affine2, Vec3, Vec4};
+
+use super::{
+    Result, Warning,
+    error::{Place, invalid, warning},
+    images::ImageIds,
+    json::{self, Index, TextureInfo},
+};
+use crate::scene::{AlphaMode, Filter, Material, MaterialId, Sampler, Scene, Texture, Wrap};
+
+/// The id of each material in use. `None` is the default material.
+pub(super) type MaterialIds = HashMap<Option<Index>, MaterialId>;
+
+/// The base colour, normal, metallic-roughness, emissive and occlusion maps. The order is that in
+/// which they claim the two sets of coordinates.
+fn maps(material: &json::Material) -> [Option<&TextureInfo>; 5] {
+    let surface = &material.pbr_metallic_roughness;
+    [
+        &surface.base_color_texture,
+        &material.normal_texture,
+        &surface.metallic_roughness_texture,
+        &material.emissive_texture,
+        &material.occlusion_texture,
+    ]
+    .map(Option::as_deref)
+}
+
+fn uv_set(map: &TextureInfo) -> Index {
+    map.extensions.transform.tex_coord.unwrap_or(map.tex_coord)
+}
+
+/// Which of the file's sets of texture coordinates fill a geometry's two.
+#[derive(Clone, Copy)]
+pub(super) struct UvSets(pub [Index; 2]);
+
+impl UvSets {
+    pub const FIRST_TWO: Self = Self([Index(0), Index(1)]);
+
+    pub fn of(material: &json::Material) -> Self {
+        let mut wanted = maps(material).into_iter().flatten().map(uv_set);
+        match wanted.clone().next() {
+            Some(first) if wanted.clone().any(|set| set.0 > 1) => {
+                Self([first, wanted.find(|&set| set != first).unwrap_or(Index(0))])
+            }
+            _ => Self::FIRST_TWO,
+        }
+    }
+
+    pub fn slot_of(self, map: &TextureInfo) -> Option<usize> {
+        self.0.iter().position(|&set| set == uv_set(map))
+    }
+}
+
+fn image_of(texture: &json::Texture) -> Option<Index> {
+    texture.extensions.webp.source.or(texture.source)
+}
+
+/// The images that `materials` read, each once and in order. This checks every index on the way.
+pub(super) fn images_used(file: &json::File, materials: Vec<Option<Index>>) -> Result<Vec<Index>> {
+    let mut images = Vec::new();
+    for material in materials.into_iter().flatten().map(Index::get) {
+        for map in maps(&file.materials[material]).into_iter().flatten() {
+            let texture = map.index.of(&file.textures, "textures", Place("materials", material))?;
+            let place = Place("textures", map.index.get());
+            if let Some(sampler) = texture.sampler {
+                sampler.of(&file.samplers, "samplers", place)?;
+            }
+            if let Some(image) = image_of(texture) {
+                image.of(&file.images, "images", place)?;
+                images.push(image);
+            }
+        }
+    }
+    images.sort_unstable();
+    images.dedup();
+    Ok(images)
+}
+
+pub(super) fn add(
+    file: &json::File,
+    materials: Vec<Option<Index>>,
+    images: &ImageIds,
+    scene: &mut Scene,
+    warnings: &mut Vec<Warning>,
+) -> Result<MaterialIds> {
+    let add = |index: Option<Index>| {
+        let place = Place("materials", index.unwrap_or_default().get());
+        let material = match index {
+            Some(_) => material(file, place, images, warnings)?,
+            None => Material::default(),
+        };
+        Ok((index, scene.add_material(material).map_err(|error| invalid(place, error))?))
+    };
+    materials.into_iter().map(add).collect()
+}
+
+fn material(
+    file: &json::File,
+    place: Place,
+    images: &ImageIds,
+    warnings: &mut Vec<Warning>,
+) -> Result<Material> {
+    let json = &file.materials[place.1];
+    let mut warn = |problem| warnings.push(warning(place, problem));
+    let uv_sets = UvSets::of(json);
+    let textures = maps(json).map(|map| {
+        let (map, texture) = map.map(|map| (map, &file.textures[map.index.get()]))?;
+        let Some(uv_set) = uv_sets.slot_of(map) else {
+            warn("a texture on a third set of coordinates is left out");
+            return None;
+        };
+        let Some(image) = image_of(texture) else {
+            warn("a texture with no PNG, JPEG or WebP image is left out");
+            return None;
+        };
+        let sampler = texture.sampler.map(|index| sampler(&file.samplers[index.get()]));
+        let json::TextureTransform { offset, rotation, scale, .. } = map.extensions.transform;
+        // The rotation is anticlockwise in a picture whose v points down.
+        let scale = scale.unwrap_or([1.0; 2]).into();
+        let transform = Affine2::from_scale_angle_translation(scale, -rotation, offset.into());
+        let sampler = sampler.unwrap_or_default();
+        Some(Texture { image: *images.get(&image)?, sampler, uv_set, transform })
+    });
+    let alpha_mode = match json.alpha_mode {
+        None | Some(json::AlphaMode::Opaque) => AlphaMode::Opaque,
+        Some(json::AlphaMode::Mask) => AlphaMode::Mask(json.alpha_cutoff.unwrap_or(0.5)),
+        Some(json::AlphaMode::Blend) => {
+            warn("BLEND is not supported, and is drawn as a mask at 0.5");
+            AlphaMode::Mask(0.5)
+        }
+    };
+
+    let surface = &json.pbr_metallic_roughness;
+    let share = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
+    let strength = json.extensions.emission.emissive_strength.unwrap_or(1.0);
+    let emissive = Vec3::from(json.emissive_factor) * strength;
+    let normal_scale = json.normal_texture.as_ref().and_then(|map| map.scale).unwrap_or(1.0);
+    let transforms_are_finite = textures.iter().flatten().all(|map| map.transform.is_finite());
+    if !(emissive.is_finite() && normal_scale.is_finite() && transforms_are_finite) {
+        return Err(invalid(place, "a number is too large for single precision"));
+    }
+    let [base_color, normal, metallic_roughness, emission, occlusion] = textures;
+    Ok(Material {
+        name: json.name.clone(),
+        base_color: surface.base_color_factor.map_or(Vec4::ONE, Vec4::from).saturate(),
+        base_color_texture: base_color,
+        metallic: share(surface.metallic_factor),
+        roughness: share(surface.roughness_factor),
+        metallic_roughness_texture: metallic_roughness,
+        normal_texture: normal,
+        normal_scale,
+        occlusion_texture: occlusion,
+        occlusion_strength: share(json.occlusion_texture.as_ref().and_then(|map| map.strength)),
+        emissive: emissive.max(Vec3::ZERO),
+        emissive_texture: emission,
+        alpha_mode,
+        double_sided: json.double_sided,
+        unlit: json.extensions.unlit.is_some(),
+        ..Material::default()
+    })
+}
+
+/// The codes are OpenGL's. One that is absent or unknown gives the default.
+fn sampler(json: &json::Sampler) -> Sampler {
+    use Filter::{Linear, Nearest};
+    let wrap = [json.wrap_s, json.wrap_t].map(|code| match code.0 {
+        33071 => Wrap::Clamp,
+        33648 => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
+    let (minify, mip) = match json.min_filter.0 {
+        9728 => (Nearest, None),
+        9729 => (Linear, None),
+        9984 => (Nearest, Some(Nearest)),
+        9985 => (Linear, Some(Nearest)),
+        9986 => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    let magnify = if json.mag_filter.0 == 9728 { Nearest } else { Linear };
+    Sampler { wrap, magnify, minify, mip }
+}

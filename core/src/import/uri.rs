@@ -1,0 +1,89 @@
+//! The bytes behind a URI: inline data or a local file, and never anything from a network.
+
+use std::{io, path::Path};
+
+use super::{
+    ImportError,
+    container::refuse_lfs_pointer,
+    error::{Place, invalid},
+};
+
+const LEAVES_FOLDER: &str = "it leads out of the scene's folder";
+
+/// Why a URI gave no bytes.
+pub(super) enum Refusal {
+    Unreadable(io::Error),
+    Forbidden(&'static str),
+}
+
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+pub(super) type Fetch = Result<Vec<u8>, Refusal>;
+
+/// The files that a glTF may refer to.
+pub(super) struct Files<'a> {
+    pub read: &'a mut dyn FnMut(&str) -> Fetch,
+    pub confined: bool,
+}
+
+impl Files<'_> {
+    /// Fails with `Forbidden` for a URI that may not be followed, and `Invalid` for any other.
+    pub fn fetch(&mut self, place: Place, uri: &str) -> Result<Vec<u8>, ImportError> {
+        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+            let data = data_url::DataUrl::process(uri).map_err(|error| invalid(place, error))?;
+            let decoded = data.decode_to_vec();
+            let problem = |error| invalid(place, format!("its data URI is not base64: {error}"));
+            return Ok(decoded.map_err(problem)?.0);
+        }
+        self.read_file(uri).map_err(|refusal| match refusal {
+            Refusal::Unreadable(cause) => invalid(place, format!("cannot read {uri:?}: {cause}")),
+            Refusal::Forbidden(reason) => {
+                ImportError::Forbidden { place: place.to_string(), uri: uri.into(), reason }
+            }
+        })
+    }
+
+    fn read_file(&mut self, uri: &str) -> Fetch {
+        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        let path =
+            path.strip_prefix("file://").filter(|rest| rest.starts_with('/')).unwrap_or(&path);
+        // Windows opens `//host/share` over the network. One letter before a colon is a drive.
+        if path.starts_with("//") || path.find("://").is_some_and(|scheme_length| scheme_length > 1)
+        {
+            return Err(Refusal::Forbidden("nothing is fetched from a network"));
+        }
+        if self.confined && leaves_folder(path) {
+            return Err(Refusal::Forbidden(LEAVES_FOLDER));
+        }
+        let bytes = (self.read)(path)?;
+        refuse_lfs_pointer(&bytes).map_err(io::Error::other)?;
+        Ok(bytes)
+    }
+}
+
+/// Goes by the text alone, so that a refusal does not tell whether the file exists.
+fn leaves_folder(path: &str) -> bool {
+    let step = |depth: usize, part| match part {
+        ".." => depth.checked_sub(1),
+        "." | "" => Some(depth),
+        _ => Some(depth + 1),
+    };
+    path.starts_with('/') || path.contains(':') || path.split('/').try_fold(0, step).is_none()
+}
+
+pub(super) fn read_in_folder(folder: &Path, name: &str, confined: bool) -> Fetch {
+    let path = folder.join(name);
+    // A symbolic link can lead out of the folder under any name.
+    if confined && !path.canonicalize()?.starts_with(folder.canonicalize()?) {
+        return Err(Refusal::Forbidden(LEAVES_FOLDER));
+    }
+    // A device or a pipe may never end.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file").into());
+    }
+    Ok(std::fs::read(path)?)
+}
