@@ -3,3 +3,4 @@
 
 #[cfg(feature = "compare")]
 pub mod compare;
+pub mod contract;

@@ -1,0 +1,260 @@
+//! The life of a plan: it waits for a free frame, is recorded and submitted, and leaves results.
+//!
+//! One timeline semaphore counts finished plans. Plan `n` uses frame `n % FRAMES_IN_FLIGHT`.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use ash::vk;
+use claykiln_core::backend::{
+    Backend, DeviceError, DeviceInfo, DeviceKind, FRAMES_IN_FLIGHT, FrameResults, choose_device,
+};
+use claykiln_core::plan::FramePlan;
+use cpu_time::ThreadTime;
+
+use crate::adapter::adapters;
+use crate::barriers::Planner;
+use crate::device::{Device, Owned};
+use crate::error::{During, Result};
+use crate::frame::Frame;
+use crate::instance::Instance;
+use crate::record::{Recorder, Scratch};
+use crate::resources::Resources;
+use crate::staging::StagingPool;
+use crate::validation;
+
+/// The devices that [`VulkanBackend::open`] chooses from, in the order of their indices.
+///
+/// # Errors
+///
+/// If there is no loader, no driver, or no device with Vulkan 1.3.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    Ok(adapters(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.info).collect())
+}
+
+/// Carries out plans on one Vulkan device.
+///
+/// A plan that fails may be half done, so after the first error every call returns that error.
+pub struct VulkanBackend {
+    device: Arc<Device>,
+    queue: vk::Queue,
+    timeline: Owned<vk::Semaphore>,
+    /// How many plans the queue has been given.
+    submitted: u64,
+    /// How many of those have finished, and left their frames.
+    reclaimed: u64,
+    frames: Vec<Frame>,
+    resources: Resources,
+    staging: StagingPool,
+    planner: Planner,
+    scratch: Scratch,
+    /// The results that nobody has collected, oldest first.
+    ready: VecDeque<FrameResults>,
+    /// Results that callers have handed back, kept for their memory.
+    spare: Vec<FrameResults>,
+    failure: Option<DeviceError>,
+}
+
+impl VulkanBackend {
+    /// Opens the device with this index, UUID or part of a name; or else the best one.
+    ///
+    /// # Errors
+    ///
+    /// If there is no loader, no driver or no such device.
+    pub fn open(wanted: Option<&str>) -> Result<Self> {
+        Self::open_at_least(DeviceKind::Software, wanted)
+    }
+
+    /// Like [`open`](Self::open), for callers that have something better than a software device.
+    ///
+    /// # Errors
+    ///
+    /// Also [`DeviceError::NoDriver`], if the choice falls on a software device.
+    pub fn open_hardware(wanted: Option<&str>) -> Result<Self> {
+        Self::open_at_least(DeviceKind::Other, wanted)
+    }
+
+    fn open_at_least(worst: DeviceKind, wanted: Option<&str>) -> Result<Self> {
+        let instance = Instance::new(validation::is_requested())?;
+        let mut adapters = adapters(&instance)?;
+        let infos: Vec<_> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
+        let adapter = adapters.swap_remove(choose_device(&infos, wanted)?);
+        if adapter.info.kind > worst {
+            return Err(DeviceError::NoDriver(format!("{} is not a GPU", adapter.info.name)));
+        }
+        let device = Device::new(instance, adapter)?;
+
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let timeline = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        Ok(Self {
+            // SAFETY: the device was opened with one queue of this family.
+            queue: unsafe { device.get_device_queue(device.adapter.queue_family, 0) },
+            // SAFETY: timeline semaphores are on.
+            timeline: device
+                .own("timeline", unsafe { device.create_semaphore(&timeline, None) })?,
+            submitted: 0,
+            reclaimed: 0,
+            frames: (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(&device)).collect::<Result<_>>()?,
+            resources: Resources::new(&device)?,
+            staging: StagingPool::default(),
+            planner: Planner::new(),
+            scratch: Scratch::default(),
+            ready: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
+            spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),
+            failure: None,
+            device,
+        })
+    }
+
+    /// Runs `action` unless there has been an error, and keeps any that it or the layer reports.
+    fn guarded<T>(&mut self, action: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let outcome = action(self);
+        let validated = self.device.instance.messages.check();
+        let outcome = outcome.and_then(|value| validated.map(|()| value));
+        outcome.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// Waits until `plans` have finished, and gives the processor time that took in milliseconds.
+    fn wait_for(&mut self, plans: u64) -> Result<f64> {
+        self.reclaim()?;
+        if self.reclaimed >= plans {
+            return Ok(0.0);
+        }
+        let (semaphores, values) = ([self.timeline.raw()], [plans]);
+        let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        let start = ThreadTime::now();
+        // SAFETY: the semaphore is this device's. The wait ends, because that value has been
+        // submitted and a lost device returns an error.
+        unsafe { self.device.wait_semaphores(&wait, u64::MAX) }.during("waiting for a frame")?;
+        let spent = start.elapsed();
+        self.reclaim()?;
+        Ok(spent.as_secs_f64() * 1e3)
+    }
+
+    /// Takes the results out of every finished plan's frame, which leaves that frame free.
+    fn reclaim(&mut self) -> Result<()> {
+        if self.reclaimed == self.submitted {
+            return Ok(());
+        }
+        // SAFETY: the semaphore is this device's.
+        let finished = unsafe { self.device.get_semaphore_counter_value(self.timeline.raw()) }
+            .during("asking which frames have finished")?;
+        // Some drivers signal every value when they lose the device.
+        if finished > self.submitted {
+            return Err(DeviceError::Lost("its count of finished frames ran ahead".into()));
+        }
+        while self.reclaimed < finished {
+            let frame = &mut self.frames[self.reclaimed as usize % FRAMES_IN_FLIGHT];
+            frame.release(&mut self.resources, &mut self.staging);
+            self.ready
+                .push_back(frame.results(&self.device, self.spare.pop().unwrap_or_default())?);
+            self.reclaimed += 1;
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, plan: &FramePlan) -> Result<()> {
+        // The table's copies are safe to write only if plans take them in turn.
+        if plan.number != self.submitted {
+            let fault = format!("plan {} came in place of plan {}", plan.number, self.submitted);
+            return Err(DeviceError::Driver(fault));
+        }
+        let wait_cpu_ms =
+            self.wait_for((plan.number + 1).saturating_sub(FRAMES_IN_FLIGHT as u64))?;
+        let Self { device, resources, planner, scratch, .. } = self;
+        resources.create(device, plan)?;
+
+        let mut descriptor_update_us = 0.0;
+        if let (Some(table), false) = (&resources.table, plan.table_writes.is_empty()) {
+            let start = Instant::now();
+            table.write(device, plan, resources)?;
+            descriptor_update_us = start.elapsed().as_secs_f64() * 1e6;
+        }
+
+        let slot = plan.number as usize % FRAMES_IN_FLIGHT;
+        let frame = &mut self.frames[slot];
+        frame.prepare(device, plan, resources, &mut self.staging)?;
+        let calls = Recorder { device, plan, frame, resources, planner, scratch }.record()?;
+        resources.retire(plan, &mut frame.retired)?;
+        self.frames[slot].counts = FrameResults {
+            number: plan.number,
+            draw_calls: calls.draws,
+            dispatches: calls.dispatches,
+            descriptor_writes: plan.table_writes.len() as u32,
+            descriptor_update_us,
+            pipelines_created: plan.pipelines.len() as u32,
+            uploaded_bytes: plan.uploads.iter().map(|upload| upload.bytes.len as u64).sum(),
+            gpu_memory_bytes: self.memory_bytes(),
+            wait_cpu_ms,
+            ..FrameResults::default()
+        };
+        // Commands that the layer objects to may crash the driver.
+        self.device.instance.messages.check()?;
+        self.enqueue(self.frames[slot].commands)
+    }
+
+    fn enqueue(&mut self, commands: vk::CommandBuffer) -> Result<()> {
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let signal = [vk::SemaphoreSubmitInfo::default()
+            .semaphore(self.timeline.raw())
+            .value(self.submitted + 1)
+            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+        let batch = vk::SubmitInfo2::default()
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(&signal);
+        // SAFETY: the commands are recorded, and `&mut self` makes the queue this thread's alone.
+        unsafe { self.device.queue_submit2(self.queue, &[batch], vk::Fence::null()) }
+            .during("submitting a frame")?;
+        self.submitted += 1;
+        Ok(())
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        let frames: u64 = self.frames.iter().map(Frame::memory_bytes).sum();
+        self.resources.memory_bytes + self.staging.memory_bytes() + frames
+    }
+}
+
+impl Backend for VulkanBackend {
+    fn info(&self) -> &DeviceInfo {
+        &self.device.adapter.info
+    }
+
+    fn submit(&mut self, plan: &FramePlan) -> Result<()> {
+        self.guarded(|backend| backend.start(plan))
+    }
+
+    fn collect(&mut self, results: &mut FrameResults) -> Result<bool> {
+        self.guarded(|backend| {
+            if backend.ready.is_empty() {
+                backend.reclaim()?;
+            }
+            let Some(oldest) = backend.ready.pop_front() else { return Ok(false) };
+            backend.spare.push(std::mem::replace(results, oldest));
+            Ok(true)
+        })
+    }
+
+    async fn finish(&mut self) -> Result<()> {
+        self.guarded(|backend| {
+            let wait_cpu_ms = backend.wait_for(backend.submitted)?;
+            if let Some(newest) = backend.ready.back_mut() {
+                newest.wait_cpu_ms += wait_cpu_ms;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Drop for VulkanBackend {
+    fn drop(&mut self) {
+        // SAFETY: `&mut self` makes the queue this thread's alone. If the wait fails the device is
+        // lost, and then too it no longer uses the objects that are about to drop.
+        let _ = unsafe { self.device.device_wait_idle() };
+    }
+}

@@ -1,0 +1,166 @@
+//! The logical device, and handles that destroy themselves.
+//!
+//! Every object shares ownership of its device, so the device goes last whatever the order of the
+//! drops. An object must still outlive the work that uses it: the backend holds each one until its
+//! last plan has finished, and waits for the device before it drops.
+
+use std::ffi::CString;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::prelude::VkResult;
+use ash::vk;
+use claykiln_core::backend::DeviceError;
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use crate::adapter::{Adapter, Features};
+use crate::error::{During, Result};
+use crate::instance::Instance;
+
+const MIB: u64 = 1 << 20;
+
+/// Its fields drop in order: the memory, the device, the instance.
+pub(crate) struct Device {
+    allocator: Mutex<Allocator>,
+    raw: RawDevice,
+    pub(crate) instance: Instance,
+    pub(crate) adapter: Adapter,
+    pub(crate) push_descriptor: ash::khr::push_descriptor::Device,
+    debug: Option<ash::ext::debug_utils::Device>,
+}
+
+struct RawDevice(ash::Device);
+
+impl Drop for RawDevice {
+    fn drop(&mut self) {
+        // SAFETY: each of the device's objects keeps it alive, so none is left.
+        unsafe { self.0.destroy_device(None) };
+    }
+}
+
+impl Device {
+    /// Opens `adapter`, which is one of `instance`'s, with one queue.
+    pub(crate) fn new(instance: Instance, adapter: Adapter) -> Result<Arc<Self>> {
+        let Features { v10, mut v12, mut v13 } = adapter.features;
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
+        let extensions = [ash::khr::push_descriptor::NAME.as_ptr()];
+        let description = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&v10)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
+        // SAFETY: the adapter has the queue family, the extension and the features.
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &description, None) };
+        let raw = RawDevice(raw.during("opening the device")?);
+
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.0.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            // Blocks double, so a small scene stays small and a large one needs few of them.
+            allocation_sizes: AllocationSizes::new(16 * MIB, 4 * MIB)
+                .with_max_device_memblock_size(256 * MIB)
+                .with_max_host_memblock_size(64 * MIB),
+        })
+        .map_err(|error| DeviceError::Driver(error.to_string()))?;
+        let validating = instance.debug.is_some();
+        Ok(Arc::new(Self {
+            allocator: Mutex::new(allocator),
+            push_descriptor: ash::khr::push_descriptor::Device::new(&instance.raw, &raw.0),
+            debug: validating.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw.0)),
+            raw,
+            instance,
+            adapter,
+        }))
+    }
+
+    pub(crate) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes ownership of what a call on this device has just made. `name` appears in errors and
+    /// in the validation layer's messages.
+    pub(crate) fn own<T: Object>(
+        self: &Arc<Self>,
+        name: &str,
+        made: VkResult<T>,
+    ) -> Result<Owned<T>> {
+        let raw = made.or_else(|code| Err(code).during(&format!("making `{name}`")))?;
+        let owned = Owned { raw, device: self.clone() };
+        if let Some(debug) = &self.debug {
+            let name = CString::new(name).unwrap_or_default();
+            let label =
+                vk::DebugUtilsObjectNameInfoEXT::default().object_handle(raw).object_name(&name);
+            // SAFETY: the object is this device's, and no other thread has it yet.
+            unsafe { debug.set_debug_utils_object_name(&label) }.during("naming an object")?;
+        }
+        Ok(owned)
+    }
+}
+
+impl Deref for Device {
+    type Target = ash::Device;
+
+    fn deref(&self) -> &ash::Device {
+        &self.raw.0
+    }
+}
+
+/// A handle that is destroyed on drop.
+pub(crate) struct Owned<T: Object> {
+    raw: T,
+    device: Arc<Device>,
+}
+
+impl<T: Object> Owned<T> {
+    pub(crate) fn raw(&self) -> T {
+        self.raw
+    }
+}
+
+impl<T: Object> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: this is the only owner, and the backend drops nothing that is in flight.
+        unsafe { self.raw.destroy(&self.device) };
+    }
+}
+
+/// A handle that a device makes and destroys.
+pub(crate) trait Object: vk::Handle + Copy {
+    /// # Safety
+    ///
+    /// The handle must be `device`'s, and nothing may use it now or later.
+    unsafe fn destroy(self, device: &ash::Device);
+}
+
+macro_rules! objects {
+    ($($handle:ident => $destroy:ident,)*) => {$(
+        impl Object for vk::$handle {
+            unsafe fn destroy(self, device: &ash::Device) {
+                // SAFETY: the caller promises what Vulkan asks.
+                unsafe { device.$destroy(self, None) };
+            }
+        }
+    )*};
+}
+
+objects! {
+    Buffer => destroy_buffer,
+    CommandPool => destroy_command_pool,
+    DescriptorPool => destroy_descriptor_pool,
+    DescriptorSetLayout => destroy_descriptor_set_layout,
+    Image => destroy_image,
+    ImageView => destroy_image_view,
+    Pipeline => destroy_pipeline,
+    PipelineLayout => destroy_pipeline_layout,
+    QueryPool => destroy_query_pool,
+    Sampler => destroy_sampler,
+    Semaphore => destroy_semaphore,
+    ShaderModule => destroy_shader_module,
+}

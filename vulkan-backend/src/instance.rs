@@ -1,0 +1,78 @@
+//! The Vulkan loader, opened at run time, and the instance.
+
+use std::sync::{Arc, OnceLock};
+
+use ash::vk;
+use claykiln_core::backend::DeviceError;
+
+use crate::error::{During, Result};
+use crate::validation::{self, Messages};
+
+pub(crate) struct Instance {
+    pub(crate) raw: ash::Instance,
+    /// Present when validating.
+    pub(crate) debug: Option<(ash::ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// Shared only to keep its address fixed, since the messenger points at it.
+    pub(crate) messages: Arc<Messages>,
+}
+
+/// The loader. It stays open, because drivers leave thread destructors that point into it.
+fn loader() -> Result<&'static ash::Entry> {
+    static LOADER: OnceLock<Result<ash::Entry>> = OnceLock::new();
+    let loader = LOADER.get_or_init(|| {
+        // SAFETY: the system's Vulkan library is sound to open, and is never closed.
+        unsafe { ash::Entry::load() }.map_err(|error| DeviceError::NoLoader(error.to_string()))
+    });
+    loader.as_ref().map_err(Clone::clone)
+}
+
+impl Instance {
+    pub(crate) fn new(validate: bool) -> Result<Self> {
+        let entry = loader()?;
+        let application = vk::ApplicationInfo::default()
+            .engine_name(c"Claykiln")
+            .api_version(vk::API_VERSION_1_3);
+        let mut description = vk::InstanceCreateInfo::default().application_info(&application);
+
+        let layers = [validation::LAYER.as_ptr()];
+        // The layer reads its settings without their extension, which older loaders refuse to name.
+        let extensions = [ash::ext::debug_utils::NAME.as_ptr()];
+        let settings = validation::settings();
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        if validate {
+            validation::require_layer(entry)?;
+            description = description
+                .enabled_layer_names(&layers)
+                .enabled_extension_names(&extensions)
+                .push_next(&mut settings);
+        }
+        // SAFETY: the description borrows locals that outlive the call.
+        let raw = unsafe { entry.create_instance(&description, None) }.during("starting Vulkan")?;
+
+        let mut instance = Self { raw, debug: None, messages: Arc::default() };
+        if validate {
+            let debug = ash::ext::debug_utils::Instance::new(entry, &instance.raw);
+            let description = instance.messages.messenger();
+            // SAFETY: the extension is on, and `drop` destroys the messenger before the messages.
+            let messenger = unsafe { debug.create_debug_utils_messenger(&description, None) };
+            instance.debug = Some((debug, messenger.during("starting validation")?));
+        }
+        Ok(instance)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: a device owns its instance, so none is left.
+        unsafe {
+            if let Some((debug, messenger)) = &self.debug {
+                debug.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+        // Faults in tearing down have no later call to fail.
+        if let Err(error) = self.messages.check() {
+            eprintln!("{error}");
+        }
+    }
+}

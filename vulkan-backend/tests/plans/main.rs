@@ -1,0 +1,14 @@
+//! Small plans on a real driver.
+
+mod allocation;
+mod errors;
+
+use claykiln_vulkan::VulkanBackend;
+
+fn open() -> VulkanBackend {
+    VulkanBackend::open(None).unwrap_or_else(|error| panic!("{error}"))
+}
+
+mod contract {
+    claykiln_golden::contract_tests!(super::open());
+}
