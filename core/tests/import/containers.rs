@@ -1,0 +1,99 @@
+//! The forms that a file and its URIs take.
+
+use std::sync::{Arc, Mutex};
+
+use claykiln_core::import::{self, ImportOptions};
+use serde_json::json;
+
+use crate::document::*;
+
+/// The bytes of [`TRIANGLE`].
+const DATA_URI: &str =
+    "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
+
+#[test]
+fn a_uri_may_have_spaces_escapes_other_scripts_and_backslashes() {
+    let (document, folder) = (Document::triangle(), tempfile::tempdir().unwrap());
+    std::fs::create_dir(folder.path().join("sub")).unwrap();
+    for (uri, name) in [
+        ("a b.bin", "a b.bin"),
+        ("c%20d.bin", "c d.bin"),
+        ("100%.bin", "100%.bin"),
+        ("a+b#1.bin", "a+b#1.bin"),
+        ("模型.bin", "模型.bin"),
+        ("%E2%9D%A4.bin", "❤.bin"),
+        (".\\sub\\e.bin", "sub/e.bin"),
+    ] {
+        let path = folder.path().join("model.gltf");
+        std::fs::write(folder.path().join(name), &document.buffer).unwrap();
+        std::fs::write(&path, document.gltf(uri)).unwrap();
+        let imported = import::from_path(&path, &ImportOptions::default()).unwrap();
+        assert_eq!(geometry(&imported).positions, TRIANGLE, "{uri}");
+    }
+}
+
+#[test]
+fn the_contents_and_not_the_ending_say_what_a_file_is() {
+    let (document, folder) = (Document::triangle(), tempfile::tempdir().unwrap());
+    for name in ["a.GLB", "b.GlTf", "c"] {
+        for bytes in [document.glb(), document.gltf(DATA_URI).into()] {
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+            let imported = import::from_path(folder.path().join(name), &ImportOptions::default());
+            assert_eq!(geometry(&imported.unwrap()).positions, TRIANGLE);
+        }
+    }
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let text = format!("\u{feff}{}", Document::triangle().gltf(DATA_URI).replace('\n', "\r\n"));
+    assert_eq!(geometry(&import_alone(text.as_bytes()).unwrap()).positions, TRIANGLE);
+}
+
+#[test]
+fn integers_may_be_written_with_a_point() {
+    let mut document = Document::triangle();
+    document.json["nodes"][0]["mesh"] = json!(0.0);
+    document.json["accessors"][0]["count"] = json!(3.0);
+    document.json["accessors"][0]["componentType"] = json!(5126.0);
+    document.primitive()["mode"] = json!(4.0);
+    assert_eq!(document.geometry().positions, TRIANGLE);
+}
+
+#[test]
+fn a_second_buffer_comes_from_the_resolver() {
+    let mut document = Document::triangle();
+    document.indices(U8, &[0_u8, 1, 2]);
+    document.push("buffers", json!({"uri": "my%20indices.bin", "byteLength": 3}));
+    document.json["bufferViews"][1] = json!({"buffer": 1, "byteLength": 3});
+    let resolver = |name: &str| {
+        assert_eq!(name, "my indices.bin");
+        Ok(vec![2, 0, 1])
+    };
+    let imported = import::from_bytes(&document.glb(), resolver, &ImportOptions::default());
+    assert_eq!(geometry(&imported.unwrap()).indices, [2, 0, 1]);
+}
+
+#[test]
+fn an_unknown_optional_extension_is_named_and_ignored() {
+    let mut document = Document::triangle();
+    document.json["asset"]["version"] = "2.1".into();
+    document.json["extensionsUsed"] = json!(["ACME_glow", "KHR_materials_unlit"]);
+    document.json["nodes"][0]["extensions"] = json!({"ACME_glow": {"amount": [1, {}]}});
+    let imported = document.import();
+    assert_eq!(geometry(&imported).positions, TRIANGLE);
+    assert_eq!(warnings(&imported), "extensionsUsed: ACME_glow is not supported, and is ignored");
+}
+
+#[test]
+fn progress_rises_to_one() {
+    let mut document = Document::triangle();
+    let texture = document.embedded_texture(&png([0; 4]));
+    document.material(json!({"emissiveTexture": {"index": texture}}));
+    let shares = Arc::new(Mutex::new(Vec::new()));
+    let (mut options, seen) = (ImportOptions::default(), shares.clone());
+    options.progress = Some(Arc::new(move |share| seen.lock().unwrap().push(share)));
+    import::from_bytes(&document.glb(), |_| unreachable!(), &options).unwrap();
+    let shares = shares.lock().unwrap();
+    assert!(shares.len() == 3 && shares.is_sorted() && shares[2] == 1.0, "{shares:?}");
+}

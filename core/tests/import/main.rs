@@ -1,0 +1,10 @@
+//! The importer, on files that each test builds, against values worked out from the specification.
+
+mod accessors;
+mod animation;
+mod broken;
+mod containers;
+mod document;
+mod hierarchy;
+mod materials;
+mod meshes;
