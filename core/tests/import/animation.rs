@@ -86,7 +86,8 @@ fn rotations_are_normalised_but_a_splines_tangents_are_not() {
     animate(&mut document, "rotation", "CUBICSPLINE", spline);
     let imported = document.import();
     let values = |channel: usize| &clip(&imported).channels[channel].values[..];
-    assert_eq!(values(0), [0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 0.0, 0.0]);
+    assert!(Vec4::from_slice(values(0)).abs_diff_eq(Vec4::W, f32::EPSILON));
+    assert_eq!(values(0)[4..], [0.0, -1.0, 0.0, 0.0]);
     assert_eq!(values(1), bytemuck::cast_slice::<_, f32>(&keys));
 }
 

@@ -4,6 +4,7 @@ mod accessors;
 mod animation;
 mod broken;
 mod containers;
+mod corpus;
 mod document;
 mod hierarchy;
 mod materials;
