@@ -1,18 +1,33 @@
 //! Image-based light: radiance from far away, filtered ahead of time for each roughness.
+//!
+//! This is the split sum of Karis, "Real Shading in Unreal Engine 4". Every value is rounded to what
+//! a half float holds, so the GPU and the software reference read the same numbers.
 
-use std::sync::Arc;
+mod hdr;
+mod map;
+mod prefilter;
+mod split_sum;
+mod studio;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec3};
+pub use hdr::EnvironmentError;
+pub(crate) use map::Map;
+pub(crate) use split_sum::split_sum;
 
 /// The number of radiance levels: level `i` is filtered for roughness `(i / (LEVELS - 1))²`.
 pub(crate) const RADIANCE_LEVELS: usize = 7;
-
-/// Linear values on a grid, top row first.
-#[derive(Clone, Debug)]
-pub(crate) struct Map {
-    pub size: UVec2,
-    pub texels: Vec<Vec3>,
-}
+/// The narrowest first level that halves down to a last one of 2x1.
+const UNIFORM_WIDTH: u32 = 2 << (RADIANCE_LEVELS - 1);
+/// The narrowest first level whose last, of 8x4, still shows where the light comes from.
+const MIN_WIDTH: u32 = 512;
+/// The widest first level: 22 MB on the GPU with the others.
+const MAX_WIDTH: u32 = 2048;
+/// Brighter than any sun, and dim enough that sums stay finite.
+const MAX_SOURCE_RADIANCE: f32 = 1e12;
 
 /// The light that comes from far away.
 #[derive(Debug)]
@@ -26,22 +41,45 @@ pub struct Environment {
 impl Environment {
     /// The same radiance from every direction.
     pub fn uniform(radiance: Vec3) -> Arc<Self> {
-        let map =
-            |size: UVec2| Map { size, texels: vec![radiance; size.element_product() as usize] };
-        let levels = std::array::from_fn(|level| map(UVec2::new(128, 64) >> level as u32));
-        Arc::new(Self { radiance: levels, irradiance: map(UVec2::ONE) })
+        let irradiance = Map { size: UVec2::ONE, texels: vec![physical(radiance)] }.rounded();
+        let radiance = std::array::from_fn(|level| {
+            let size = map::panorama_size(UNIFORM_WIDTH >> level);
+            Map { size, texels: vec![irradiance.texels[0]; size.element_product() as usize] }
+        });
+        Arc::new(Self { radiance, irradiance })
     }
 
-    /// Soft lights in a grey room.
+    /// Soft lights in a grey room, with a mean radiance near 1.
     pub fn studio() -> Arc<Self> {
-        Self::uniform(Vec3::ONE)
+        static STUDIO: OnceLock<Arc<Environment>> = OnceLock::new();
+        // Built outside the lock: a rayon thread that waits for the filter runs other tasks
+        // meanwhile, and one that asked for the studio would wait on itself.
+        let studio = STUDIO.get().cloned().unwrap_or_else(|| Self::from_fn(studio::room()));
+        STUDIO.get_or_init(|| studio).clone()
+    }
+
+    /// A generated sky, from the radiance that is seen along each unit direction.
+    ///
+    /// It is sampled about every 0.7 degrees, so a sun is better added as a directional light.
+    /// Negative values and NaN count as zero.
+    pub fn from_fn(radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Arc<Self> {
+        Self::filtered(&Map::of_directions(MIN_WIDTH, |direction| physical(radiance(direction))))
+    }
+
+    /// An equirectangular Radiance `.hdr` file, with +Y at the top and +X in the middle.
+    pub fn from_hdr(bytes: &[u8]) -> Result<Arc<Self>, EnvironmentError> {
+        let mut source = hdr::decode(bytes)?;
+        source.texels.iter_mut().for_each(|texel| *texel = physical(*texel));
+        let width = source.size.x.next_power_of_two().clamp(MIN_WIDTH, MAX_WIDTH);
+        Ok(Self::filtered(&source.resampled(width)))
+    }
+
+    fn filtered(sharp: &Map) -> Arc<Self> {
+        let (radiance, irradiance) = prefilter::levels_and_irradiance(sharp);
+        Arc::new(Self { radiance: radiance.map(Map::rounded), irradiance: irradiance.rounded() })
     }
 }
 
-/// The split-sum table: for n·v across and roughness down, both at texel centres, the scale of F0
-/// in x and the bias in y.
-pub(crate) fn split_sum() -> &'static Map {
-    static TABLE: std::sync::LazyLock<Map> =
-        std::sync::LazyLock::new(|| Map { size: UVec2::ONE, texels: vec![Vec3::X] });
-    &TABLE
+fn physical(radiance: Vec3) -> Vec3 {
+    radiance.map(|value| if value > 0.0 { value.min(MAX_SOURCE_RADIANCE) } else { 0.0 })
 }
