@@ -12,6 +12,7 @@ pub mod backend;
 pub mod bounds;
 pub mod cascades;
 pub mod collision;
+pub mod cull;
 pub mod demo;
 pub mod environment;
 pub mod import;

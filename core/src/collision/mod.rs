@@ -1,10 +1,14 @@
 //! Collision queries against the world boxes of posed primitives. Touching counts.
 
+#[cfg(test)]
+mod tests;
+
 use glam::DVec3;
+use rayon::prelude::*;
 
 use crate::{
     bounds::Aabb,
-    pose::Pose,
+    pose::{Placed, Pose},
     scene::{NodeId, Scene},
 };
 
@@ -124,17 +128,19 @@ impl Scene {
     /// What each query meets at `time_s`, worked out on the CPU: one hit for each query and node,
     /// sorted by query, distance and node.
     pub fn collide(&self, queries: &[Query], time_s: f32) -> Vec<Hit> {
-        let pose = Pose::at(self, time_s);
-        let mut hits = Vec::new();
-        for (node, data) in self.nodes() {
-            for &primitive in self.primitives_of(node) {
-                let bounds = pose.primitive_bounds(self, node, primitive);
-                for (query, Query { shape, layers }) in queries.iter().enumerate() {
-                    let distance = shape.distance_to(&bounds).filter(|_| layers & data.layers != 0);
-                    hits.extend(distance.map(|far| Hit { query, node, distance: far as f32 }));
+        let Placed { instances, bvh } = Placed::new(self, &Pose::at(self, time_s));
+        let answer = |(query, Query { shape, layers }): (usize, &Query)| {
+            let mut hits = Vec::new();
+            let found = |instance: usize, distance: f64| {
+                let (node, _) = instances[instance];
+                if self.nodes[node.index()].layers & layers != 0 {
+                    hits.push(Hit { query, node, distance: distance as f32 });
                 }
-            }
-        }
+            };
+            bvh.search(|bounds| shape.distance_to(bounds), found);
+            hits
+        };
+        let mut hits = queries.par_iter().enumerate().flat_map_iter(answer).collect();
         Hit::tidy(&mut hits);
         hits
     }

@@ -2,12 +2,14 @@
 
 mod deform_bounds;
 mod keyframes;
+mod placed;
 mod playback;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use deform_bounds::DeformBounds;
 use glam::DAffine3;
+pub(crate) use placed::Placed;
 use playback::Moment;
 use rayon::prelude::*;
 

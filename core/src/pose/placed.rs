@@ -1,0 +1,27 @@
+//! The posed primitives of a scene, ready to be searched.
+
+use rayon::prelude::*;
+
+use super::{NODES_A_TASK, Pose};
+use crate::{
+    cull::Bvh,
+    scene::{NodeId, Primitive, Scene},
+};
+
+/// Every primitive that a node draws, and where it is.
+pub(crate) struct Placed {
+    /// In the order of the nodes, and then of each mesh's primitives.
+    pub instances: Vec<(NodeId, Primitive)>,
+    /// Over the world box of each.
+    pub bvh: Bvh,
+}
+
+impl Placed {
+    pub fn new(scene: &Scene, pose: &Pose) -> Self {
+        let of_node = |(node, _)| scene.primitives_of(node).iter().map(move |&part| (node, part));
+        let instances: Vec<_> = scene.nodes().flat_map(of_node).collect();
+        let bounds = |&(node, primitive): &_| pose.primitive_bounds(scene, node, primitive);
+        let boxes: Vec<_> = instances.par_iter().with_min_len(NODES_A_TASK).map(bounds).collect();
+        Self { bvh: Bvh::new(&boxes), instances }
+    }
+}
