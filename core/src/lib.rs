@@ -20,6 +20,7 @@ pub mod mips;
 pub mod picture;
 pub mod plan;
 mod pose;
+pub mod reference;
 pub mod scene;
 pub mod view;
 

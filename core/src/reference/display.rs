@@ -1,0 +1,95 @@
+//! From radiance to the bytes of the picture.
+
+use glam::{Mat3, UVec2, Vec3, Vec4};
+
+use super::{lens::Lens, sky};
+use crate::{
+    mips::srgb_from_linear,
+    scene::Encoding,
+    view::{Background, ToneMap, View},
+};
+
+/// One sample in the display's linear range, from its surface's radiance if it has one.
+pub(super) fn premultiplied(view: &View, lens: &Lens, pixel: UVec2, surface: Option<Vec3>) -> Vec4 {
+    let radiance = match (surface, view.background) {
+        (Some(radiance), _) => radiance,
+        (None, Background::Environment) => sky::background(&view.environment, lens, pixel),
+        (None, Background::Transparent) => return Vec4::ZERO,
+        (None, Background::Color([r, g, b])) => return Encoding::Srgb.decode([r, g, b, 255]),
+    };
+    tone_mapped(view.tone_map, radiance * view.exposure_stops.exp2()).extend(1.0)
+}
+
+/// The mean of `samples` samples, as sRGB with straight alpha.
+pub(super) fn encoded(sum: Vec4, samples: u32) -> [u8; 4] {
+    if sum.w == 0.0 {
+        return [0; 4];
+    }
+    let color = (sum.truncate() / sum.w).map(srgb_from_linear);
+    color.extend(sum.w / samples as f32).to_array().map(|value| (value * 255.0 + 0.5) as u8)
+}
+
+pub(super) fn tone_mapped(curve: ToneMap, radiance: Vec3) -> Vec3 {
+    /// White under every curve, and small enough to square.
+    const BLINDING: f32 = 1e12;
+    let radiance = radiance.map(|value| if value > 0.0 { value.min(BLINDING) } else { 0.0 });
+    let mapped = match curve {
+        ToneMap::Neutral => neutral(radiance),
+        ToneMap::Aces => aces(radiance),
+        ToneMap::Agx => agx(radiance),
+        ToneMap::None => radiance,
+    };
+    mapped.clamp(Vec3::ZERO, Vec3::ONE)
+}
+
+fn neutral(radiance: Vec3) -> Vec3 {
+    const KNEE: f32 = 0.76;
+    const DESATURATION: f32 = 0.15;
+    // Takes away the 4% that a dielectric reflects, so that its base colour is what shows.
+    let least = radiance.min_element().min(0.08);
+    let color = radiance - (least - 6.25 * least * least);
+    let peak = color.max_element();
+    if peak < KNEE {
+        return color;
+    }
+    let compressed = 1.0 - (1.0 - KNEE).powi(2) / (peak + 1.0 - 2.0 * KNEE);
+    let whiteness = 1.0 - 1.0 / (DESATURATION * (peak - compressed) + 1.0);
+    (color * (compressed / peak)).lerp(Vec3::splat(compressed), whiteness)
+}
+
+fn aces(radiance: Vec3) -> Vec3 {
+    let inward = from_rows([
+        [0.59719, 0.35458, 0.04823],
+        [0.076, 0.90834, 0.01566],
+        [0.0284, 0.13383, 0.83777],
+    ]);
+    let outward = from_rows([
+        [1.60475, -0.53108, -0.07367],
+        [-0.10208, 1.10813, -0.00605],
+        [-0.00327, -0.07276, 1.07602],
+    ]);
+    let x = inward * (radiance / 0.6);
+    outward
+        * ((x * (x + 0.024_578_6) - 0.000_090_537) / (x * (0.983_729 * x + 0.432_951) + 0.238_081))
+}
+
+fn agx(radiance: Vec3) -> Vec3 {
+    const DARKEST_STOP: f32 = -12.47393;
+    const BRIGHTEST_STOP: f32 = 4.026_069;
+    /// From the sixth power down.
+    const FIT: [f32; 7] = [15.5, -40.14, 31.96, -6.868, 0.4298, 0.1191, -0.00232];
+    let inset = from_rows([
+        [0.842_479, 0.078_434, 0.079_224],
+        [0.042_328, 0.878_469, 0.079_166],
+        [0.042_376, 0.078_434, 0.879_143],
+    ]);
+    let curve = |value: f32| {
+        let x = ((value.log2() - DARKEST_STOP) / (BRIGHTEST_STOP - DARKEST_STOP)).clamp(0.0, 1.0);
+        FIT.iter().fold(0.0, |sum, coefficient| sum * x + coefficient)
+    };
+    (inset.inverse() * (inset * radiance).map(curve)).max(Vec3::ZERO).powf(2.2)
+}
+
+fn from_rows(rows: [[f32; 3]; 3]) -> Mat3 {
+    Mat3::from_cols_array_2d(&rows).transpose()
+}

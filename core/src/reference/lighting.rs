@@ -1,0 +1,208 @@
+//! The radiance that each surface sends to the eye.
+
+use std::f32::consts::PI;
+
+use glam::{DVec3, UVec2, Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::{
+    canvas::{Canvas, place_in_tile},
+    lens::Lens,
+    raster::Fragment,
+    shadows::ShadowMaps,
+    sky,
+    stage::Stage,
+    surface::Surface,
+    triangle::for_each_point,
+};
+use crate::{
+    bounds::Aabb,
+    scene::{Light, LightKind, NodeId},
+};
+
+/// The most that a half float holds, near enough.
+const MAX_RADIANCE: f32 = 65_000.0;
+/// How far a normal map shifts a planar reflection, as a share of the picture's height.
+const RIPPLE: f32 = 0.1;
+
+/// A light where its node has put it.
+pub(super) struct Lamp {
+    light: Light,
+    position: DVec3,
+    /// The opposite of the direction in which it shines.
+    pub backward: DVec3,
+    is_sun: bool,
+}
+
+impl Lamp {
+    pub fn on(stage: &Stage, node: NodeId, light: Light, is_sun: bool) -> Self {
+        let world_from_node = stage.rig.pose.world_from_node[node.index()];
+        let backward = world_from_node.matrix3.z_axis.normalize_or(DVec3::Z);
+        Self { light, position: world_from_node.translation, backward, is_sun }
+    }
+
+    fn may_reach(&self, bounds: &Aabb) -> bool {
+        let gap = self.position.max(bounds.min).min(bounds.max).distance(self.position);
+        let is_in_range = self.light.range.is_none_or(|range| gap <= f64::from(range));
+        is_in_range || self.light.kind == LightKind::Directional
+    }
+
+    /// The direction from `point` to the light, and the fall-off there.
+    fn seen_from(&self, point: DVec3) -> (Vec3, f32) {
+        if self.light.kind == LightKind::Directional {
+            return (self.backward.as_vec3(), 1.0);
+        }
+        let offset = (self.position - point).as_vec3();
+        let (toward, squared) = (offset.normalize_or_zero(), offset.length_squared());
+        let window =
+            self.light.range.map_or(1.0, |range| 1.0 - (squared / (range * range)).powi(2));
+        let mut fall_off = saturate(window) / squared.max(1e-12);
+        if let LightKind::Spot { inner_rad, outer_rad } = self.light.kind {
+            let inside = toward.dot(self.backward.as_vec3()) - outer_rad.cos();
+            fall_off *= saturate(inside / (inner_rad.cos() - outer_rad.cos()).max(0.001)).powi(2);
+        }
+        (toward, fall_off)
+    }
+}
+
+/// A surface's response to light, for one direction of view.
+struct Brdf {
+    normal: Vec3,
+    toward_eye: Vec3,
+    n_dot_v: f32,
+    roughness: f32,
+    f0: Vec3,
+    diffuse: Vec3,
+}
+
+impl Brdf {
+    fn new(surface: &Surface, toward_eye: Vec3) -> Self {
+        Self {
+            normal: surface.normal,
+            toward_eye,
+            n_dot_v: surface.normal.dot(toward_eye).max(1e-4),
+            roughness: surface.roughness,
+            f0: Vec3::splat(0.04).lerp(surface.base_color, surface.metallic),
+            diffuse: surface.base_color * (1.0 - surface.metallic),
+        }
+    }
+
+    /// The radiance that one lux from a direction above the surface gives.
+    fn direct(&self, toward_light: Vec3) -> Vec3 {
+        let half = (toward_light + self.toward_eye).normalize_or(self.normal);
+        let (n_dot_l, n_dot_v) = (self.normal.dot(toward_light), self.n_dot_v);
+        let alpha2 = self.roughness.powi(4);
+        // 1 - (n·h)² as a cross product, which keeps its digits in a narrow highlight.
+        let off_peak = self.normal.cross(half).length_squared();
+        let distribution =
+            alpha2 / (PI * (off_peak + self.normal.dot(half).powi(2) * alpha2).powi(2));
+        let smith = |cos: f32| (cos * cos * (1.0 - alpha2) + alpha2).sqrt();
+        let visibility = 0.5 / (n_dot_l * smith(n_dot_v) + n_dot_v * smith(n_dot_l));
+        let grazing = saturate(1.0 - self.toward_eye.dot(half)).powi(5);
+        let fresnel = self.f0.lerp(Vec3::ONE, grazing);
+        ((1.0 - fresnel) * self.diffuse / PI + fresnel * distribution * visibility) * n_dot_l
+    }
+
+    /// The radiance that the environment gives, with light that bounces more than once between the
+    /// microfacets put back.
+    fn ambient(&self, radiance: Vec3, irradiance: Vec3) -> Vec3 {
+        let [scale, bias] = sky::split_sum(self.n_dot_v, self.roughness);
+        let (single, lost) = (self.f0 * scale + bias, 1.0 - scale - bias);
+        let mean_fresnel = self.f0 + (1.0 - self.f0) / 21.0;
+        let multiple = lost * single * mean_fresnel / (1.0 - mean_fresnel * lost);
+        single * radiance + (multiple + self.diffuse * (1.0 - single - multiple)) * irradiance
+    }
+}
+
+/// Everything that lights the surfaces of one drawing.
+pub(super) struct Lighting<'a> {
+    stage: &'a Stage<'a>,
+    lens: &'a Lens,
+    shadows: Option<&'a ShadowMaps>,
+    /// The radiance that the camera's mirror image sees.
+    reflection: Option<&'a Canvas<Vec3>>,
+    lamps: Vec<Lamp>,
+}
+
+impl<'a> Lighting<'a> {
+    pub fn new(
+        stage: &'a Stage,
+        lens: &'a Lens,
+        shadows: Option<&'a ShadowMaps>,
+        reflection: Option<&'a Canvas<Vec3>>,
+    ) -> Self {
+        let sun = stage.scene.sun();
+        let lamp = |(node, &light)| Lamp::on(stage, node, light, Some(node) == sun);
+        Self { stage, lens, shadows, reflection, lamps: stage.scene.lights().map(lamp).collect() }
+    }
+
+    /// Calls `store` with each pixel's value in `target`, and its surface's radiance if it has one.
+    pub fn shade<T: Send>(
+        &self,
+        seen: &Canvas<Fragment>,
+        target: &mut Canvas<T>,
+        store: impl Fn(&mut T, UVec2, Option<Vec3>) + Sync,
+    ) {
+        target.tiles.par_iter_mut().enumerate().for_each(|(tile, values)| {
+            let mut surfaces = Vec::with_capacity(values.len());
+            for_each_point(
+                self.stage,
+                &self.lens.viewport,
+                seen,
+                tile,
+                |pixel, point| match point {
+                    Some(point) => {
+                        surfaces.push((pixel, Surface::at(&point, &self.stage.textures)))
+                    }
+                    None => store(&mut values[place_in_tile(pixel)], pixel, None),
+                },
+            );
+            let bounds = Aabb::of_points(surfaces.iter().map(|(_, surface)| surface.position));
+            let lamps: Vec<_> = self.lamps.iter().filter(|lamp| lamp.may_reach(&bounds)).collect();
+            for (pixel, surface) in &surfaces {
+                let radiance = self.radiance(*pixel, surface, &lamps);
+                let bounded =
+                    radiance.map(|value| if value > 0.0 { value.min(MAX_RADIANCE) } else { 0.0 });
+                store(&mut values[place_in_tile(*pixel)], *pixel, Some(bounded));
+            }
+        });
+    }
+
+    fn radiance(&self, pixel: UVec2, surface: &Surface, lamps: &[&Lamp]) -> Vec3 {
+        if surface.unlit {
+            return surface.base_color;
+        }
+        let brdf = Brdf::new(surface, -self.lens.ray(pixel));
+        let irradiance = sky::irradiance(&self.stage.view.environment, surface.normal);
+        let ambient = brdf.ambient(self.reflected(pixel, surface, brdf.toward_eye), irradiance);
+        let mut sum = ambient * surface.occlusion + surface.emission;
+        for lamp in lamps {
+            let (toward_light, fall_off) = lamp.seen_from(surface.position);
+            if fall_off > 0.0 && surface.normal.dot(toward_light) > 0.0 {
+                let shadows = self.shadows.filter(|_| lamp.is_sun);
+                let lit = shadows.map_or(1.0, |shadows| shadows.lit_share(self.lens, surface));
+                let lux = lamp.light.color * (lamp.light.intensity * fall_off * lit);
+                sum += brdf.direct(toward_light) * lux;
+            }
+        }
+        sum
+    }
+
+    /// The radiance that arrives from the mirror direction.
+    fn reflected(&self, pixel: UVec2, surface: &Surface, toward_eye: Vec3) -> Vec3 {
+        let direction = (-toward_eye).reflect(surface.normal);
+        let distant = sky::radiance(&self.stage.view.environment, direction, surface.roughness);
+        let Some(picture) = self.reflection.filter(|_| surface.planar_reflection) else {
+            return distant;
+        };
+        let view_from_world = self.lens.camera.world_from_view.matrix3.as_mat3().transpose();
+        let tilt = view_from_world * (surface.normal - surface.vertex_normal);
+        let shift = RIPPLE * picture.size.y as f32 * Vec2::new(tilt.x, -tilt.y);
+        let nearest = (pixel.as_vec2() + 0.5 + shift).as_uvec2().min(picture.size - 1);
+        picture.get(nearest).lerp(distant, saturate(2.0 * surface.roughness).powi(2))
+    }
+}
+
+fn saturate(value: f32) -> f32 {
+    value.clamp(0.0, 1.0)
+}

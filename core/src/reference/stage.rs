@@ -1,0 +1,162 @@
+//! The scene at one time: what is drawn, and where each vertex is.
+
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
+
+use super::{lens::Viewport, texture::Textures};
+use crate::{
+    cull::Frustum,
+    pose::{Placed, Pose},
+    scene::{Geometry, Material, Mirror, MorphTarget, NodeId, Scene},
+    view::{Culling, View},
+};
+
+/// A pose, with the matrices of every skin's joints.
+pub(super) struct Rig {
+    pub pose: Pose,
+    world_from_bind: Vec<Vec<DAffine3>>,
+}
+
+impl Rig {
+    pub fn at(scene: &Scene, time_s: f32) -> Self {
+        let pose = Pose::at(scene, time_s);
+        let joints = scene.skins.iter().map(|skin| pose.world_from_bind(skin).collect());
+        Self { world_from_bind: joints.collect(), pose }
+    }
+}
+
+/// What every drawing of one picture shares.
+pub(super) struct Stage<'a> {
+    pub scene: &'a Scene,
+    pub view: &'a View,
+    pub rig: Rig,
+    pub textures: Textures<'a>,
+    placed: Placed,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(scene: &'a Scene, view: &'a View) -> Self {
+        let rig = Rig::at(scene, view.time_s);
+        let placed = Placed::new(scene, &rig.pose);
+        Self { scene, view, rig, textures: Textures::new(scene), placed }
+    }
+
+    /// The scene's mirror, if the eye is in front of it and a material shows it.
+    pub fn mirror(&self) -> Option<Mirror> {
+        let is_shown = self.scene.materials.iter().any(|material| material.planar_reflection);
+        let faces =
+            |mirror: &Mirror| mirror.normal.dot(self.view.camera.eye() - mirror.point) > 0.0;
+        self.scene.mirror().filter(|mirror| is_shown && faces(mirror))
+    }
+
+    /// The indices of the instances that `viewport` may show, in the order of drawing.
+    pub fn visible(&self, viewport: &Viewport) -> Vec<usize> {
+        let mut visible = if self.view.culling == Culling::Off {
+            (0..self.placed.instances.len()).collect()
+        } else {
+            // A pixel of margin covers the sample's offset and the snapping of vertices.
+            let margin = DVec2::splat(2.0) / viewport.size.as_dvec2();
+            self.placed.bvh.cull(&Frustum::new(viewport.clip_from_world, margin))
+        };
+        if viewport.mirror_plane.is_some() {
+            visible.retain(|&index| !self.instance(index).material.planar_reflection);
+        }
+        visible
+    }
+
+    pub fn instance(&self, index: usize) -> Instance<'_> {
+        self.instance_in(&self.rig, index)
+    }
+
+    /// An instance as it stands in another pose.
+    pub fn instance_in<'b>(&'b self, rig: &'b Rig, index: usize) -> Instance<'b> {
+        let (node, primitive) = self.placed.instances[index];
+        let skin = self.scene.skin_of(node, primitive).and(self.scene.nodes[node.index()].skin);
+        Instance {
+            node,
+            geometry: &self.scene.geometries[primitive.geometry.index()].data,
+            material: &self.scene.materials[primitive.material.index()],
+            world_from_mesh: match skin {
+                Some(_) => &DAffine3::IDENTITY,
+                None => &rig.pose.world_from_node[node.index()],
+            },
+            morph_weights: rig.pose.weights(node),
+            world_from_bind: skin.map(|skin| rig.world_from_bind[skin.index()].as_slice()),
+        }
+    }
+}
+
+/// One primitive of one node, posed. Its mesh space is what morphs and the skin move vertices into.
+#[derive(Clone, Copy)]
+pub(super) struct Instance<'a> {
+    pub node: NodeId,
+    pub geometry: &'a Geometry,
+    pub material: &'a Material,
+    pub world_from_mesh: &'a DAffine3,
+    morph_weights: &'a [f32],
+    world_from_bind: Option<&'a [DAffine3]>,
+}
+
+impl Instance<'_> {
+    pub fn is_mirrored(&self) -> bool {
+        self.world_from_mesh.matrix3.determinant() < 0.0
+    }
+
+    pub fn vertices_of(&self, triangle: u32) -> [usize; 3] {
+        self.geometry.indices.as_chunks::<3>().0[triangle as usize].map(|index| index as usize)
+    }
+
+    pub fn world_position(&self, vertex: usize) -> DVec3 {
+        let morphed =
+            self.morphed(self.geometry.positions[vertex], vertex, |target| &target.positions);
+        self.skin_matrix(vertex).as_ref().unwrap_or(self.world_from_mesh).transform_point3(morphed)
+    }
+
+    /// The normal and the tangent in mesh space. One that the geometry lacks is zero.
+    pub fn normal_and_tangent(&self, vertex: usize) -> [DVec3; 2] {
+        let Geometry { normals, tangents, .. } = self.geometry;
+        let normal = normals.get(vertex).map(|&rest| self.morphed(rest, vertex, |t| &t.normals));
+        let tangent =
+            tangents.get(vertex).map(|rest| self.morphed(rest.truncate(), vertex, |t| &t.tangents));
+        let [normal, tangent] = [normal, tangent].map(Option::unwrap_or_default);
+        match self.skin_matrix(vertex) {
+            Some(DAffine3 { matrix3, .. }) => {
+                [cofactors(&matrix3) * normal, matrix3 * tangent].map(DVec3::normalize_or_zero)
+            }
+            None => [normal, tangent],
+        }
+    }
+
+    fn morphed(
+        &self,
+        rest: Vec3,
+        vertex: usize,
+        offsets: impl Fn(&MorphTarget) -> &[Vec3],
+    ) -> DVec3 {
+        let mut sum = rest.as_dvec3();
+        for (target, &weight) in self.geometry.morph_targets.iter().zip(self.morph_weights) {
+            if let Some(offset) = offsets(target).get(vertex) {
+                sum += offset.as_dvec3() * f64::from(weight);
+            }
+        }
+        sum
+    }
+
+    fn skin_matrix(&self, vertex: usize) -> Option<DAffine3> {
+        let world_from_bind = self.world_from_bind?;
+        let (mut sum, mut total) = (DAffine3::ZERO, 0.0);
+        for (joint, weight) in self.geometry.joints_of(vertex) {
+            let weight = f64::from(weight);
+            sum.matrix3 += world_from_bind[joint].matrix3 * weight;
+            sum.translation += world_from_bind[joint].translation * weight;
+            total += weight;
+        }
+        // Weights sum to 1 in single precision only, which is a metre's error 10,000 km out.
+        Some(DAffine3::from_mat3_translation(sum.matrix3 / total, sum.translation / total))
+    }
+}
+
+/// The matrix that moves normals. Unlike the inverse transpose, it exists for a flattened mesh too.
+pub(super) fn cofactors(matrix: &DMat3) -> DMat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+}

@@ -1,0 +1,125 @@
+//! The reference against values worked out by hand.
+
+mod coverage;
+mod display;
+mod labels;
+mod light;
+mod repeatable;
+mod shadows;
+mod surfaces;
+
+use glam::{DVec3, UVec2, Vec3};
+
+use super::render;
+use crate::{
+    demo::shapes,
+    environment::Environment,
+    mips::srgb_from_linear,
+    picture::Picture,
+    scene::{Geometry, Light, LightKind, Material, Node, NodeId, Primitive, Scene, Transform},
+    view::{Background, Camera, Labels, Projection, ToneMap, View},
+};
+
+/// Adds a node that draws one primitive. Its label is its index + 1.
+fn put(
+    scene: &mut Scene,
+    geometry: Geometry,
+    material: Material,
+    transform: impl Into<Transform>,
+) -> NodeId {
+    let geometry = scene.add_geometry(geometry).unwrap();
+    let material = scene.add_material(material).unwrap();
+    let mesh = scene.add_mesh([Primitive::new(geometry, material)]).unwrap();
+    scene.add_node(Node::at(transform).with_mesh(mesh)).unwrap()
+}
+
+/// A scene that fills [`head_on`] with one material.
+fn wall(material: Material) -> Scene {
+    let mut scene = Scene::new();
+    put(&mut scene, shapes::quad([2.0, 2.0]), material, DVec3::ZERO);
+    scene
+}
+
+/// Adds a white light that shines from `position` toward the origin.
+fn shine(scene: &mut Scene, light: Light, position: DVec3) {
+    let aim = Camera::look_at(position, DVec3::ZERO, DVec3::Y, LENS).world_from_view;
+    scene.add_node(Node::at(aim).with_light(light)).unwrap();
+}
+
+fn white(kind: LightKind, intensity: f32) -> Light {
+    Light::new(kind, Vec3::ONE, intensity)
+}
+
+fn unlit(color: Vec3) -> Material {
+    Material { unlit: true, ..Material::plain(color, 0.0, 1.0) }
+}
+
+/// White, rough and not metal. Seen and lit head on, one lux makes it [`CHALK_RADIANCE`].
+fn chalk() -> Material {
+    Material::plain(Vec3::ONE, 0.0, 1.0)
+}
+
+/// Diffuse `0.96 / π`, and specular `F D V = 0.04 × (1 / π) × (1 / 4)`.
+const CHALK_RADIANCE: f32 = 0.97 / std::f32::consts::PI;
+
+/// 90 degrees, so that the picture's top is as far up as it is ahead.
+const LENS: Projection =
+    Projection::Perspective { vertical_fov_rad: std::f64::consts::FRAC_PI_2, near: 0.1, far: 1e3 };
+
+/// In the dark, with every label, no background and no tone curve.
+fn bare(camera: Camera, size: impl Into<UVec2>) -> View {
+    View {
+        environment: Environment::uniform(Vec3::ZERO),
+        background: Background::Transparent,
+        tone_map: ToneMap::None,
+        labels: Labels::ALL,
+        ..View::new(camera, size)
+    }
+}
+
+/// Parallel rays down -Z from z = 10, over x and y from -1 to 1.
+fn head_on(side: u32) -> View {
+    let projection = Projection::Orthographic { half_height: 1.0, near: 1.0, far: 20.0 };
+    bare(Camera::look_at(10.0 * DVec3::Z, DVec3::ZERO, DVec3::Y, projection), [side, side])
+}
+
+/// [`LENS`] at `eye`, facing `target`.
+fn looking(eye: [f64; 3], target: [f64; 3], size: [u32; 2]) -> View {
+    bare(Camera::look_at(eye.into(), target.into(), DVec3::Y, LENS), size)
+}
+
+fn draw(scene: &Scene, view: &View) -> Picture {
+    render(scene, view).unwrap()
+}
+
+/// The colour of a picture of one pixel, which shows the origin.
+fn at_origin(scene: &Scene) -> [u8; 4] {
+    draw(scene, &head_on(1)).color[0]
+}
+
+/// Each channel is the sRGB byte nearest to `radiance`, give or take a near tie.
+#[track_caller]
+fn assert_shows([r, g, b, alpha]: [u8; 4], radiance: impl Into<Vec3>) {
+    let found = Vec3::from([r, g, b].map(f32::from));
+    let expected = radiance.into().map(srgb_from_linear) * 255.0;
+    assert!(found.abs_diff_eq(expected, 0.6) && alpha == 255, "{found} {alpha}, not {expected}");
+}
+
+#[track_caller]
+fn assert_grey(pixel: [u8; 4], radiance: f32) {
+    assert_shows(pixel, [radiance; 3]);
+}
+
+#[test]
+fn an_invalid_view_is_refused_with_its_cause() {
+    let error = render(&Scene::new(), &head_on(0)).unwrap_err();
+    assert_eq!(error.to_string(), "invalid view: the size 0x0 is not within 1 to 8192 a side");
+}
+
+#[test]
+fn labels_that_are_not_asked_for_are_empty() {
+    let labels = Labels { ids: true, ..Labels::NONE };
+    let picture = draw(&wall(chalk()), &View { labels, ..head_on(2) });
+    assert_eq!(picture.ids, [1; 4]);
+    assert!(picture.depth.is_empty() && picture.normals.is_empty() && picture.motion.is_empty());
+}

@@ -1,0 +1,88 @@
+//! Samples images as a GPU's samplers do.
+
+use std::sync::OnceLock;
+
+use glam::{I64Vec2, UVec2, Vec2, Vec4};
+
+use crate::{
+    mips,
+    scene::{Encoding, Filter, Image, Scene, Texture, Wrap},
+};
+
+/// A scene's images, each of which gets its mip levels when they are first read.
+pub(super) struct Textures<'a> {
+    scene: &'a Scene,
+    /// For each image, in each encoding.
+    smaller_levels: Vec<[OnceLock<Vec<Image>>; 2]>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, smaller_levels: vec![Default::default(); scene.images.len()] }
+    }
+
+    /// Linear RGBA at `uv`, which changes by `derivatives` to the next pixel each way.
+    pub fn sample(
+        &self,
+        texture: &Texture,
+        encoding: Encoding,
+        uv: Vec2,
+        derivatives: [Vec2; 2],
+    ) -> Vec4 {
+        let (image, sampler) = (&*self.scene.images[texture.image.index()], texture.sampler);
+        let read = |level: f32, filter| {
+            let level = (level as usize).checked_sub(1).map_or(image, |smaller| {
+                let levels = &self.smaller_levels[texture.image.index()][encoding as usize];
+                &levels.get_or_init(|| mips::smaller_levels(image, encoding))[smaller]
+            });
+            let texel = |index: usize| encoding.decode(level.pixels()[index]);
+            filtered(level.size(), sampler.wrap, filter, uv, texel)
+        };
+
+        let [right, down] = derivatives.map(|change| (change * image.size().as_vec2()).length());
+        let level = right.max(down).log2();
+        if level <= 0.0 {
+            return read(0.0, sampler.magnify);
+        }
+        let level = level.min((mips::level_count(image.size()) - 1) as f32);
+        match sampler.mip {
+            None => read(0.0, sampler.minify),
+            Some(Filter::Nearest) => read((level - 0.5).ceil(), sampler.minify),
+            Some(Filter::Linear) => read(level.floor(), sampler.minify)
+                .lerp(read(level.ceil(), sampler.minify), level.fract()),
+        }
+    }
+}
+
+/// Reads a grid at `uv`, given the `texel` at each index.
+pub(super) fn filtered(
+    size: UVec2,
+    wrap: [Wrap; 2],
+    filter: Filter,
+    uv: Vec2,
+    texel: impl Fn(usize) -> Vec4,
+) -> Vec4 {
+    let place = uv * size.as_vec2();
+    let place = if place.is_finite() { place } else { Vec2::ZERO };
+    let column = |x| wrapped(x, size.x, wrap[0]);
+    let row = |y| wrapped(y, size.y, wrap[1]) * size.x as usize;
+    let whole = |place: Vec2| I64Vec2::from(place.floor().as_ivec2());
+    if filter == Filter::Nearest {
+        return texel(row(whole(place).y) + column(whole(place).x));
+    }
+    let (first, share) = (whole(place - 0.5), (place - 0.5).fract_gl());
+    let (left, right) = (column(first.x), column(first.x + 1));
+    let across = |row: usize| texel(row + left).lerp(texel(row + right), share.x);
+    across(row(first.y)).lerp(across(row(first.y + 1)), share.y)
+}
+
+fn wrapped(texel: i64, count: u32, wrap: Wrap) -> usize {
+    let count = i64::from(count);
+    let inside = match wrap {
+        _ if (0..count).contains(&texel) => texel,
+        Wrap::Repeat => texel.rem_euclid(count),
+        Wrap::Clamp => texel.clamp(0, count - 1),
+        Wrap::Mirror => texel.rem_euclid(2 * count).min((-1 - texel).rem_euclid(2 * count)),
+    };
+    inside as usize
+}

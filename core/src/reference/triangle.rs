@@ -1,0 +1,143 @@
+//! Interpolates a triangle's attributes at a pixel.
+//!
+//! The weights come from the corners' homogeneous coordinates (Olano and Greer), so they are correct
+//! in perspective and need no clipping.
+
+use std::ops::{Add, Mul};
+
+use glam::{DMat3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::{
+    canvas::Canvas,
+    lens::Viewport,
+    raster::{Fragment, TriangleId},
+    stage::{Instance, Stage, cofactors},
+    texture::Textures,
+};
+use crate::scene::{Encoding, Texture};
+
+/// A posed triangle, as one viewport sees it.
+pub(super) struct Triangle<'a> {
+    pub id: TriangleId,
+    pub instance: Instance<'a>,
+    pub vertices: [usize; 3],
+    /// The corners in the world, as columns.
+    pub corners: DMat3,
+    pub shows_back: bool,
+    viewport: &'a Viewport,
+    /// From (x, y, 1) in the picture to the corners' weights, but for their sum.
+    weights_from_ndc: DMat3,
+}
+
+impl<'a> Triangle<'a> {
+    pub fn new(stage: &'a Stage, viewport: &'a Viewport, id: TriangleId) -> Self {
+        let instance = stage.instance(id.instance as usize);
+        let vertices = instance.vertices_of(id.triangle);
+        let [a, b, c] = vertices.map(|vertex| instance.world_position(vertex));
+        let clip = |corner| viewport.clip(corner).xyw();
+        let homogeneous = DMat3::from_cols(clip(a), clip(b), clip(c));
+        let is_turned = instance.is_mirrored() != viewport.mirror_plane.is_some();
+        Self {
+            id,
+            instance,
+            vertices,
+            corners: DMat3::from_cols(a, b, c),
+            shows_back: instance.material.double_sided
+                && (homogeneous.determinant() < 0.0) != is_turned,
+            viewport,
+            weights_from_ndc: cofactors(&homogeneous).transpose(),
+        }
+    }
+
+    pub fn at(&self, pixel: UVec2) -> Point<'_> {
+        let weights_at = |ndc: DVec2| {
+            let weights = self.weights_from_ndc * ndc.extend(1.0);
+            weights / weights.element_sum()
+        };
+        let (ndc, step) = (self.viewport.ndc_of(pixel), 2.0 / self.viewport.size.as_dvec2());
+        let exact = weights_at(ndc);
+        let change = |step: DVec2| (weights_at(ndc + step) - exact).as_vec3();
+        // Snapping lets a triangle cover a pixel just outside it, which for a sliver is far outside
+        // its range of attributes.
+        let inside = exact.max(DVec3::ZERO);
+        Point {
+            triangle: self,
+            weights: if exact.is_finite() { inside / inside.element_sum() } else { DVec3::X },
+            weight_changes: [change(step * DVec2::X), change(step * DVec2::NEG_Y)],
+        }
+    }
+}
+
+/// Calls `visit` with the point that each pixel of a tile shows, if it shows one.
+pub(super) fn for_each_point(
+    stage: &Stage,
+    viewport: &Viewport,
+    seen: &Canvas<Fragment>,
+    tile: usize,
+    mut visit: impl FnMut(UVec2, Option<Point>),
+) {
+    let mut last: Option<Triangle> = None;
+    for (pixel, fragment) in seen.pixels_of(tile) {
+        if last.as_ref().map(|triangle| triangle.id) != fragment.id() {
+            last = fragment.id().map(|id| Triangle::new(stage, viewport, id));
+        }
+        visit(pixel, last.as_ref().map(|triangle| triangle.at(pixel)));
+    }
+}
+
+/// The place on a triangle that a pixel shows.
+pub(super) struct Point<'a> {
+    pub triangle: &'a Triangle<'a>,
+    /// Of the three corners.
+    pub weights: DVec3,
+    /// How they change to the next pixel on the right, and to the next below.
+    weight_changes: [Vec3; 2],
+}
+
+impl Point<'_> {
+    pub fn position(&self) -> DVec3 {
+        self.triangle.corners * self.weights
+    }
+
+    /// A vertex attribute here, or `None` if the geometry lacks it.
+    pub fn attribute<T: Blend>(&self, values: &[T]) -> Option<T> {
+        Some(blend(self.at_corners(values)?, self.weights.as_vec3()))
+    }
+
+    /// Linear RGBA, with the texture and the vertex colour.
+    pub fn base_color(&self, textures: &Textures) -> Vec4 {
+        let Instance { material, geometry, .. } = self.triangle.instance;
+        let texel = self.sample(textures, material.base_color_texture.as_ref(), Encoding::Srgb);
+        material.base_color * texel * self.attribute(&geometry.colors).unwrap_or(Vec4::ONE)
+    }
+
+    /// The texture's value here, or white if there is none.
+    pub fn sample(
+        &self,
+        textures: &Textures,
+        texture: Option<&Texture>,
+        encoding: Encoding,
+    ) -> Vec4 {
+        let Some(texture) = texture else { return Vec4::ONE };
+        let uvs = self.at_corners(&self.triangle.instance.geometry.uvs[texture.uv_set]);
+        // From the first corner, so that coordinates far from zero keep their differences.
+        let [first, second, third] = uvs.unwrap_or_default();
+        let edges = [Vec2::ZERO, second - first, third - first];
+        let uv = texture.transform.transform_point2(first + blend(edges, self.weights.as_vec3()));
+        let derivative = |change| texture.transform.transform_vector2(blend(edges, change));
+        textures.sample(texture, encoding, uv, self.weight_changes.map(derivative))
+    }
+
+    fn at_corners<T: Copy>(&self, values: &[T]) -> Option<[T; 3]> {
+        (!values.is_empty()).then(|| self.triangle.vertices.map(|vertex| values[vertex]))
+    }
+}
+
+/// A value that can be interpolated.
+pub(super) trait Blend: Copy + Add<Output = Self> + Mul<f32, Output = Self> {}
+
+impl<T: Copy + Add<Output = T> + Mul<f32, Output = T>> Blend for T {}
+
+fn blend<T: Blend>([a, b, c]: [T; 3], weights: Vec3) -> T {
+    a * weights.x + b * weights.y + c * weights.z
+}
