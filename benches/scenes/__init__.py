@@ -1,0 +1,1 @@
+"""The benchmark's scenes. `make_scene.py` writes them."""
