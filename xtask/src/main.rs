@@ -1,11 +1,97 @@
-//! Chores.
+//! The workspace's chores. Each installs what it needs under `target/tools`, or says what to
+//! install. `docs/testing.md` describes them.
 
+mod drivers;
+mod environment;
+mod install;
+mod python;
 mod web;
 
-fn main() -> anyhow::Result<()> {
-    let sh = xshell::Shell::new()?;
-    sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
-    web::set_up(&sh)?;
-    web::lint(&sh)?;
-    web::test(&sh)
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use environment::Environment;
+
+const USAGE: &str = "usage: cargo xtask CHORE
+  test             every check: the linters, then the tests, natively and in a browser
+  lint             the formatters, linters and type checker alone
+  bless [FILTER]   stores new golden pictures and snapshots
+  env              prints the tests' variables, for: eval \"$(cargo xtask env)\"";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments[..] {
+        ["test"] => in_workspace(test),
+        ["lint"] => in_workspace(lint),
+        ["bless", ref filter @ ..] => in_workspace(|sh| bless(sh, filter)),
+        ["env"] => in_workspace(|sh| Environment::set_up(sh).map(|it| print!("{it}"))),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn in_workspace(chore: impl FnOnce(&Shell) -> Result<()>) -> Result<()> {
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?);
+    chore(&sh)
+}
+
+/// Runs one part of a chore, and says how long it took.
+fn step<T>(name: &str, run: impl FnOnce() -> Result<T>) -> Result<T> {
+    eprintln!("==> {name}");
+    let start = Instant::now();
+    let value = run().with_context(|| format!("{name} failed"))?;
+    eprintln!("==> {name} took {} s", start.elapsed().as_secs());
+    Ok(value)
+}
+
+fn test(sh: &Shell) -> Result<()> {
+    // Whatever is missing is reported before the long builds.
+    let environment = step("set-up", || {
+        let environment = Environment::set_up(sh)?;
+        web::set_up(sh).map(|()| environment)
+    })?;
+    lint(sh)?;
+
+    // Every command names the whole workspace, so that all share one build of each dependency.
+    let tests = || environment.apply(cmd!(sh, "cargo test --workspace --locked"));
+    step("building the tests", || Ok(tests()?.arg("--no-run").run()?))?;
+    step("native tests", || Ok(tests()?.arg("--no-fail-fast").run()?))?;
+    if let Some(old) = &environment.old_driver {
+        let plans = tests()?.args(["--test", "plans"]).env("VK_DRIVER_FILES", old);
+        step("the backend on the old driver", || Ok(plans.run()?))?;
+    }
+    step("benchmark script's tests", || python::test(sh))?;
+    let _scenes = sh.push_env("CLAYKILN_BENCH_SCENES", &environment.scenes);
+    step("browser tests", || web::test(sh))
+}
+
+fn lint(sh: &Shell) -> Result<()> {
+    step("rustfmt", || {
+        cmd!(sh, "cargo fmt --all --check").run()?;
+        Ok(cmd!(sh, "rustfmt --check --edition 2024 benches/bevy-peer/src/main.rs").run()?)
+    })?;
+    step("ruff and mypy", || python::lint(sh))?;
+    step("clippy", || {
+        Ok(cmd!(sh, "cargo clippy --workspace --all-targets --locked -- --deny warnings").run()?)
+    })?;
+    step("clippy for WebAssembly", || web::lint(sh))
+}
+
+fn bless(sh: &Shell, filter: &[&str]) -> Result<()> {
+    let tests = cmd!(sh, "cargo test --workspace --locked --no-fail-fast {filter...}");
+    let tests = Environment::set_up(sh)?.apply(tests)?;
+    Ok(tests.env("CLAYKILN_BLESS", "1").env("INSTA_UPDATE", "always").run()?)
 }
