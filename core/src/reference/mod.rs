@@ -18,7 +18,7 @@ mod sky;
 mod stage;
 mod surface;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod texture;
 mod triangle;
 

@@ -8,20 +8,20 @@ mod repeatable;
 mod shadows;
 mod surfaces;
 
-use glam::{DVec3, UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3};
 
-use super::render;
+use super::{lens::Lens, render, stage::Stage};
 use crate::{
     demo::shapes,
     environment::Environment,
     mips::srgb_from_linear,
     picture::Picture,
     scene::{Geometry, Light, LightKind, Material, Node, NodeId, Primitive, Scene, Transform},
-    view::{Background, Camera, Labels, Projection, ToneMap, View},
+    view::{Background, Camera, Culling, Labels, Projection, ToneMap, View},
 };
 
 /// Adds a node that draws one primitive. Its label is its index + 1.
-fn put(
+pub(crate) fn put(
     scene: &mut Scene,
     geometry: Geometry,
     material: Material,
@@ -90,6 +90,18 @@ fn looking(eye: [f64; 3], target: [f64; 3], size: [u32; 2]) -> View {
 
 fn draw(scene: &Scene, view: &View) -> Picture {
     render(scene, view).unwrap()
+}
+
+/// Where the reference puts the vertices of each primitive at `time_s`.
+pub(crate) fn posed_vertices(scene: &Scene, time_s: f32) -> Vec<Vec<DVec3>> {
+    let view = View { time_s, culling: Culling::Off, ..head_on(1) };
+    let stage = Stage::new(scene, &view);
+    let vertices = |index| {
+        let instance = stage.instance(index);
+        (0..instance.geometry.positions.len()).map(|at| instance.world_position(at)).collect()
+    };
+    let lens = Lens::new(view.camera, view.size, Vec2::ZERO);
+    stage.visible(&lens.viewport).into_iter().map(vertices).collect()
 }
 
 /// The colour of a picture of one pixel, which shows the origin.
