@@ -4,3 +4,11 @@
 #[cfg(feature = "compare")]
 pub mod compare;
 pub mod contract;
+pub mod scenes;
+#[cfg(feature = "compare")]
+pub mod stored;
+#[cfg(feature = "compare")]
+mod verdict;
+
+#[cfg(feature = "compare")]
+pub use verdict::{Failure, Table, check, check_against};
