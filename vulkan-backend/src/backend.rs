@@ -88,12 +88,12 @@ impl VulkanBackend {
         let mut kind =
             vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let timeline = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: timeline semaphores are on.
+        let timeline = unsafe { device.create_semaphore(&timeline, None) };
         Ok(Self {
             // SAFETY: the device was opened with one queue of this family.
             queue: unsafe { device.get_device_queue(device.adapter.queue_family, 0) },
-            // SAFETY: timeline semaphores are on.
-            timeline: device
-                .own("timeline", unsafe { device.create_semaphore(&timeline, None) })?,
+            timeline: device.own("timeline", timeline)?,
             submitted: 0,
             reclaimed: 0,
             frames: (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(&device)).collect::<Result<_>>()?,
