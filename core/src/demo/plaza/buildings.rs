@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::{
     Site,
-    model::{Model, prism, turned},
+    model::{Model, prism, rod, turned},
     palette::Palette,
 };
 use crate::{demo::shapes, scene::MaterialId};
@@ -21,7 +21,7 @@ const HOUSE_DEPTH: f32 = 10.0;
 pub(super) fn raise(site: &mut Site) {
     let palette = site.palette;
     houses(site, [21.0, -52.0], -FRAC_PI_2, &[(4, 2), (3, 3), (4, 2), (3, 3), (6, 2)]);
-    houses(site, [-36.0, -54.0], 0.0, &[(3, 2), (3, 1)]);
+    houses(site, [-37.0, -54.0], 0.0, &[(3, 2), (4, 1)]);
     houses(site, [13.0, -54.0], 0.0, &[(3, 2)]);
 
     let loggia = site.mesh(loggia(&palette));
@@ -48,7 +48,7 @@ fn houses(site: &mut Site, start: [f32; 2], turn_rad: f32, sizes: &[(u8, u8)]) {
         let (plaster, shutters) = (palette.plasters[house % 4], palette.shutters[house % 2]);
         let upper = [Window::Balcony, Window::Open, Window::Shut]
             .map(|window| site.mesh(storey(&palette, plaster, shutters, window)));
-        let roof = site.mesh(roof(&palette, HOUSE_DEPTH));
+        let roof = site.mesh(roof(&palette, plaster, HOUSE_DEPTH));
         let height = |storey: u8| ARCADE_HEIGHT + STOREY_HEIGHT * f32::from(storey);
         for bay in 0..bays {
             site.place("arcade", arcade, [at.x, 0.0, at.y], turn_rad);
@@ -94,7 +94,10 @@ fn loggia(palette: &Palette) -> Model {
     let mut bay = arch(palette);
     let behind = Affine3A::from_translation(Vec3::NEG_Z * 3.6) * Affine3A::from_rotation_y(PI);
     bay.include(&arch(palette), behind);
-    bay.include(&roof(palette, 3.6), Affine3A::from_translation(Vec3::Y * ARCADE_HEIGHT));
+    bay.include(
+        &roof(palette, palette.ashlar, 3.6),
+        Affine3A::from_translation(Vec3::Y * ARCADE_HEIGHT),
+    );
     bay
 }
 
@@ -133,16 +136,24 @@ fn storey(palette: &Palette, plaster: MaterialId, shutters: MaterialId, window: 
     bay
 }
 
-fn roof(palette: &Palette, depth: f32) -> Model {
+fn roof(palette: &Palette, gable: MaterialId, depth: f32) -> Model {
     let mut roof = Model::default();
     roof.block(palette.marble, BAY, [0.02, 0.3], [-depth - 0.15, 0.15]);
     for bracket in 0..5_u8 {
         let x = 0.8 * f32::from(bracket) - 1.6;
         roof.block(palette.wood, [x - 0.08, x + 0.08], [0.1, 0.3], [0.15, 0.65]);
     }
-    let (back, ridge) = (depth + 0.8, [depth / 2.0, 0.6 + depth / 4.0]);
-    let section = prism(&[[-0.8, 0.3], [back, 0.3], [back, 0.42], ridge, [-0.8, 0.42]], BAY);
-    roof.add(palette.roof, shapes::transformed(section, Affine3A::from_rotation_y(FRAC_PI_2)));
+    // Sections have the depth along X, and are turned to run along the row.
+    let (back, middle, ridge) = (depth + 0.8, depth / 2.0, 0.5 + depth / 4.0);
+    let mut sections = Model::default();
+    sections.add(
+        gable,
+        prism(&[[0.0, 0.3], [depth, 0.3], [middle, ridge + 0.1]], BAY.map(|x| 0.995 * x)),
+    );
+    let (under, over) = ([middle, ridge], [middle, ridge + 0.2]);
+    sections.add(palette.roof, prism(&[[-0.8, 0.25], under, over, [-0.8, 0.42]], BAY));
+    sections.add(palette.roof, prism(&[under, [back, 0.25], [back, 0.42], over], BAY));
+    roof.include(&sections, Affine3A::from_rotation_y(FRAC_PI_2));
     roof
 }
 
@@ -228,7 +239,7 @@ fn dome(palette: &Palette) -> Model {
     sector.add_at(palette.marble, turned(&[[0.24, 6.0], [0.3, 2.2]], 10), [7.5, 0.0, 0.0]);
     for piece in curve.windows(2) {
         let [top, bottom] = [piece[0], piece[1]].map(|point| (Vec2::from(point).extend(0.0), 0.13));
-        sector.add(palette.copper, super::model::rod(bottom, top));
+        sector.add(palette.copper, rod(bottom, top));
     }
     let mut window = Model::default();
     window.block(palette.glass, [6.9, 7.04], [3.0, 5.3], [-0.42, 0.42]);
@@ -256,11 +267,9 @@ fn tower(palette: &Palette) -> Model {
     clock.block(palette.iron, [-0.07, 0.07], [0.1, 0.14], [-1.15, 0.1]);
     clock.block(palette.iron, [-0.8, 0.0], [0.1, 0.15], [-0.08, 0.08]);
     side.include(&clock, Affine3A::from_translation(Vec3::new(0.0, 23.7, 2.5)) * facing_front());
-    side.add(palette.roof, {
-        let gable = prism(&[[-3.0, 0.0], [3.0, 0.0], [0.0, 5.0]], [-0.1, 0.0]);
-        let lean = Affine3A::from_rotation_x(-(3.0_f32 / 5.0).asin());
-        shapes::translated(shapes::transformed(gable, lean), [0.0, 32.5, 3.0])
-    });
+    let slope = prism(&[[-3.0, 0.0], [3.0, 0.0], [0.0, 5.0]], [-0.1, 0.0]);
+    let slope = shapes::transformed(slope, Affine3A::from_rotation_x(-(3.0_f32 / 5.0).asin()));
+    side.add_at(palette.roof, slope, [0.0, 32.5, 3.0]);
 
     let mut tower = Model::default();
     tower.ring(&side, 4);

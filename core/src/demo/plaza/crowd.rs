@@ -46,13 +46,13 @@ const ROUTES: [Route; 6] = [
 const PEOPLE_A_ROUTE: u8 = 4;
 
 const COATS: [[f32; 3]; 7] = [
-    [0.6, 0.06, 0.04],
+    [0.45, 0.06, 0.05],
     [0.8, 0.78, 0.7],
-    [0.04, 0.14, 0.4],
-    [0.8, 0.45, 0.05],
-    [0.05, 0.26, 0.2],
+    [0.04, 0.09, 0.22],
+    [0.6, 0.36, 0.08],
+    [0.07, 0.17, 0.13],
     [0.3, 0.45, 0.62],
-    [0.3, 0.07, 0.16],
+    [0.17, 0.06, 0.09],
 ];
 const TROUSERS: [[f32; 3]; 3] = [[0.03, 0.05, 0.11], [0.4, 0.32, 0.2], [0.04, 0.04, 0.04]];
 const COMPLEXIONS: [[f32; 3]; 4] =
@@ -74,8 +74,8 @@ const PELVIS: Vec3 = Vec3::new(0.0, 0.92, 0.0);
 const LIMBS: [Limb; 4] = [
     Limb { root: Vec3::new(0.09, 0.92, 0.0), bend: 0.5, is_leg: true, phase_rad: 0.0 },
     Limb { root: Vec3::new(-0.09, 0.92, 0.0), bend: 0.5, is_leg: true, phase_rad: PI },
-    Limb { root: Vec3::new(0.22, 1.41, 0.0), bend: 1.12, is_leg: false, phase_rad: PI },
-    Limb { root: Vec3::new(-0.22, 1.41, 0.0), bend: 1.12, is_leg: false, phase_rad: 0.0 },
+    Limb { root: Vec3::new(0.205, 1.39, 0.0), bend: 1.12, is_leg: false, phase_rad: PI },
+    Limb { root: Vec3::new(-0.205, 1.39, 0.0), bend: 1.12, is_leg: false, phase_rad: 0.0 },
 ];
 
 pub(super) fn gather(site: &mut Site) {
@@ -206,7 +206,7 @@ fn body(site: &Site, outfit: usize) -> Model {
     };
 
     let hem = if outfit % 4 == 1 { [0.29, 0.55] } else { [0.195, 0.84] };
-    let torso = [[0.04, 1.5], [0.17, 1.45], [0.195, 1.33], [0.16, 1.08], [0.19, 0.92], hem];
+    let torso = [[0.04, 1.5], [0.2, 1.435], [0.195, 1.33], [0.16, 1.08], [0.19, 0.92], hem];
     add(oval(shapes::lathe(&torso, 14), [1.0, 1.0, 0.68], [0.0; 3]), coat, [0; 2], 0.0);
     add(shapes::lathe(&[[0.042, 1.58], [0.05, 1.46]], 8), complexion, [0; 2], 0.0);
     add(ball([0.08, 0.11, 0.093], [0.0, 1.63, 0.012]), complexion, [0; 2], 0.0);
@@ -214,8 +214,14 @@ fn body(site: &Site, outfit: usize) -> Model {
     for (limb, upper) in LIMBS.iter().zip((1..).step_by(2)) {
         let (x, joints) = (limb.root.x, [upper, upper + 1]);
         let leg = [[0.0, 0.98], [0.09, 0.9], [0.07, 0.6], [0.06, 0.5], [0.06, 0.4], [0.042, 0.06]];
-        let arm =
-            [[0.0, 1.46], [0.055, 1.4], [0.047, 1.2], [0.043, 1.12], [0.042, 1.04], [0.033, 0.88]];
+        let arm = [
+            [0.0, 1.445],
+            [0.042, 1.425],
+            [0.056, 1.35],
+            [0.043, 1.12],
+            [0.042, 1.04],
+            [0.033, 0.88],
+        ];
         let (profile, color, end, end_color) = if limb.is_leg {
             (leg, trousers, ball([0.05, 0.045, 0.125], [x, 0.045, 0.05]), Vec3::splat(0.03))
         } else {
@@ -230,4 +236,25 @@ fn body(site: &Site, outfit: usize) -> Model {
         add(end, end_color, joints, limb.bend);
     }
     body
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn everyone_walks_forward_at_the_pace_of_their_stride() {
+        let scene = super::super::scene();
+        let walkers = scene.nodes().filter(|(_, node)| node.name.as_deref() == Some("walker"));
+        let walkers = Vec::from_iter(walkers.map(|(id, _)| id));
+        assert_eq!(walkers.len(), 64);
+        for walker in walkers {
+            for time_s in (0..80_u8).map(f32::from) {
+                let [now, soon] =
+                    [time_s, time_s + 0.1].map(|at_s| scene.world_from_node(walker, at_s).unwrap());
+                let step = now.inverse().transform_point3(soon.translation).as_vec3();
+                assert!(step.distance(Vec3::Z * 0.1 * STRIDE) < 0.04, "{step} at {time_s} s");
+            }
+        }
+    }
 }

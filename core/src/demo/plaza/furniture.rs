@@ -23,7 +23,7 @@ pub(super) fn set_out(site: &mut Site) {
         [lamp, bench, cafe_table, armillary].map(|model| site.mesh(model(&palette)));
     let glow = Light::new(LightKind::Point, Vec3::new(1.0, 0.62, 0.28), 9.0).with_range(9.0);
     for side in [-1.0, 1.0] {
-        for z in [-33.0, -23.0, -15.0, -7.0, 1.0, 9.0] {
+        for z in [-31.0, -23.0, -15.0, -7.0, 1.0, 9.0] {
             let post = site.place("lamp", lamp, [7.2 * side, 0.0, z], 0.0);
             let flame = Node::at(DVec3::Y * f64::from(LAMP_HEIGHT)).with_parent(post);
             site.node("flame", flame.with_light(glow));

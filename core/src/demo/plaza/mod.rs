@@ -42,12 +42,12 @@ pub(super) fn scene() -> Scene {
     crowd::gather(&mut site);
 
     let shining = Quat::from_rotation_arc(Vec3::Z, sky::TOWARD_SUN.normalize());
-    let sun = Light::new(LightKind::Directional, Vec3::new(1.0, 0.72, 0.44), 5.0);
+    let sun = Light::new(LightKind::Directional, Vec3::new(1.0, 0.74, 0.47), 5.6);
     site.node("sun", Node::at(Transform::new(DVec3::ZERO, shining, Vec3::ONE)).with_light(sun));
 
     let lens = Projection::perspective(46_f64.to_radians(), 0.2);
     let camera =
-        Camera::look_at([-2.5, 2.9, 11.0].into(), [5.0, 5.0, -40.0].into(), DVec3::Y, lens);
+        Camera::look_at([-2.2, 3.7, 12.0].into(), [4.5, 5.2, -40.0].into(), DVec3::Y, lens);
     site.node("camera", Node::at(camera.world_from_view).with_camera(lens));
     site.scene
 }

@@ -45,13 +45,13 @@ impl Palette {
         let slats = Finish::new(scene, 0.5, slats);
         let ripples = Finish::new(scene, 5.0, |uv| (1.0, 0.008 * fractal(uv, [5, 12])));
         let sprig = painted(scene, sprig);
-        let shade = Texture::new(scene.add_image(Image::from_fn(UVec2::ONE, |_| [70; 4])));
+        let shade = Texture::new(scene.add_image(Image::from_fn(UVec2::ONE, |_| [120; 4])));
 
         let plain =
             |color: [f32; 3], metallic, rough| Material::plain(color.into(), metallic, rough);
         let mut add = |material| scene.add_material(material).expect(VALID);
         let plasters =
-            [[0.8, 0.46, 0.17], [0.62, 0.22, 0.12], [0.8, 0.66, 0.46], [0.76, 0.4, 0.28]];
+            [[0.72, 0.45, 0.2], [0.52, 0.21, 0.13], [0.8, 0.66, 0.46], [0.76, 0.4, 0.28]];
         let shutters = [[0.04, 0.13, 0.09], [0.1, 0.19, 0.26]];
         Self {
             ashlar: add(ashlar.on([0.74, 0.65, 0.52], 0.8)),
@@ -67,8 +67,8 @@ impl Palette {
             shutters: shutters.map(|color| add(slats.on(color, 0.5))),
             iron: add(plain([0.04, 0.045, 0.05], 0.7, 0.4)),
             gold: add(plain([1.0, 0.7, 0.28], 1.0, 0.28)),
-            copper: add(Material { metallic: 0.3, ..mottled.on([0.17, 0.44, 0.38], 0.45) }),
-            wood: add(mottled.on([0.2, 0.1, 0.05], 0.7)),
+            copper: add(Material { metallic: 0.3, ..mottled.on([0.2, 0.42, 0.37], 0.45) }),
+            wood: add(mottled.on([0.16, 0.09, 0.055], 0.7)),
             cloth: add(Material { double_sided: true, ..plain([1.0; 3], 0.0, 0.85) }),
             leaves: add(Material {
                 base_color_texture: Some(sprig),
@@ -76,13 +76,13 @@ impl Palette {
                 ..plain([1.0; 3], 0.0, 0.8)
             }),
             lamplight: add(Material {
-                emissive: Vec3::new(2.4, 1.4, 0.5),
-                ..plain([0.5; 3], 0.0, 0.3)
+                emissive: Vec3::new(1.3, 0.72, 0.22),
+                ..plain([0.1; 3], 0.0, 0.3)
             }),
             water: add(Material {
                 normal_texture: Some(ripples.normals),
                 planar_reflection: true,
-                ..plain([0.16, 0.3, 0.32], 0.9, 0.04)
+                ..plain([0.22, 0.38, 0.4], 0.9, 0.04)
             }),
         }
     }
@@ -140,7 +140,7 @@ fn ashlar(uv: Vec2) -> (f32, f32) {
 
 fn mottled(uv: Vec2) -> (f32, f32) {
     let stain = fractal(uv, [6, 4]);
-    (0.8 + 0.22 * stain, 0.004 * stain)
+    (0.72 + 0.34 * stain, 0.004 * stain)
 }
 
 fn roof_tiles(uv: Vec2) -> (f32, f32) {

@@ -24,7 +24,7 @@ pub(super) fn plant(site: &mut Site) {
         let transform = standing([x, 0.0, z], site.between(0.0, TAU), site.between(0.88, 1.12));
         site.node(name, Node::at(transform).with_mesh(mesh));
     };
-    for z in [-36.0, -25.0, -14.0, -3.0] {
+    for z in [-36.0, -23.0, -10.0] {
         put("tree", broadleaf, -13.5, z);
     }
     for z in [-36.0, -21.0] {
@@ -33,7 +33,7 @@ pub(super) fn plant(site: &mut Site) {
     for [x, z] in [[-14.0, -48.0], [14.0, -48.0], [-27.0, -44.0], [-28.0, -36.0], [-27.0, -27.0]] {
         put("cypress", cypress, x, z);
     }
-    for z in [-27.0, -19.0, -11.0, -3.0, 3.0] {
+    for z in [-27.0, -19.0, -11.0, -3.0] {
         put("urn", urn, -6.0, z);
         put("urn", urn, 6.0, z);
     }
@@ -50,7 +50,7 @@ fn broadleaf(site: &mut Site) -> MeshId {
         let tip = Vec3::Y * 4.6 + outward.with_y(outward.y.abs() * 1.3 - 0.35) * 1.9;
         tree.add(site.palette.wood, rod((fork, 0.08), (tip, 0.02)));
         let color = SPRING_GREEN * site.between(0.75, 1.15);
-        foliage(site, &mut tree, (tip, Vec3::new(1.05, 0.75, 1.05)), (60, 0.8), color);
+        foliage(site, &mut tree, (tip, Vec3::new(1.05, 0.75, 1.05)), (110, 0.55), color);
     }
     site.mesh(tree)
 }
