@@ -11,17 +11,24 @@
 pub mod backend;
 pub mod bounds;
 pub mod cascades;
+mod clusters;
 pub mod collision;
 pub mod cull;
 pub mod demo;
 pub mod environment;
+mod frame;
 pub mod import;
+mod layout;
 pub mod mips;
+mod passes;
 pub mod picture;
 pub mod plan;
 mod pose;
 pub mod reference;
+pub mod renderer;
+mod resident;
 pub mod scene;
+pub mod shaders;
 pub mod view;
 
 pub use glam;

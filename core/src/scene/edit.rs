@@ -35,7 +35,13 @@ impl Scene {
         data.validate()?;
         let (bounds, joints_needed) = (data.bounds(), data.joints_needed());
         let deform_bounds = DeformBounds::of(&data);
-        let stored = StoredGeometry { data, bounds, joints_needed, deform_bounds };
+        let stored = StoredGeometry {
+            data,
+            bounds,
+            joints_needed,
+            deform_bounds,
+            clustered: Default::default(),
+        };
         Ok(GeometryId(push(&mut self.restructured().geometries, Arc::new(stored))))
     }
 

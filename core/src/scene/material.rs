@@ -94,7 +94,7 @@ pub enum AlphaMode {
 }
 
 /// How an image's colour channels hold their values. Alpha is always linear.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Encoding {
     /// As they are.
     Linear,

@@ -12,7 +12,10 @@ mod material;
 mod node;
 mod tangents;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
 
 pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
 pub use geometry::{Geometry, Influences, MorphTarget, Primitive};
@@ -22,7 +25,7 @@ pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
 
-use crate::{bounds::Aabb, pose::DeformBounds};
+use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds};
 
 /// Why a scene refused an addition or an edit. The scene is as it was before.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -53,6 +56,14 @@ pub(crate) struct StoredGeometry {
     pub bounds: Aabb,
     pub joints_needed: usize,
     pub deform_bounds: DeformBounds,
+    pub clustered: OnceLock<Result<Clustered, meshoptimizer_rs::Error>>,
+}
+
+impl StoredGeometry {
+    /// Built the first time that it is asked for: the software reference never does.
+    pub fn clustered(&self) -> Result<&Clustered, &meshoptimizer_rs::Error> {
+        self.clustered.get_or_init(|| Clustered::of(&self.data)).as_ref()
+    }
 }
 
 /// Where a node stands among the others.
@@ -192,15 +203,26 @@ impl Scene {
         node: NodeId,
         property: Property,
     ) -> Option<&Channel> {
+        let index = self.channel_index(clip, node, property)?;
+        Some(&self.clips[clip.index()].channels[index as usize])
+    }
+
+    /// That channel's place in its clip.
+    pub(crate) fn channel_index(
+        &self,
+        clip: ClipId,
+        node: NodeId,
+        property: Property,
+    ) -> Option<u32> {
         let is_matrix = matches!(self.nodes[node.index()].transform, Transform::Matrix(_));
         if is_matrix && property != Property::MorphWeights {
             return None;
         }
         let channels = self.channels_by_node.get(&self.links[node.index()].animated_as)?;
-        let in_clip = channels.iter().filter(|&&(owner, _)| owner == clip);
+        let in_clip = channels.iter().filter(|&&(owner, _)| owner == clip).map(|&(_, index)| index);
         in_clip
-            .map(|&(_, index)| &self.clips[clip.index()].channels[index as usize])
-            .rfind(|channel| channel.property == property)
+            .rev()
+            .find(|&index| self.clips[clip.index()].channels[index as usize].property == property)
     }
 
     /// The brightest directional light's node. The first wins a tie.

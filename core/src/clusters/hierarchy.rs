@@ -1,0 +1,124 @@
+//! The levels of detail, as patches of triangles that know their own error and their parent's.
+
+use glam::{Vec3, Vec4};
+use meshoptimizer_rs::{
+    self as meshopt, Attributes, Positions, SimplifyOptions, SimplifySettings, Workspace,
+    clusterlod::{self, LodBounds},
+};
+
+use super::importance::Importance;
+use crate::{layout::CLUSTER_TRIANGLES, scene::Geometry};
+
+/// The error of a parent that does not exist. It stays finite under any likely scale.
+const NEVER: f32 = 1e30;
+/// A simplification that costs nothing still has an error, so that full detail can be asked for.
+const LEAST_ERROR: f32 = 1e-20;
+/// The last cluster is halved until it has no more than this: about what closes a solid.
+const FEWEST_TRIANGLES: usize = 8;
+
+/// How far a simplified surface strays, anywhere within a sphere.
+#[derive(Clone, Copy)]
+pub(super) struct Detail {
+    pub sphere: Vec4,
+    pub error: f32,
+}
+
+impl From<LodBounds> for Detail {
+    fn from(LodBounds { center, radius, error }: LodBounds) -> Self {
+        Self { sphere: Vec3::from(center).extend(radius), error: error.clamp(LEAST_ERROR, NEVER) }
+    }
+}
+
+pub(super) struct Patch {
+    pub indices: Vec<u32>,
+    pub own: Detail,
+    pub parent: Detail,
+    /// Zero is full detail. A patch that nothing replaces is of the last level.
+    pub level: u32,
+}
+
+pub(super) fn build(
+    geometry: &Geometry,
+    workspace: &mut Workspace,
+) -> Result<Vec<Patch>, meshopt::Error> {
+    if geometry.indices.is_empty() {
+        return Ok(Vec::new());
+    }
+    let importance = Importance::of(geometry);
+    let mut config = clusterlod::default_config(CLUSTER_TRIANGLES as usize)?;
+    // Each triangle fetches its own vertices, so only the count of triangles limits a cluster.
+    config.max_vertices = 3 * CLUSTER_TRIANGLES as usize;
+    let mesh = clusterlod::Mesh {
+        indices: &geometry.indices,
+        positions: &mut bytemuck::cast_slice(&geometry.positions).to_vec(),
+        attributes: Some(importance.attributes()?),
+        vertex_lock: None,
+        attribute_weights: &importance.weights,
+        attribute_protect_mask: importance.seams,
+    };
+    let groups = clusterlod::build(config, mesh, workspace)?;
+
+    let details: Vec<Detail> = groups.iter().map(|output| output.group.simplified.into()).collect();
+    let mut patches = Vec::new();
+    for (output, &parent) in groups.into_iter().zip(&details) {
+        patches.extend(output.clusters.into_iter().map(|cluster| {
+            let original = Detail { error: 0.0, ..parent };
+            let own = usize::try_from(cluster.refined).map_or(original, |group| details[group]);
+            Patch { indices: cluster.indices, own, parent, level: output.group.depth as u32 }
+        }));
+    }
+    if patches.iter().filter(|patch| patch.parent.error == NEVER).count() == 1 {
+        let positions = Positions::from_packed(bytemuck::cast_slice(&geometry.positions));
+        add_tail(
+            &mut patches,
+            positions,
+            importance.attributes()?,
+            &importance.weights,
+            workspace,
+        )?;
+    }
+    let last_level = patches.iter().map(|patch| patch.level).max().unwrap_or(0);
+    for patch in patches.iter_mut().filter(|patch| patch.parent.error == NEVER) {
+        patch.level = last_level;
+    }
+    Ok(patches)
+}
+
+/// Halves the root again and again. A whole cluster is still too much for an object of a few pixels.
+fn add_tail(
+    patches: &mut Vec<Patch>,
+    positions: Positions,
+    attributes: Attributes,
+    weights: &[f32],
+    workspace: &mut Workspace,
+) -> Result<(), meshopt::Error> {
+    let options = SimplifyOptions::SPARSE
+        | SimplifyOptions::ERROR_ABSOLUTE
+        | SimplifyOptions::ERROR_CLAMPED
+        | SimplifyOptions::PERMISSIVE;
+    while let Some(root) = patches.last_mut().filter(|root| root.parent.error == NEVER) {
+        let triangles = root.indices.len() / 3;
+        if triangles <= FEWEST_TRIANGLES {
+            break;
+        }
+        let target_index_count = 3 * (triangles / 2).max(FEWEST_TRIANGLES);
+        let settings = SimplifySettings { target_index_count, target_error: f32::MAX, options };
+        let meshopt::SimplifiedMesh { indices, error } = meshopt::simplify_with_attributes(
+            &root.indices,
+            positions,
+            attributes,
+            weights,
+            None,
+            settings,
+            workspace,
+        )?;
+        if indices.is_empty() || indices.len() >= root.indices.len() {
+            break;
+        }
+        let never = root.parent;
+        root.parent.error = error.max(root.own.error).max(LEAST_ERROR);
+        let coarser = Patch { indices, own: root.parent, parent: never, level: root.level + 1 };
+        patches.push(coarser);
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+use std::collections::HashMap;
+
+use glam::{Vec2, Vec4};
+
+use super::*;
+use crate::{demo::shapes, layout::CLUSTER_TRIANGLES, scene::Influences};
+
+/// The triangles that are drawn where `unseen` gives the error that a sphere may have.
+fn cut(geometry: &Geometry, unseen: impl Fn(Vec4) -> f32) -> Vec<[u32; 3]> {
+    let built = Clustered::of(geometry).unwrap();
+    let is_chosen = |cluster: &&Cluster| {
+        cluster.error <= unseen(cluster.sphere)
+            && cluster.parent_error > unseen(cluster.parent_sphere)
+    };
+    let triangles_of = |cluster: &Cluster| {
+        &built.indices.as_chunks::<3>().0[cluster.first_triangle as usize..]
+            [..cluster.triangles as usize]
+    };
+    let chosen = built.clusters.iter().filter(is_chosen).flat_map(triangles_of);
+    chosen.map(|corners| corners.map(|place| built.vertex_order[place as usize])).collect()
+}
+
+/// A torus whose seams share their vertices, so that it is closed.
+fn ring() -> Geometry {
+    let mut ring = shapes::torus(1.0, 0.4, 64);
+    let mut first_at = HashMap::new();
+    for index in &mut ring.indices {
+        let place = (ring.positions[*index as usize] * 1e3).round().as_ivec3();
+        *index = *first_at.entry(place).or_insert(*index);
+    }
+    Geometry::new(ring.positions, ring.indices)
+}
+
+#[test]
+fn no_error_gives_every_triangle_once_with_its_winding() {
+    let sorted = |mut triangles: Vec<[u32; 3]>| {
+        for corners in &mut triangles {
+            let least = (0..3).min_by_key(|&corner| corners[corner]).unwrap();
+            corners.rotate_left(least);
+        }
+        triangles.sort_unstable();
+        triangles
+    };
+    // The grid is flat, so it can be simplified with no error at all.
+    for geometry in [ring(), shapes::grid([2.0, 1.0], [30, 20]), shapes::quad([1.0, 1.0])] {
+        assert_eq!(
+            sorted(cut(&geometry, |_| 0.0)),
+            sorted(geometry.indices.as_chunks().0.to_vec())
+        );
+    }
+}
+
+#[test]
+fn a_closed_surface_stays_closed_from_any_point_of_view() {
+    let ring = ring();
+    let mut counts = Vec::new();
+    for error_per_metre in [0.001, 0.004, 0.02, 0.1] {
+        let eye = Vec3::new(1.5, 0.1, 0.0);
+        let triangles = cut(&ring, |sphere| {
+            error_per_metre * (sphere.xyz().distance(eye) - sphere.w).max(0.01)
+        });
+        let mut uses = HashMap::new();
+        for [a, b, c] in &triangles {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                *uses.entry((from.min(to), from.max(to))).or_insert(0) += from.cmp(to) as i32;
+            }
+        }
+        assert!(uses.values().all(|&balance| balance == 0), "a crack at {error_per_metre}");
+        counts.push(triangles.len());
+    }
+    assert!(counts.is_sorted_by(|a, b| a >= b) && counts[3] < ring.triangle_count(), "{counts:?}");
+}
+
+#[test]
+fn a_distant_object_has_a_handful_of_triangles_on_the_first_vertices() {
+    let built = Clustered::of(&shapes::sphere(1.0, 48)).unwrap();
+    let coarsest = built.clusters[0];
+    assert!(coarsest.triangles <= 16 && coarsest.chunks == 1, "{coarsest:?}");
+    assert!(
+        built.clusters.iter().all(|cluster| (1..=CLUSTER_TRIANGLES).contains(&cluster.triangles))
+    );
+}
+
+#[test]
+fn boxes_hold_their_triangles_and_levels_bound_their_errors() {
+    let ring = ring();
+    let built = Clustered::of(&ring).unwrap();
+    for level in &built.levels {
+        for cluster in &built.clusters[level.first as usize..level.end as usize] {
+            assert!(
+                level.least_error <= cluster.error
+                    && cluster.parent_error <= level.most_parent_error
+            );
+            for &place in &built.indices[3 * cluster.first_triangle as usize..]
+                [..3 * cluster.triangles as usize]
+            {
+                let position = ring.positions[built.vertex_order[place as usize] as usize];
+                assert!((position - cluster.centre).abs().cmple(cluster.half_size).all());
+                assert!(place < cluster.chunks * CHUNK_VERTICES);
+            }
+        }
+    }
+    assert_eq!(built.levels.last().unwrap().end as usize, built.clusters.len());
+}
+
+#[test]
+fn a_flat_strip_keeps_the_vertices_where_it_bends() {
+    let mut strip = shapes::grid([1.0, 8.0], [2, 32]);
+    let flat = cut(&strip, |_| 1e-3).len();
+    let bound = |uv: &Vec2| Influences {
+        joints: [0, 1, 0, 0],
+        weights: Vec4::new(1.0 - uv.y, uv.y, 0.0, 0.0),
+    };
+    strip.influences = vec![strip.uvs[0].iter().map(bound).collect()];
+    let skinned = cut(&strip, |_| 1e-3).len();
+    assert!(flat <= 16 && skinned >= 64, "{flat} triangles, and {skinned} with a skin");
+}
+
+#[test]
+fn triangles_with_no_area_and_geometries_with_none_are_accepted() {
+    assert_eq!(cut(&Geometry::default(), |_| 0.0).len(), 0);
+    let collapsed = Geometry::new(vec![Vec3::ONE; 300], (0..300).collect());
+    assert_eq!(cut(&collapsed, |_| 0.0).len(), 100);
+}

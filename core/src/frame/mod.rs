@@ -1,0 +1,140 @@
+//! Writes plans: passes that bind by name, over resources that are kept by name.
+//!
+//! A shader's slot takes whatever has the slot's name, unless the pass gives it something else. So a
+//! pass names only what is its own. A steady frame reuses every list here, and allocates nothing.
+
+mod pool;
+mod recipe;
+mod uploads;
+
+use std::collections::HashMap;
+
+use bytemuck::NoUninit;
+use pool::Pool;
+use rayon::prelude::*;
+pub(crate) use uploads::Loader;
+
+use crate::{
+    backend::Limits,
+    plan::{
+        Bound, CONSTANTS_ALIGNMENT, FramePlan, Pass, PipelineDescription, PipelineId, Readback,
+        Resource, SamplerDescription, ShaderError, Span, Work,
+    },
+    shaders::{Features, Shader, Variant},
+};
+
+/// What a slot can be given.
+#[derive(Clone, Copy)]
+pub(crate) enum Supply {
+    Resource(Resource),
+    Other(Bound),
+}
+
+impl<R: Into<Resource>> From<R> for Supply {
+    fn from(resource: R) -> Self {
+        Self::Resource(resource.into())
+    }
+}
+
+impl From<SamplerDescription> for Supply {
+    fn from(sampler: SamplerDescription) -> Self {
+        Self::Other(Bound::Sampler(sampler))
+    }
+}
+
+/// The plan that is being written, and all that earlier ones left on the device.
+pub(crate) struct FrameBuilder {
+    pub limits: Limits,
+    plan: FramePlan,
+    pool: Pool,
+    supplies: HashMap<&'static str, Supply>,
+    created: HashMap<Variant, (PipelineId, PipelineDescription)>,
+    /// The variant of each shader that passes get.
+    current: HashMap<Shader, Variant>,
+}
+
+impl FrameBuilder {
+    pub fn new(limits: Limits) -> Self {
+        let (plan, pool, supplies, created, current) = Default::default();
+        Self { limits, plan, pool, supplies, created, current }
+    }
+
+    /// The plan so far.
+    pub fn plan(&mut self) -> &mut FramePlan {
+        &mut self.plan
+    }
+
+    /// Starts the next plan, once a backend has taken this one.
+    pub fn advance(&mut self) {
+        self.drop_work();
+        let plan = &mut self.plan;
+        self.pool.recycle(plan.retired.drain(..));
+        plan.pipelines.clear();
+        plan.buffers.clear();
+        plan.images.clear();
+        plan.uploads.clear();
+        plan.upload_bytes.clear();
+        plan.table_writes.clear();
+        plan.number += 1;
+    }
+
+    /// Forgets the passes of a frame that could not be finished. What it made or wrote stays.
+    pub fn drop_work(&mut self) {
+        let plan = &mut self.plan;
+        plan.constants.clear();
+        plan.passes.clear();
+        plan.bindings.clear();
+        plan.draws.clear();
+        plan.readbacks.clear();
+        plan.timed = false;
+    }
+
+    /// Creates every pipeline that these features can need, and has passes use them.
+    pub fn use_features(&mut self, features: Features) -> Result<(), ShaderError> {
+        let is_new = |variant: &Variant| !self.created.contains_key(variant);
+        let new: Vec<_> = Variant::all_with(features).filter(is_new).collect();
+        let pipelines: Result<Vec<_>, _> =
+            new.par_iter().map(|variant| variant.pipeline()).collect();
+        for (variant, pipeline) in new.into_iter().zip(pipelines?) {
+            let id = PipelineId(self.created.len() as u32);
+            self.plan.pipelines.push((id, pipeline.clone()));
+            self.created.insert(variant, (id, pipeline));
+        }
+        self.current =
+            Variant::all_with(features).map(|variant| (variant.shader, variant)).collect();
+        Ok(())
+    }
+
+    /// Gives `supply` to each slot of this name, from here on.
+    pub fn supply(&mut self, name: &'static str, supply: impl Into<Supply>) {
+        self.supplies.insert(name, supply.into());
+    }
+
+    /// Gives `value` to each uniform of this name, from here to the end of the plan.
+    pub fn constants(&mut self, name: &'static str, value: &impl NoUninit) {
+        let block =
+            append(&mut self.plan.constants, bytemuck::bytes_of(value), CONSTANTS_ALIGNMENT);
+        self.supply(name, Supply::Other(Bound::Constants(block)));
+    }
+
+    pub fn clear(&mut self, name: &'static str, target: impl Into<Resource>) {
+        self.add_pass(name, Work::Clear { target: target.into() });
+    }
+
+    pub fn add_pass(&mut self, name: &'static str, work: Work) {
+        self.plan.passes.push(Pass { name, work });
+    }
+
+    /// Asks for bytes back, and gives their place among the plan's results.
+    pub fn read_back(&mut self, readback: Readback) -> usize {
+        self.plan.readbacks.push(readback);
+        self.plan.readbacks.len() - 1
+    }
+}
+
+fn append(list: &mut Vec<u8>, bytes: &[u8], alignment: usize) -> Span {
+    let start = list.len().next_multiple_of(alignment);
+    list.resize(start, 0);
+    list.extend_from_slice(bytes);
+    Span { start, len: bytes.len() }
+}

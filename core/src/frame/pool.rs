@@ -1,0 +1,133 @@
+//! Buffers and images that are kept from plan to plan, and made again when their size changes.
+
+use std::collections::HashMap;
+
+use glam::UVec2;
+
+use super::FrameBuilder;
+use crate::{
+    plan::{BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageUse, Resource},
+    renderer::RenderError,
+};
+
+/// Small numbers, each of which is given again once it is free.
+#[derive(Default)]
+struct Ids {
+    next: u32,
+    free: Vec<u32>,
+}
+
+impl Ids {
+    fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.next += 1;
+            self.next - 1
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pool {
+    buffers: HashMap<&'static str, (BufferId, BufferDescription)>,
+    images: HashMap<&'static str, (ImageId, ImageDescription)>,
+    buffer_ids: Ids,
+    image_ids: Ids,
+}
+
+impl Pool {
+    pub fn recycle(&mut self, retired: impl Iterator<Item = Resource>) {
+        for resource in retired {
+            match resource {
+                Resource::Buffer(BufferId(id)) => self.buffer_ids.free.push(id),
+                Resource::Image(ImageId(id)) => self.image_ids.free.push(id),
+            }
+        }
+    }
+}
+
+impl FrameBuilder {
+    /// The buffer of this name, with room for `count` of `T` and at least one, supplied to slots of
+    /// the same name. It keeps what it holds while its size stays the same.
+    pub fn buffer<T>(&mut self, name: &'static str, count: u64) -> Result<BufferId, RenderError> {
+        let bytes = count.max(1) * size_of::<T>() as u64;
+        // Shaders count words in 32 bits.
+        let limit = self.limits.buffer_bytes.min(u64::from(u32::MAX));
+        RenderError::check_limit(name, "bytes", bytes, limit)?;
+        let description = BufferDescription { name, bytes };
+        let id = match self.pool.buffers.get(name) {
+            Some(&(id, kept)) if kept == description => id,
+            _ => {
+                let made = (BufferId(self.pool.buffer_ids.take()), description);
+                self.plan.buffers.push(made);
+                let replaced = self.pool.buffers.insert(name, made);
+                self.plan.retired.extend(replaced.map(|(id, _)| Resource::from(id)));
+                made.0
+            }
+        };
+        self.supply(name, id);
+        Ok(id)
+    }
+
+    /// The image of this description's name, kept and supplied as a buffer is.
+    pub fn image(&mut self, description: ImageDescription) -> Result<ImageId, RenderError> {
+        let id = match self.pool.images.get(description.name) {
+            Some(&(id, kept)) if kept == description => id,
+            _ => {
+                let id = self.unnamed_image(description)?;
+                let replaced = self.pool.images.insert(description.name, (id, description));
+                self.plan.retired.extend(replaced.map(|(id, _)| Resource::from(id)));
+                id
+            }
+        };
+        self.supply(description.name, id);
+        Ok(id)
+    }
+
+    /// An image that compute shaders write.
+    pub fn storage_image(
+        &mut self,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+    ) -> Result<ImageId, RenderError> {
+        self.image(ImageDescription {
+            name,
+            format,
+            size,
+            levels: 1,
+            layers: None,
+            usage: ImageUse::Storage,
+        })
+    }
+
+    /// An image that render passes write.
+    pub fn target_image(
+        &mut self,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+    ) -> Result<ImageId, RenderError> {
+        self.image(ImageDescription {
+            name,
+            format,
+            size,
+            levels: 1,
+            layers: None,
+            usage: ImageUse::Target,
+        })
+    }
+
+    /// A new image, which the caller retires.
+    pub fn unnamed_image(&mut self, description: ImageDescription) -> Result<ImageId, RenderError> {
+        let side = description.size.max_element().into();
+        RenderError::check_limit(
+            description.name,
+            "texels a side",
+            side,
+            self.limits.image_side.into(),
+        )?;
+        let id = ImageId(self.pool.image_ids.take());
+        self.plan.images.push((id, description));
+        Ok(id)
+    }
+}

@@ -1,0 +1,76 @@
+//! Depth, ids, normals and motion, from the first sample.
+//!
+//! Motion needs the last frame's pose. A frame that asks for it ends by copying its own, on the
+//! device, so the copy is in order with the frames in flight and the host never waits for it.
+
+use glam::Vec4;
+
+use super::{Shot, viewpoints};
+use crate::{
+    frame::FrameBuilder,
+    layout::{Earlier, Instance},
+    plan::{BufferId, Format, ImageId, Work},
+    renderer::RenderError,
+    shaders::Shader,
+    view::{Camera, Labels},
+};
+
+/// What the pose that the device has kept was seen by.
+#[derive(Clone, Copy)]
+pub(crate) struct Motion {
+    pub earlier_camera: Camera,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LabelImages {
+    pub depths_and_ids: ImageId,
+    pub normals: ImageId,
+    pub motion: ImageId,
+}
+
+pub(super) fn draw(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+) -> Result<Option<LabelImages>, RenderError> {
+    let (view, resident) = (shot.view, shot.resident);
+    if view.labels == Labels::NONE || shot.sample > 0 {
+        return Ok(None);
+    }
+    let images = LabelImages {
+        depths_and_ids: frame.storage_image("depths_and_ids", Format::Rg32Uint, view.size)?,
+        normals: frame.storage_image("normal_labels", Format::Rgba32Float, view.size)?,
+        motion: frame.storage_image("motion_labels", Format::Rg32Uint, view.size)?,
+    };
+    let earlier = shot.motion.map_or_else(Earlier::default, |Motion { earlier_camera }| {
+        let (clip_from_frame, origin) =
+            viewpoints::earlier_clip_from_frame(&earlier_camera, view.size);
+        Earlier { clip_from_frame, origin, is_known: 1 }
+    });
+    frame.constants("earlier", &earlier);
+    let kept = |count: u64| if view.labels.motion { count } else { 0 };
+    let (instance_count, pose_quads) =
+        (kept(resident.instances.count().into()), kept(resident.pose_quads));
+    let instances = frame.buffer::<Instance>("earlier_instances", instance_count)?;
+    let poses = frame.buffer::<Vec4>("earlier poses", pose_quads)?;
+    frame.run("labels", Shader::Labels).bind("poses", poses).cover(view.size);
+
+    keep::<Instance>(
+        frame,
+        "keep instances",
+        [resident.buffers.instances, instances],
+        instance_count,
+    );
+    keep::<Vec4>(frame, "keep poses", [resident.buffers.poses, poses], pose_quads);
+    Ok(Some(images))
+}
+
+fn keep<T>(
+    frame: &mut FrameBuilder,
+    name: &'static str,
+    [source, target]: [BufferId; 2],
+    count: u64,
+) {
+    if count > 0 {
+        frame.add_pass(name, Work::Copy { source, target, bytes: count * size_of::<T>() as u64 });
+    }
+}

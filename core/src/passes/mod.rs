@@ -1,0 +1,84 @@
+//! The frame, from top to bottom. Each pass is a function here, with its shader beside it.
+
+mod culling;
+mod display;
+mod labels;
+mod lists;
+mod queries;
+mod raster;
+mod shading;
+mod shadows;
+mod stage;
+mod tallies;
+mod viewpoints;
+
+pub(crate) use labels::{LabelImages, Motion};
+pub(crate) use lists::{Capacities, Counters, Lists};
+pub(crate) use queries::{Asked, QueryReadbacks};
+use stage::Stage;
+use tallies::Tallies;
+pub(crate) use viewpoints::{EarlierCamera, Viewpoints};
+
+use crate::{
+    frame::FrameBuilder,
+    plan::{ImageId, Readback},
+    renderer::{Raster, RenderError},
+    resident::Resident,
+    view::{Culling, View},
+};
+
+/// All that decides one frame's passes.
+pub(crate) struct Shot<'a> {
+    pub resident: &'a Resident,
+    pub view: &'a View,
+    pub viewpoints: &'a Viewpoints,
+    pub raster: Raster,
+    /// Which of `samples` this frame adds to the picture.
+    pub sample: u32,
+    pub samples: u32,
+    pub lists: &'a Lists,
+    pub asked: &'a Asked,
+    pub motion: Option<Motion>,
+}
+
+/// What a frame leaves behind.
+pub(crate) struct Outputs {
+    pub picture: ImageId,
+    pub labels: Option<LabelImages>,
+    /// Places among the plan's readbacks.
+    pub counters: usize,
+    pub queries: QueryReadbacks,
+}
+
+/// Adds the passes of one frame.
+pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, RenderError> {
+    let tallies = Tallies::begin(frame, shot)?;
+    let mut camera = raster::Target::for_camera(frame, shot)?;
+    let mirror = raster::Target::for_mirror(frame, shot)?;
+    shading::bin_lights(frame, shot)?;
+    queries::send(frame, shot)?;
+    culling::instances(frame, shot)?;
+
+    camera.draw(frame, shot, &tallies, Stage::Early)?;
+    if shot.view.culling == Culling::Full {
+        culling::camera_pyramid(frame, shot, &camera);
+    }
+    if shot.viewpoints.has_earlier_depths() {
+        camera.draw(frame, shot, &tallies, Stage::Late)?;
+    }
+    let mirror = mirror
+        .map(|mut mirror| mirror.draw(frame, shot, &tallies, Stage::Mirror).map(|()| mirror))
+        .transpose()?;
+    shadows::draw(frame, shot, &tallies, &camera, mirror.as_ref())?;
+
+    shading::shade(frame, shot, &camera, mirror.as_ref())?;
+    let picture = display::display(frame, shot)?;
+    let labels = labels::draw(frame, shot)?;
+    let queries = queries::collect(frame, shot, &tallies)?;
+    let counters = frame.read_back(Readback::Buffer {
+        buffer: tallies.buffer,
+        offset: 0,
+        bytes: size_of::<Counters>() as u64,
+    });
+    Ok(Outputs { picture, labels, counters, queries })
+}

@@ -1,0 +1,67 @@
+// Deferred shading: the radiance of each pixel of a view. Alpha says whether it shows a surface.
+
+import package::brdf::{ambient_light, brdf_of, direct_light, sky_radiance, squared};
+import package::lamps::{light_of_lamps, lights};
+import package::records::{CAMERA_VIEW, FIRST_CASCADE_VIEW, GROUP_SIDE, IS_UNLIT, MIRROR_VIEW, SHOWS_REFLECTION};
+import package::scene::{frame, has, is_live, stage};
+import package::sunlight::sunlit_share;
+import package::surface::{Surface, point_at, surface_at};
+import package::visibility::{Visible, sample_point, toward_eye, unprojected, visible_at};
+
+var shaded: texture_storage_2d<rgba16float, write>;
+@if(MIRROR) var reflection: texture_2d<f32>;
+
+// The most that a half float holds, near enough.
+const MAX_RADIANCE = 65000.0;
+
+// The radiance that arrives from the mirror direction.
+fn reflected_radiance(pixel: vec2u, surface: Surface, to_eye: vec3f) -> vec3f {
+    let distant = sky_radiance(reflect(-to_eye, surface.normals.mapped), surface.roughness);
+    @if(MIRROR) if has(surface.flags, SHOWS_REFLECTION) && is_live(MIRROR_VIEW) {
+        let tilt = surface.normals.mapped - surface.normals.vertex;
+        let shift = vec2f(dot(tilt, frame.ripple_right.xyz), dot(tilt, frame.ripple_down.xyz));
+        let nearest = clamp(sample_point(pixel) + shift, vec2f(), vec2f(frame.views[CAMERA_VIEW].size - 1u));
+        return mix(textureLoad(reflection, vec2u(nearest), 0).rgb, distant, squared(saturate(2.0 * surface.roughness)));
+    }
+    return distant;
+}
+
+fn radiance_of(view: u32, pixel: vec2u, seen: Visible, to_eye: vec3f) -> vec3f {
+    let surface = surface_at(point_at(view, pixel, seen));
+    if has(surface.flags, IS_UNLIT) {
+        return surface.base_color;
+    }
+    let brdf = brdf_of(surface, to_eye);
+    let point = unprojected(view, pixel, seen.depth);
+    var sum = surface.emission + surface.occlusion * ambient_light(brdf, reflected_radiance(pixel, surface, to_eye));
+    for (var index = 0u; index < frame.directional_lights; index++) {
+        let light = lights[index];
+        if dot(brdf.normal, light.backward) > 0.0 {
+            var lux = light.color;
+            if index == 0u && is_live(FIRST_CASCADE_VIEW) {
+                lux *= sunlit_share(view, point, surface.normals.vertex, light.backward);
+            }
+            sum += direct_light(brdf, light.backward) * lux;
+        }
+    }
+    return sum + light_of_lamps(view, pixel, brdf, point);
+}
+
+@compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
+fn main(@builtin(global_invocation_id) thread: vec3u) {
+    let pixel = thread.xy;
+    if any(pixel >= frame.views[CAMERA_VIEW].size) {
+        return;
+    }
+    @if(MIRROR) let view = stage.view;
+    @else let view = CAMERA_VIEW;
+    let seen = visible_at(pixel);
+    let to_eye = toward_eye(view, pixel);
+    var out = vec4f();
+    if seen.depth > 0.0 {
+        out = vec4f(clamp(radiance_of(view, pixel, seen, to_eye), vec3f(), vec3f(MAX_RADIANCE)), 1.0);
+    } else if frame.shows_sky != 0u || view == MIRROR_VIEW {
+        out = vec4f(sky_radiance(-to_eye, 0.0), 0.0);
+    }
+    textureStore(shaded, pixel, out);
+}

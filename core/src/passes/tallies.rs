@@ -1,0 +1,100 @@
+//! Lays out the words that start each frame at zero, and gives the shaders the frame's constants.
+
+use glam::UVec4;
+
+use super::{Shot, stage::Stage};
+use crate::{
+    frame::FrameBuilder,
+    layout::{
+        self, CASCADES, COUNTERS, CULL_FRUSTUM, CULL_FULLY, CULL_NOTHING, GROUP_MARK_WORDS,
+        SHADOW_CELLS, SHADOW_STAGE, STAGE_LISTS,
+    },
+    plan::BufferId,
+    renderer::{Raster, RenderError},
+    view::{Background, Culling},
+};
+
+/// A depth leaves this many of a 64-bit sample's bits for the triangle's id.
+const FREE_ID_BITS: u32 = 34;
+/// A longer id takes the depth's last bits. This leaves it 15 of the mantissa's 23.
+const MOST_ID_BITS: u32 = 42;
+
+pub(super) struct Tallies {
+    pub buffer: BufferId,
+    pub lists: BufferId,
+    /// The workgroups that put a stage's marks in order.
+    pub mark_groups: u32,
+    first_mark: u32,
+}
+
+impl Tallies {
+    pub fn begin(frame: &mut FrameBuilder, shot: &Shot) -> Result<Self, RenderError> {
+        let (instances, lights) = (&shot.resident.instances, &shot.resident.lights);
+        let bits_for = |count: u32| count.max(1).next_power_of_two().ilog2();
+        let triangle_bits = bits_for(instances.workload.most_triangles);
+        let id_bits = triangle_bits + bits_for(instances.count());
+        let mark_groups = if shot.raster == Raster::Hardware {
+            RenderError::check_limit(
+                "the scene",
+                "clusters",
+                instances.workload.clusters,
+                (u32::MAX / 2).into(),
+            )?;
+            (2 * instances.workload.clusters).div_ceil((32 * GROUP_MARK_WORDS).into()) as u32
+        } else {
+            RenderError::check_limit(
+                "a triangle's id",
+                "bits",
+                id_bits.into(),
+                MOST_ID_BITS.into(),
+            )?;
+            0
+        };
+
+        let chunk_tallies = COUNTERS + instances.count().div_ceil(32);
+        let receiver_tallies = chunk_tallies + instances.actor_count;
+        let first_mark = receiver_tallies + CASCADES * SHADOW_CELLS * SHADOW_CELLS;
+        let words = first_mark + SHADOW_STAGE * mark_words(mark_groups);
+        let buffer = frame.buffer::<u32>("tallies", words.into())?;
+        let lists = frame.buffer::<UVec4>("lists", shot.lists.entries)?;
+        frame.clear("clear tallies", buffer);
+
+        let span =
+            |stage: usize, kind: usize| shot.lists.span(stage as u32 * STAGE_LISTS + kind as u32);
+        let constants = layout::Frame {
+            spans: std::array::from_fn(|stage| std::array::from_fn(|kind| span(stage, kind))),
+            time_s: shot.view.time_s,
+            culling: match shot.view.culling {
+                Culling::Off => CULL_NOTHING,
+                Culling::Frustum => CULL_FRUSTUM,
+                Culling::Full => CULL_FULLY,
+            },
+            instance_count: instances.count(),
+            query_count: shot.asked.queries.len() as u32,
+            actor_count: instances.actor_count,
+            actors_word: instances.actors_word,
+            triangle_bits,
+            high_id_mask: (1 << (id_bits.clamp(FREE_ID_BITS, MOST_ID_BITS) - 32)) - 1,
+            seen_tallies: COUNTERS,
+            chunk_tallies,
+            receiver_tallies,
+            mark_groups,
+            directional_lights: lights.directional,
+            light_count: lights.count(),
+            shows_sky: (shot.view.background == Background::Environment).into(),
+            ..shot.viewpoints.constants
+        };
+        frame.constants("frame", &constants);
+        Ok(Self { buffer, lists, mark_groups, first_mark })
+    }
+
+    /// Where a stage's marks begin.
+    pub fn marks(&self, stage: Stage) -> u32 {
+        self.first_mark + stage as u32 * mark_words(self.mark_groups)
+    }
+}
+
+/// A count for each group, and then its bits.
+fn mark_words(groups: u32) -> u32 {
+    groups * (1 + GROUP_MARK_WORDS)
+}

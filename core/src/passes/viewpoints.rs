@@ -1,0 +1,201 @@
+//! Turns the camera, its mirror image and the cascades into matrices that single precision holds.
+
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
+
+use crate::{
+    cascades::{self, Cascade},
+    layout::{
+        self, CAMERA_CELL_SIDE, CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW,
+        MIRROR_VIEW, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE, SHADOW_CELLS, SHADOW_SIDE, Viewpoint,
+        cell_of, cell_origin,
+    },
+    resident::Resident,
+    scene::Mirror,
+    shaders::Features,
+    view::{Camera, Culling, Projection, View},
+};
+
+/// How far a normal map shifts a planar reflection, as a share of the picture's height.
+const RIPPLE: f64 = 0.1;
+
+/// The camera of an earlier frame.
+#[derive(Clone, Copy)]
+pub(crate) struct EarlierCamera {
+    pub camera: Camera,
+    pub size: UVec2,
+}
+
+/// Every view of one frame.
+pub(crate) struct Viewpoints {
+    /// The part of the frame's constants that follows from them.
+    pub(super) constants: layout::Frame,
+}
+
+impl Viewpoints {
+    /// `offset` is where pixels are sampled. `earlier` drew the depth pyramid that the device holds.
+    pub fn new(
+        view: &View,
+        offset: Vec2,
+        mirror: Option<Mirror>,
+        resident: &Resident,
+        earlier: Option<EarlierCamera>,
+    ) -> Self {
+        let camera = &view.camera;
+        let lens = Lens {
+            size: view.size,
+            offset: offset.as_dvec2(),
+            origin: cell_of(camera.eye()),
+            lod_error_px: view.lod_error_px,
+        };
+        let ripple = |axis: DVec3| (axis * RIPPLE * f64::from(view.size.y)).as_vec3().extend(0.0);
+        let reach = resident.lights.reach;
+        let light_depth = (reach.centre() - camera.eye()).dot(camera.forward())
+            + reach.half_size().dot(camera.forward().abs());
+        let mut this = Self {
+            constants: layout::Frame {
+                origin: lens.origin,
+                light_depth: if light_depth > 0.0 { light_depth as f32 } else { 1.0 },
+                ripple_right: ripple(camera.world_from_view.x_axis),
+                ripple_down: ripple(-camera.world_from_view.y_axis),
+                ..Default::default()
+            },
+        };
+        this.set(CAMERA_VIEW, lens.camera(camera));
+
+        let is_shown = resident.features.contains(Features::MIRROR);
+        if let Some(mirror) =
+            mirror.filter(|mirror| is_shown && mirror.normal.dot(camera.eye() - mirror.point) > 0.0)
+        {
+            this.set(MIRROR_VIEW, lens.mirrored(camera, mirror));
+        }
+        if let Some(toward_sun) = resident.lights.toward_sun {
+            for (index, cascade) in
+                (0..).zip(cascades::fit(view, toward_sun, resident.extent).iter().flatten())
+            {
+                this.set(FIRST_CASCADE_VIEW + index, lens.cascade(index, cascade, toward_sun));
+            }
+        }
+        if let Some(earlier) =
+            earlier.filter(|earlier| earlier.size == view.size && view.culling == Culling::Full)
+        {
+            this.set(EARLIER_VIEW, lens.camera(&earlier.camera));
+        }
+        this
+    }
+
+    fn set(&mut self, index: u32, viewpoint: Viewpoint) {
+        self.constants.views[index as usize] = viewpoint;
+        self.constants.live_views |= 1 << index;
+    }
+
+    pub(super) fn get(&self, index: u32) -> Option<&Viewpoint> {
+        (self.constants.live_views >> index & 1 == 1).then(|| &self.constants.views[index as usize])
+    }
+
+    pub(super) fn has_earlier_depths(&self) -> bool {
+        self.get(EARLIER_VIEW).is_some()
+    }
+}
+
+/// The cells of the finest level of the camera's pyramid.
+pub(super) fn camera_cells(size: UVec2) -> UVec2 {
+    size.map(|side| side.div_ceil(CAMERA_CELL_SIDE).next_multiple_of(PYRAMID_GROUP_SIDE))
+}
+
+/// Where a pyramid starts: each cascade's in turn, and then the camera's.
+pub(super) fn pyramid_start(index: u32) -> u32 {
+    index * pyramid_room(UVec2::splat(SHADOW_CELLS))
+}
+
+pub(super) fn pyramid_room(cells: UVec2) -> u32 {
+    cells.element_product() * 4 / 3
+}
+
+/// The matrix from an earlier frame's space to its clip space, and the cell at its origin.
+pub(super) fn earlier_clip_from_frame(camera: &Camera, size: UVec2) -> (Mat4, IVec3) {
+    let lens = Lens { size, offset: DVec2::ZERO, origin: cell_of(camera.eye()), lod_error_px: 0.0 };
+    (lens.camera(camera).clip_from_frame, lens.origin)
+}
+
+/// What the views of one frame share.
+#[derive(Clone, Copy)]
+struct Lens {
+    size: UVec2,
+    offset: DVec2,
+    origin: IVec3,
+    lod_error_px: f32,
+}
+
+impl Lens {
+    fn pixels_from_ndc(&self) -> DMat4 {
+        let half = self.size.as_dvec2() / 2.0;
+        DMat4::from_translation((half - self.offset).extend(0.0))
+            * DMat4::from_scale(DVec3::new(half.x, -half.y, 1.0))
+    }
+
+    fn frame_from_view(&self, camera: &Camera) -> DAffine3 {
+        DAffine3 { translation: camera.eye() - cell_origin(self.origin), ..camera.world_from_view }
+    }
+
+    fn clip_from_view(&self, projection: Projection) -> DMat4 {
+        self.pixels_from_ndc()
+            * projection.clip_from_view(f64::from(self.size.x) / f64::from(self.size.y))
+    }
+
+    fn camera(&self, camera: &Camera) -> Viewpoint {
+        let (frame_from_view, clip_from_view) =
+            (self.frame_from_view(camera), self.clip_from_view(camera.projection));
+        let (eye, least_w) = match camera.projection {
+            Projection::Perspective { near, .. } => (frame_from_view.translation.extend(1.0), near),
+            Projection::Orthographic { .. } => (-camera.forward().extend(0.0), 1.0),
+        };
+        let pixel_size = 2.0 * camera.projection.half_height_at(1.0).abs() / f64::from(self.size.y);
+        Viewpoint {
+            clip_from_frame: (clip_from_view * DMat4::from(frame_from_view.inverse())).as_mat4(),
+            frame_from_clip: (DMat4::from(frame_from_view) * clip_from_view.inverse()).as_mat4(),
+            eye: eye.as_vec4(),
+            ahead: camera
+                .forward()
+                .extend(-camera.forward().dot(frame_from_view.translation))
+                .as_vec4(),
+            kept: Vec4::W,
+            size: self.size,
+            cells: camera_cells(self.size),
+            cell_shift: CAMERA_CELL_SIDE.ilog2(),
+            pyramid: pyramid_start(CASCADES),
+            unseen_error: self.lod_error_px * pixel_size as f32,
+            least_w: least_w as f32,
+            ..Viewpoint::default()
+        }
+    }
+
+    fn mirrored(&self, camera: &Camera, mirror: Mirror) -> Viewpoint {
+        let image =
+            Camera { world_from_view: mirror.reflection() * camera.world_from_view, ..*camera };
+        let normal_in_view = image.world_from_view.matrix3.transpose() * mirror.normal;
+        let in_view: DVec4 = normal_in_view.extend(mirror.normal.dot(image.eye() - mirror.point));
+        let kept = self.clip_from_view(camera.projection).inverse().transpose() * in_view;
+        Viewpoint { kept: kept.as_vec4(), ..self.camera(&image) }
+    }
+
+    fn cascade(&self, index: u32, cascade: &Cascade, toward_sun: DVec3) -> Viewpoint {
+        let map = Self { size: UVec2::splat(SHADOW_SIDE), offset: DVec2::ZERO, ..*self };
+        let clip_from_frame =
+            cascade.clip_from_world * DMat4::from_translation(cell_origin(self.origin));
+        Viewpoint {
+            clip_from_frame: (map.pixels_from_ndc() * clip_from_frame).as_mat4(),
+            eye: Vec3::extend(toward_sun.as_vec3(), 0.0),
+            kept: Vec4::W,
+            size: map.size,
+            corner: UVec2::new(index % 2, index / 2) * SHADOW_SIDE,
+            cells: UVec2::splat(SHADOW_CELLS),
+            cell_shift: SHADOW_CELL_SIDE.ilog2(),
+            pyramid: pyramid_start(index),
+            unseen_error: self.lod_error_px * cascade.texel_size as f32,
+            least_w: 1.0,
+            texel_size: cascade.texel_size as f32,
+            end: cascade.end as f32,
+            ..Viewpoint::default()
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Brings a frame's images back as a [`Picture`].
+
+use bytemuck::Pod;
+use glam::{UVec2, Vec4};
+
+use crate::{
+    frame::FrameBuilder,
+    passes::LabelImages,
+    picture::Picture,
+    plan::{ImageId, Readback},
+    view::Labels,
+};
+
+/// The images that a frame drew into.
+#[derive(Clone, Copy)]
+pub(super) struct Canvas {
+    pub size: UVec2,
+    pub color: ImageId,
+    pub labels: Labels,
+    pub label_images: Option<LabelImages>,
+}
+
+impl Canvas {
+    /// Colour, depths and ids, normals, and motion, where each is wanted.
+    fn wanted(&self) -> [Option<ImageId>; 4] {
+        let (labels, images) = (self.labels, self.label_images);
+        [
+            Some(self.color),
+            images.filter(|_| labels.depth || labels.ids).map(|images| images.depths_and_ids),
+            images.filter(|_| labels.normals).map(|images| images.normals),
+            images.filter(|_| labels.motion).map(|images| images.motion),
+        ]
+    }
+
+    pub fn read_back(&self, frame: &mut FrameBuilder) {
+        frame.plan().readbacks.extend(self.wanted().into_iter().flatten().map(Readback::Image));
+    }
+
+    pub fn picture(&self, readbacks: &[Vec<u8>]) -> Picture {
+        let mut readbacks = readbacks.iter().map(Vec::as_slice);
+        let [color, pairs, normals, motion] =
+            self.wanted().map(|image| image.and_then(|_| readbacks.next()).unwrap_or_default());
+        let pairs_if = |is_wanted: bool| texels::<[u32; 2]>(if is_wanted { pairs } else { &[] });
+        Picture {
+            size: self.size,
+            color: texels(color).collect(),
+            depth: pairs_if(self.labels.depth).map(|[depth, _]| f32::from_bits(depth)).collect(),
+            ids: pairs_if(self.labels.ids).map(|[_, id]| id).collect(),
+            normals: texels(normals).map(Vec4::truncate).collect(),
+            motion: texels(motion).collect(),
+        }
+    }
+}
+
+fn texels<T: Pod>(bytes: &[u8]) -> impl Iterator<Item = T> {
+    bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+}

@@ -1,0 +1,102 @@
+//! Sends plans to the backend, and takes in their results as they finish.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use super::{Answer, FrameStats, RenderError, Totals, picture::Canvas};
+use crate::{
+    backend::{Backend, FrameResults},
+    frame::FrameBuilder,
+    layout::HIT_LIST,
+    passes::{Asked, Capacities, Counters, Lists, QueryReadbacks},
+    picture::Picture,
+    scene::NodeId,
+};
+
+/// What is needed to read a plan's results.
+#[expect(clippy::large_enum_variant, reason = "a box would be a steady frame's one allocation")]
+pub(super) enum Sent {
+    Uploads,
+    Frame(Drawn),
+    Picture(Canvas),
+}
+
+pub(super) struct Drawn {
+    pub lists: Lists,
+    /// The node of each instance.
+    pub nodes: Arc<[NodeId]>,
+    pub asked: Asked,
+    pub time_s: f32,
+    pub counters: usize,
+    pub queries: QueryReadbacks,
+}
+
+pub(super) struct Queue<B> {
+    pub backend: B,
+    unfinished: VecDeque<Sent>,
+    results: FrameResults,
+    pub stats: FrameStats,
+    pub totals: Totals,
+    pub capacities: Capacities,
+    /// How many frames have had a list overflow, be it only that of the hits.
+    pub shortfalls: u64,
+    pub answers: VecDeque<Answer>,
+    pub picture: Option<Picture>,
+}
+
+impl<B: Backend> Queue<B> {
+    pub fn new(backend: B) -> Self {
+        let (unfinished, results, stats, totals, shortfalls, answers, picture) = Default::default();
+        let capacities = Capacities::UNKNOWN;
+        Self {
+            backend,
+            unfinished,
+            results,
+            stats,
+            totals,
+            capacities,
+            shortfalls,
+            answers,
+            picture,
+        }
+    }
+
+    pub fn send(&mut self, frame: &mut FrameBuilder, sent: Sent) -> Result<(), RenderError> {
+        let submitted = self.backend.submit(frame.plan());
+        frame.advance();
+        submitted?;
+        self.unfinished.push_back(sent);
+        self.collect()
+    }
+
+    pub async fn finish(&mut self) -> Result<(), RenderError> {
+        self.backend.finish().await?;
+        self.collect()
+    }
+
+    fn collect(&mut self) -> Result<(), RenderError> {
+        while self.backend.collect(&mut self.results)? {
+            self.totals.add(&self.results);
+            match self.unfinished.pop_front() {
+                Some(Sent::Frame(drawn)) => self.take_in(&drawn),
+                Some(Sent::Picture(canvas)) => {
+                    self.picture =
+                        Some(canvas.picture(&std::mem::take(&mut self.results.readbacks)));
+                }
+                Some(Sent::Uploads) | None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, drawn: &Drawn) {
+        let counters: Counters =
+            bytemuck::pod_read_unaligned(&self.results.readbacks[drawn.counters]);
+        let incomplete = !(0..HIT_LIST).all(|list| drawn.lists.held(&counters, list));
+        self.capacities.observe(&counters, &drawn.lists);
+        self.stats.record(&self.results, &counters, drawn.nodes.len(), incomplete);
+        self.answers.extend(Answer::read(drawn, &self.results, &counters));
+        self.totals.frames += 1;
+        self.totals.incomplete_frames += u64::from(incomplete);
+        self.shortfalls += u64::from(incomplete || !drawn.lists.held(&counters, HIT_LIST));
+    }
+}

@@ -1,0 +1,183 @@
+//! The scene on the device. It is sent once, and after that only what has been edited.
+
+mod anchors;
+mod animation;
+mod geometry;
+mod heap;
+mod instances;
+mod lights;
+mod materials;
+mod pages;
+mod sky;
+mod textures;
+
+use anchors::Anchors;
+use animation::Animation;
+use geometry::PlacedGeometry;
+use glam::Vec4;
+use heap::{Buffers, Room, Writer};
+use instances::{Instances, Parts};
+use lights::Lights;
+use materials::Materials;
+use rayon::prelude::*;
+pub(crate) use sky::Sky;
+pub(crate) use textures::Table;
+use textures::Textures;
+
+use crate::{
+    cascades::Extent,
+    clusters::Clustered,
+    frame::Loader,
+    layout::{Instance, Light, Vertex},
+    renderer::{RenderError, Tier},
+    scene::{NodeId, Revision, Scene},
+    shaders::Features,
+};
+
+/// What the device holds of a scene, and where.
+pub(crate) struct Resident {
+    pub revision: Revision,
+    pub buffers: Buffers,
+    pub pose_quads: u64,
+    pub instances: Instances,
+    pub lights: Lights,
+    /// What the shaders must be able to do for it.
+    pub features: Features,
+    /// Edits only ever widen it, until [`Resident::refit`].
+    pub extent: Extent,
+    extent_is_exact: bool,
+    geometries: Vec<PlacedGeometry>,
+    materials: Materials,
+    animation: Animation,
+    /// The nodes that the latest edits moved. Kept for its memory.
+    edited: Vec<NodeId>,
+}
+
+/// Each geometry's clusters, which are built on every core the first time that they are asked for.
+pub(crate) fn clusters_of(scene: &Scene) -> Result<Vec<&Clustered>, RenderError> {
+    let mut by_size: Vec<_> =
+        scene.geometries.iter().filter(|stored| stored.clustered.get().is_none()).collect();
+    // Largest first, so that no core starts a long one last.
+    by_size.sort_by_key(|stored| std::cmp::Reverse(stored.data.indices.len()));
+    by_size.into_iter().par_bridge().for_each(|stored| _ = stored.clustered());
+    let refused = |index, problem| RenderError::Geometry { index, problem: format!("{problem}") };
+    (scene.geometries.iter().enumerate())
+        .map(|(index, stored)| stored.clustered().map_err(|problem| refused(index, problem)))
+        .collect()
+}
+
+impl Resident {
+    /// Sends the whole scene but its lights, which [`Resident::update`] places. `expect_bytes` is
+    /// told about how much there is.
+    pub fn load(
+        scene: &Scene,
+        tier: Tier,
+        table: &mut Table,
+        loader: &mut Loader,
+        expect_bytes: impl FnOnce(u64),
+    ) -> Result<Self, RenderError> {
+        let (clustered, extent) = rayon::join(|| clusters_of(scene), || Extent::of(scene));
+        let (clustered, mut anchors, mut room) = (clustered?, Anchors::new(scene), Room::EMPTY);
+        let stored = || scene.geometries.iter().zip(&clustered);
+        let geometries: Vec<_> = stored()
+            .map(|(stored, clustered)| PlacedGeometry::new(stored, clustered, &mut room))
+            .collect();
+        let rest_vertices = room.vertices;
+        let textures = Textures::new(scene, tier, &loader.frame.limits, &mut room)?;
+        let materials = Materials::new(scene, &mut room);
+        let (animation, keyframes) = Animation::new(scene, &mut room);
+        let parts = Parts { geometries: &geometries, materials: &materials, animation: &animation };
+        let instances = Instances::new(&mut anchors, parts, &mut room);
+        let lights = Lights::new(&mut anchors);
+
+        let frame = &mut *loader.frame;
+        let buffers = Buffers {
+            heap: frame.buffer::<Vec4>("heap", room.heap_quads)?,
+            vertices: frame.buffer::<Vertex>("vertices", room.vertices)?,
+            instances: frame.buffer::<Instance>("instances", instances.count().into())?,
+            poses: frame.buffer::<Vec4>("poses", room.pose_quads)?,
+            lights: frame.buffer::<Light>("lights", lights.count().into())?,
+        };
+        let texels: u64 = scene.images.iter().map(|image| image.pixels().len() as u64).sum();
+        let instance_bytes = u64::from(instances.count()) * size_of::<Instance>() as u64;
+        expect_bytes(16 * (room.heap_quads + rest_vertices) + instance_bytes + texels * 16 / 3);
+
+        let out = &mut Writer { loader, buffers };
+        let placed = stored()
+            .zip(&geometries)
+            .map(|((stored, &clustered), placed)| (&**stored, clustered, placed));
+        geometry::write_all(&placed.collect::<Vec<_>>(), out)?;
+        textures.write(scene, table, out)?;
+        materials.write(scene, &textures, out)?;
+        animation.write(&keyframes, &mut anchors, out)?;
+        instances.write(0..instances.count(), &mut anchors, parts, out)?;
+        instances.write_actors(out)?;
+
+        Ok(Self {
+            revision: scene.journal.revision(),
+            buffers,
+            pose_quads: room.pose_quads,
+            features: scene.materials.iter().map(materials::features).collect::<Features>()
+                | if instances.has_rigs() { Features::RIGS } else { Features::empty() },
+            instances,
+            lights,
+            extent,
+            extent_is_exact: true,
+            geometries,
+            materials,
+            animation,
+            edited: Vec::new(),
+        })
+    }
+
+    /// Sends what `edits` changed, and the lights that have moved by `time_s`.
+    pub fn update(
+        &mut self,
+        scene: &Scene,
+        edits: &[NodeId],
+        time_s: f32,
+        loader: &mut Loader,
+    ) -> Result<(), RenderError> {
+        self.gather(scene, edits);
+        let (out, mut anchors) =
+            (&mut Writer { loader, buffers: self.buffers }, Anchors::new(scene));
+        let parts = Parts {
+            geometries: &self.geometries,
+            materials: &self.materials,
+            animation: &self.animation,
+        };
+        self.extent.moves |= self.animation.rewrite(&self.edited, &mut anchors, out)?;
+        for &node in &self.edited {
+            match self.instances.write(self.instances.of_node(node), &mut anchors, parts, out)? {
+                Some(bounds) => self.extent.at_rest = self.extent.at_rest.union(bounds),
+                None => self.extent.moves = true,
+            }
+        }
+        self.extent_is_exact &= edits.is_empty();
+        self.revision = scene.journal.revision();
+        self.lights.update(scene, &self.edited, time_s, out)
+    }
+
+    /// Lists the edited nodes and all below them, each once.
+    fn gather(&mut self, scene: &Scene, edits: &[NodeId]) {
+        let mut roots = edits.to_vec();
+        roots.sort_unstable();
+        roots.dedup();
+        let is_covered = |root: NodeId| {
+            scene.ancestry(root).skip(1).any(|above| roots.binary_search(&above).is_ok())
+        };
+        self.edited.clear();
+        self.edited.extend(
+            roots.iter().filter(|&&root| !is_covered(root)).flat_map(|&root| scene.subtree(root)),
+        );
+        self.edited.sort_unstable();
+    }
+
+    /// Makes the extent what a fresh load would give, so that a picture does not depend on the edits
+    /// that led to it. After an edit this costs a pass over the scene.
+    pub fn refit(&mut self, scene: &Scene) {
+        if !std::mem::replace(&mut self.extent_is_exact, true) {
+            self.extent = Extent::of(scene);
+        }
+    }
+}

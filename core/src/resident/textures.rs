@@ -1,0 +1,183 @@
+//! Images on the device: in the table on the bindless tier, and in pages on the compat tier.
+
+use std::collections::BTreeMap;
+
+use glam::UVec2;
+use rayon::prelude::*;
+
+use super::{
+    heap::{Room, Writer},
+    pages::Pages,
+};
+use crate::{
+    backend::{FRAMES_IN_FLIGHT, Limits},
+    frame::FrameBuilder,
+    mips,
+    plan::{self, Format, ImageDescription, ImageRegion, ImageUse},
+    renderer::{RenderError, Tier},
+    scene::{Encoding, Image, ImageId, Scene},
+};
+
+/// Mip levels are made on every core, for images of about this many texels at a time.
+const BATCH_TEXELS: u64 = 1 << 22;
+
+/// The images that materials read, in each encoding that they read.
+pub(super) struct Textures {
+    /// What a [`Map`](crate::layout::Map) calls each.
+    handles: BTreeMap<(ImageId, Encoding), u32>,
+    /// On the compat tier, for each encoding.
+    pages: Option<[Pages; 2]>,
+}
+
+impl Textures {
+    pub fn new(
+        scene: &Scene,
+        tier: Tier,
+        limits: &Limits,
+        room: &mut Room,
+    ) -> Result<Self, RenderError> {
+        let maps = scene.materials.iter().flat_map(|material| material.maps());
+        let mut handles: BTreeMap<_, _> =
+            maps.filter_map(|(texture, encoding)| Some(((texture?.image, encoding), 0))).collect();
+        let size_of = |image: ImageId| scene.images[image.index()].size();
+        if tier == Tier::Bindless {
+            RenderError::check_limit(
+                "the texture table",
+                "slots",
+                handles.len() as u64,
+                limits.table_slots.into(),
+            )?;
+            (0..).zip(handles.values_mut()).for_each(|(slot, handle)| *handle = slot);
+            return Ok(Self { handles, pages: None });
+        }
+        for (&(image, _), handle) in &mut handles {
+            *handle = room.reserve_words::<[u32; 2]>(mips::level_count(size_of(image)) as usize);
+        }
+        let pack = |wanted| {
+            let images = handles.keys().filter(|&&(_, encoding)| encoding == wanted);
+            Pages::pack(images.map(|&(image, _)| (image, size_of(image))), limits)
+        };
+        Ok(Self { pages: Some([pack(Encoding::Linear)?, pack(Encoding::Srgb)?]), handles })
+    }
+
+    pub fn handle(&self, image: ImageId, encoding: Encoding) -> u32 {
+        self.handles[&(image, encoding)]
+    }
+
+    pub fn write(
+        &self,
+        scene: &Scene,
+        table: &mut Table,
+        out: &mut Writer,
+    ) -> Result<(), RenderError> {
+        table.clear(out.loader.frame);
+        let mut arrays = Vec::new();
+        for (pages, (name, encoding)) in self
+            .pages
+            .iter()
+            .flatten()
+            .zip([("linear_pages", Encoding::Linear), ("srgb_pages", Encoding::Srgb)])
+        {
+            let description = ImageDescription {
+                name,
+                levels: 1,
+                layers: Some(pages.count),
+                ..described(UVec2::splat(pages.side), encoding)
+            };
+            arrays.push((pages, out.loader.frame.image(description)?));
+        }
+        self.for_each_chain(scene, |(image, encoding), handle, levels| {
+            let Some(&(pages, array)) = arrays.get(encoding as usize) else {
+                let target = table.add(out.loader.frame, described(levels[0].size(), encoding))?;
+                return (0..).zip(levels).try_for_each(|(level, texels)| {
+                    let region =
+                        ImageRegion { level, layer: 0, origin: UVec2::ZERO, size: texels.size() };
+                    out.loader.write_image(target, region, texels.pixels())
+                });
+            };
+            let regions: Vec<_> =
+                (0..levels.len() as u32).map(|level| pages.region(image, level)).collect();
+            let places = regions
+                .iter()
+                .map(|region| [region.origin.x | region.origin.y << 16, region.layer]);
+            out.words(handle, &places.collect::<Vec<_>>())?;
+            regions.into_iter().zip(levels).try_for_each(|(region, texels)| {
+                out.loader.write_image(array, region, texels.pixels())
+            })
+        })
+    }
+
+    /// Calls `take` with each image's mip levels, largest first.
+    fn for_each_chain(
+        &self,
+        scene: &Scene,
+        mut take: impl FnMut((ImageId, Encoding), u32, &[&Image]) -> Result<(), RenderError>,
+    ) -> Result<(), RenderError> {
+        let mut texels = 0;
+        let with_batch = |(&key, &handle): (&(ImageId, Encoding), &u32)| {
+            let image = &*scene.images[key.0.index()];
+            texels += u64::from(image.size().element_product());
+            // A batch of large images still has one for each core.
+            let batch_texels = BATCH_TEXELS.max(
+                u64::from(image.size().element_product()) * rayon::current_num_threads() as u64,
+            );
+            (texels / batch_texels, key, handle, image)
+        };
+        let images: Vec<_> = self.handles.iter().map(with_batch).collect();
+        for batch in images.chunk_by(|a, b| a.0 == b.0) {
+            let smaller: Vec<_> = batch
+                .par_iter()
+                .map(|(_, key, _, image)| mips::smaller_levels(image, key.1))
+                .collect();
+            for (&(_, key, handle, image), smaller) in batch.iter().zip(&smaller) {
+                take(key, handle, &std::iter::once(image).chain(smaller).collect::<Vec<_>>())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn described(size: UVec2, encoding: Encoding) -> ImageDescription {
+    let format =
+        if encoding == Encoding::Srgb { Format::Rgba8UnormSrgb } else { Format::Rgba8Unorm };
+    ImageDescription {
+        name: "a texture",
+        format,
+        size,
+        levels: mips::level_count(size),
+        layers: None,
+        usage: ImageUse::Texture,
+    }
+}
+
+/// The images in the texture table's slots, and which of its copies have yet to hear of them.
+#[derive(Default)]
+pub(crate) struct Table {
+    images: Vec<plan::ImageId>,
+    is_stale: [bool; FRAMES_IN_FLIGHT],
+}
+
+impl Table {
+    fn clear(&mut self, frame: &mut FrameBuilder) {
+        frame.plan().retired.extend(self.images.drain(..).map(plan::Resource::from));
+    }
+
+    fn add(
+        &mut self,
+        frame: &mut FrameBuilder,
+        description: ImageDescription,
+    ) -> Result<plan::ImageId, RenderError> {
+        let image = frame.unnamed_image(description)?;
+        self.images.push(image);
+        self.is_stale = [true; FRAMES_IN_FLIGHT];
+        Ok(image)
+    }
+
+    /// Brings the copy that this plan reads up to date.
+    pub fn refresh(&mut self, frame: &mut FrameBuilder) {
+        let plan = frame.plan();
+        if std::mem::take(&mut self.is_stale[(plan.number % FRAMES_IN_FLIGHT as u64) as usize]) {
+            plan.table_writes.extend((0..).zip(self.images.iter().copied()));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Joins a shader and what it imports into one plain WGSL module.
+
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    fmt::Write,
+    sync::{Arc, LazyLock, Mutex, PoisonError},
+};
+
+use wesl::{
+    CompileOptions, Feature, ModulePath, NoMangler, ResolveError, Resolver,
+    syntax::{AddressSpace, DeclarationKind, GlobalDeclaration, TranslationUnit},
+};
+
+use super::{Entry, Features, Variant};
+use crate::plan::{ShaderCode, ShaderError};
+
+macro_rules! library {
+    ($($name:ident),*) => { [$((stringify!($name), include_str!(concat!(stringify!($name), ".wgsl")))),*] };
+}
+
+/// Names are not mangled, so that a plan can bind by them. Each is unique in the library.
+const LIBRARY: &[(&str, &str)] = &library![
+    animation,
+    barycentrics,
+    brdf,
+    coverage,
+    culling,
+    deformation,
+    lamps,
+    lists,
+    scene,
+    sunlight,
+    surface,
+    textures,
+    vectors,
+    visibility
+];
+
+static RECORDS: LazyLock<String> = LazyLock::new(crate::layout::wgsl);
+
+/// The library, with one shader as its root.
+struct Sources(&'static str);
+
+impl Resolver for Sources {
+    fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
+        let source = match path.last() {
+            None => Some(self.0),
+            Some("records") => Some(RECORDS.as_str()),
+            Some(name) => LIBRARY.iter().find(|module| module.0 == name).map(|module| module.1),
+        };
+        let missing = || ResolveError::ModuleNotFound(path.clone(), "not in the library".into());
+        source.map(Cow::Borrowed).ok_or_else(missing)
+    }
+}
+
+/// The variant's code. Every renderer of a process shares it.
+pub(super) fn code(variant: Variant) -> Result<Arc<ShaderCode>, ShaderError> {
+    static MADE: LazyLock<Mutex<HashMap<Variant, Arc<ShaderCode>>>> = LazyLock::new(Mutex::default);
+    let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(code) = made().get(&variant) {
+        return Ok(code.clone());
+    }
+    let code = Arc::new(compose(variant)?);
+    made().insert(variant, code.clone());
+    Ok(code)
+}
+
+fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderError> {
+    let Entry { name, source, varied, .. } = shader.entry();
+    let name =
+        (features & varied).iter_names().fold(name.to_owned(), |name, (on, _)| name + " " + on);
+    let flags = Features::all()
+        .iter_names()
+        .map(|(name, flag)| (name.into(), features.contains(flag).into()));
+    let options = CompileOptions {
+        // naga validates the result, and knows its own extensions.
+        validate: false,
+        features: wesl::Features { default: Feature::Error, flags: flags.collect() },
+        ..CompileOptions::default()
+    };
+    let joined = wesl::compile(&ModulePath::new_root(), &Sources(source), &NoMangler, &options)
+        .map_err(|problem| ShaderError { name: name.clone(), problem: problem.to_string() })?;
+    let extension =
+        if features.contains(Features::BINDLESS) { "enable wgpu_binding_array;\n" } else { "" };
+    ShaderCode::from_wgsl(name, extension.to_owned() + &with_bindings(&joined.syntax))
+}
+
+/// Prints a module, and numbers each resource that has no binding yet. Only what the entry points
+/// use is left by then, so no shader lists its bindings by hand.
+fn with_bindings(module: &TranslationUnit) -> String {
+    let mut declarations: Vec<_> = (module.global_declarations.iter())
+        .map(|declaration| (declaration.to_string(), needs_binding(declaration)))
+        .collect();
+    // The same text each time, so that drivers find it in their caches.
+    declarations.sort_unstable();
+    let (mut wgsl, mut bindings) = (String::new(), 0..);
+    for (text, needs_binding) in declarations {
+        if let Some(binding) = needs_binding.then(|| bindings.next()).flatten() {
+            _ = write!(wgsl, "@group(0) @binding({binding}) ");
+        }
+        _ = writeln!(wgsl, "{text}");
+    }
+    wgsl
+}
+
+fn needs_binding(declaration: &GlobalDeclaration) -> bool {
+    let GlobalDeclaration::Declaration(variable) = declaration else { return false };
+    let is_resource = matches!(
+        variable.kind,
+        DeclarationKind::Var(None | Some((AddressSpace::Uniform | AddressSpace::Storage, _)))
+    );
+    is_resource && variable.attributes.is_empty()
+}

@@ -1,0 +1,180 @@
+//! The list of shaders, and the variants that are made of them.
+//!
+//! The modules in this folder are the library that the passes' shaders import. All are WGSL with
+//! the imports and `@if` attributes of WESL.
+
+mod compose;
+
+use bitflags::bitflags;
+use rayon::prelude::*;
+
+use crate::{
+    backend::Limits,
+    plan::{DepthState, Format, PipelineDescription, RasterState, ShaderError},
+};
+
+bitflags! {
+    /// The conditions that shaders test with `@if`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Features: u32 {
+        /// The renderer reaches textures through the table.
+        const BINDLESS = 1;
+        /// It rasterises in compute, and so has 64-bit atomics and subgroups.
+        const COMPUTE_RASTER = 1 << 1;
+        /// The scene has instances that move or deform.
+        const RIGS = 1 << 2;
+        /// It has masked materials.
+        const MASKS = 1 << 3;
+        /// It has maps beside the base colour's.
+        const DETAIL_MAPS = 1 << 4;
+        /// It has materials that show the planar reflection.
+        const MIRROR = 1 << 5;
+        /// The shader works on the shadow maps.
+        const DEPTH_ONLY = 1 << 6;
+        /// It writes what the library otherwise declares read-only.
+        const WRITES_POSES = 1 << 7;
+        const WRITES_VERTICES = 1 << 8;
+        const WRITES_LISTS = 1 << 9;
+        const WRITES_PYRAMIDS = 1 << 10;
+        const WRITES_BINS = 1 << 11;
+    }
+}
+
+/// What there is to know of one shader.
+struct Entry {
+    name: &'static str,
+    source: &'static str,
+    /// What it always has.
+    fixed: Features,
+    /// What it takes from the renderer and the scene.
+    varied: Features,
+}
+
+macro_rules! shaders {
+    ($($name:ident: $file:literal, [$($fixed:ident),*], [$($varied:ident),*];)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Shader { $($name),* }
+
+        impl Shader {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            fn entry(self) -> Entry {
+                match self {$(Self::$name => Entry {
+                    name: stringify!($name),
+                    source: include_str!(concat!("../passes/", $file, ".wgsl")),
+                    fixed: Features::empty() $(| Features::$fixed)*,
+                    varied: Features::empty() $(| Features::$varied)*,
+                }),*}
+            }
+        }
+    };
+}
+
+shaders! {
+    Instances: "instances", [WRITES_POSES, WRITES_LISTS], [COMPUTE_RASTER, RIGS];
+    Clusters: "clusters", [WRITES_LISTS], [COMPUTE_RASTER];
+    Deform: "deform", [WRITES_VERTICES], [];
+    SmallTriangles: "small_triangles", [COMPUTE_RASTER, WRITES_LISTS], [MIRROR];
+    SmallCasters: "small_triangles", [COMPUTE_RASTER, WRITES_LISTS, DEPTH_ONLY], [];
+    LargeTriangles: "large_triangles", [COMPUTE_RASTER], [BINDLESS, MASKS, MIRROR];
+    LargeCasters: "large_triangles", [COMPUTE_RASTER, DEPTH_ONLY], [BINDLESS, MASKS];
+    Order: "order", [WRITES_LISTS], [];
+    HardwareTriangles: "hardware", [], [BINDLESS, MASKS, MIRROR];
+    HardwareCasters: "hardware", [DEPTH_ONLY], [BINDLESS, MASKS];
+    CameraPyramid: "pyramid", [WRITES_PYRAMIDS], [COMPUTE_RASTER];
+    Receivers: "receivers", [], [COMPUTE_RASTER, MIRROR];
+    ReceiverPyramid: "pyramid", [WRITES_PYRAMIDS, DEPTH_ONLY], [];
+    WipeShadows: "wipe_shadows", [COMPUTE_RASTER], [];
+    BinLights: "bin_lights", [WRITES_BINS], [];
+    Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR];
+    Display: "display", [], [];
+    Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
+    Pick: "pick", [], [COMPUTE_RASTER];
+}
+
+/// A shader with every condition settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub shader: Shader,
+    features: Features,
+}
+
+impl Variant {
+    /// Every variant that a frame can need, whatever its view.
+    pub fn all_with(features: Features) -> impl Iterator<Item = Self> {
+        Shader::ALL.iter().filter_map(move |&shader| {
+            let Entry { fixed, varied, .. } = shader.entry();
+            let is_needed = match shader {
+                Shader::Order | Shader::HardwareTriangles | Shader::HardwareCasters => {
+                    !features.contains(Features::COMPUTE_RASTER)
+                }
+                Shader::Deform => features.contains(Features::RIGS),
+                _ => features.contains(fixed & Features::COMPUTE_RASTER),
+            };
+            is_needed.then_some(Self { shader, features: fixed | (features & varied) })
+        })
+    }
+
+    pub fn pipeline(self) -> Result<PipelineDescription, ShaderError> {
+        let state = |color| RasterState {
+            color,
+            depth: Some(DepthState::TestAndWrite),
+            cull_back_faces: true,
+        };
+        let raster = match self.shader {
+            Shader::HardwareTriangles => Some(state(Some(Format::Rg32Uint))),
+            Shader::HardwareCasters => Some(state(None)),
+            _ => None,
+        };
+        Ok(PipelineDescription { shader: compose::code(self)?, raster })
+    }
+}
+
+/// Every pipeline that any scene can need on a device with these limits.
+pub fn every_variant(limits: &Limits) -> Result<Vec<PipelineDescription>, ShaderError> {
+    let mut possible = Features::RIGS | Features::MASKS | Features::DETAIL_MAPS | Features::MIRROR;
+    possible.set(Features::BINDLESS, limits.table_slots > 0);
+    possible.set(Features::COMPUTE_RASTER, limits.wide_atomics);
+    let subsets = (0..=possible.bits()).map(Features::from_bits_retain);
+    let mut variants: Vec<_> =
+        subsets.filter(|&subset| possible.contains(subset)).flat_map(Variant::all_with).collect();
+    variants.sort_by_key(|variant| (variant.shader as usize, variant.features.bits()));
+    variants.dedup();
+    variants.into_par_iter().map(Variant::pipeline).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::SlotKind;
+
+    #[test]
+    fn every_variant_compiles() {
+        let limits = Limits { table_slots: 1, wide_atomics: true, ..Limits::WEBGPU };
+        let pipelines = every_variant(&limits).unwrap_or_else(|error| panic!("{error}"));
+        assert!(pipelines.len() > Shader::ALL.len());
+    }
+
+    #[test]
+    fn the_portable_variants_keep_within_the_default_limits_of_webgpu() {
+        for PipelineDescription { shader, .. } in every_variant(&Limits::WEBGPU).unwrap() {
+            let count = |is_kind: fn(&SlotKind) -> bool| {
+                shader.slots.iter().filter(|slot| is_kind(&slot.kind)).count()
+            };
+            assert!(count(|kind| matches!(kind, SlotKind::Buffer { .. })) <= 8, "{}", shader.name);
+            assert!(
+                count(|kind| matches!(kind, SlotKind::StorageImage(_))) <= 4,
+                "{}",
+                shader.name
+            );
+            assert!(
+                count(|kind| matches!(kind, SlotKind::Texture { .. })) <= 16,
+                "{}",
+                shader.name
+            );
+            let portable = naga::valid::Capabilities::default();
+            let mut validator = naga::valid::Validator::new(Default::default(), portable);
+            assert!(validator.validate(&shader.module).is_ok(), "{}", shader.name);
+        }
+    }
+}
