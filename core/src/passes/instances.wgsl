@@ -35,8 +35,11 @@ fn joined(a: Found, b: Found) -> Found {
     return Found(vec4f(min(a.least.xyz, b.least.xyz), max(a.least.w, b.least.w)), max(a.most, b.most));
 }
 
-fn set_pose(index: u32, anchor: Anchor, bounds: Found) {
-    let is_mirrored = determinant(linear_part(anchor.matrix)) < 0.0;
+fn mirrors(rows: mat3x4f) -> bool {
+    return determinant(linear_part(rows)) < 0.0;
+}
+
+fn set_pose(index: u32, anchor: Anchor, bounds: Found, is_mirrored: bool) {
     instances[index].centre = 0.5 * (bounds.most + bounds.least.xyz);
     instances[index].half_size = 0.5 * (bounds.most - bounds.least.xyz);
     instances[index].scale = bounds.least.w;
@@ -93,7 +96,8 @@ fn pose_joints(index: u32, thread: u32, offsets: Found) {
             bounds = joined(bounds, found[other]);
         }
         let identity = mat3x4f(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0);
-        set_pose(index, Anchor(identity, frame.origin, 0u), bounds);
+        let first_joint = mat3x4f(poses[rig.pose], poses[rig.pose + 1u], poses[rig.pose + 2u]);
+        set_pose(index, Anchor(identity, frame.origin, 0u), bounds, mirrors(first_joint));
     }
 }
 
@@ -103,7 +107,7 @@ fn pose_node(index: u32, offsets: Found) {
     let anchor = in_world(instances[index].rig + RIG_QUADS);
     let centre = geometry.centre + 0.5 * (offsets.most + offsets.least.xyz);
     let half_size = geometry.half_size + 0.5 * (offsets.most - offsets.least.xyz);
-    set_pose(index, anchor, moved_box(anchor.matrix, centre, half_size));
+    set_pose(index, anchor, moved_box(anchor.matrix, centre, half_size), mirrors(anchor.matrix));
 }
 
 // How far along a query it meets a box in its cell, or a negative number if it does not.

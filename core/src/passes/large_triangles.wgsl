@@ -4,7 +4,7 @@
 // Nothing is clipped. An edge with an end that cannot be snapped is the line through its two ends in
 // homogeneous coordinates, and each sample is tested against the near and far planes.
 
-import package::barycentrics::{corner_colors, corner_uvs, weight_planes, weights_at};
+import package::barycentrics::{blended_uvs, corner_colors, corner_uvs, weight_planes, weights_at};
 import package::coverage::{
     GUARD_BAND, Pen, STEPS, STEP_BITS, TILE_SIDE, can_snap, clip_volume, depth_plane, edge_bias, pen_for, plot, snapped,
     wide_area,
@@ -141,7 +141,7 @@ fn sweep_masked(pen: Pen, tile: Tile, lane: vec2u, instance: Instance, corners: 
         for (var x = lane.x; x < tile.size.x; x += STAMP.x) {
             if covers(tile, vec2u(x, y)) {
                 let weights = weights_at(planes, vec2f(vec2u(x, y)));
-                if !is_cut_away(material, map, uvs * weights, blended_alpha(alphas, weights[0])) {
+                if !is_cut_away(material, map, blended_uvs(uvs, weights), blended_alpha(alphas, weights[0])) {
                     plot_in(pen, tile, vec2u(x, y));
                 }
             }

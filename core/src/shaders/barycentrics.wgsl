@@ -20,11 +20,19 @@ fn summing_to_one(weights: vec3f) -> vec3f {
     return select(vec3f(1.0 / 3.0), weights / sum, abs(sum) > 1e-36);
 }
 
-// The columns are the weights at `offset`, and their change to the next pixel right and down.
+// The columns are the weights at `offset`, and their change to the next pixel right and down. Snapping
+// can cover a pixel that is just outside a sliver, so the weights themselves are kept inside.
 fn weights_at(planes: mat3x3f, offset: vec2f) -> mat3x3f {
     let scaled = planes * vec3f(offset, 1.0);
     let here = summing_to_one(scaled);
-    return mat3x3f(here, summing_to_one(scaled + planes[0]) - here, summing_to_one(scaled + planes[1]) - here);
+    let inside = summing_to_one(max(here, vec3f()));
+    return mat3x3f(inside, summing_to_one(scaled + planes[0]) - here, summing_to_one(scaled + planes[1]) - here);
+}
+
+// Coordinates and their changes. Working from the first corner keeps the digits of large ones.
+fn blended_uvs(corners: mat3x2f, weights: mat3x3f) -> mat3x2f {
+    let edges = mat2x2f(corners[1] - corners[0], corners[2] - corners[0]);
+    return mat3x2f(corners[0] + edges * weights[0].yz, edges * weights[1].yz, edges * weights[2].yz);
 }
 
 fn corner_uvs(instance: Instance, corners: vec3u, map: Map) -> mat3x2f {

@@ -1,7 +1,7 @@
 // Rebuilds a pixel's attributes from its triangle, and applies the material. See "Surface" in
 // docs/shading.md.
 
-import package::barycentrics::{corner_colors, corner_uvs, weight_planes, weights_at};
+import package::barycentrics::{blended_uvs, corner_colors, corner_uvs, weight_planes, weights_at};
 import package::records::{
     BASE_COLOR_MAP, EMISSIVE_MAP, HAS_COLORS, HAS_TANGENTS, IS_DOUBLE_SIDED, IS_MIRRORED, Instance,
     METALLIC_ROUGHNESS_MAP, Material, NORMAL_MAP, OCCLUSION_MAP, read_geometry, read_material,
@@ -59,7 +59,7 @@ fn map_at(point: Point, material: Material, which: u32) -> vec4f {
         return vec4f(1.0);
     }
     let map = map_of(point.instance.material, which);
-    return sample_map(map, corner_uvs(point.instance, point.corners, map) * point.weights);
+    return sample_map(map, blended_uvs(corner_uvs(point.instance, point.corners, map), point.weights));
 }
 
 fn with_normal_map(point: Point, material: Material, normal: vec3f, handedness: f32) -> vec3f {
