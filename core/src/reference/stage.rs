@@ -97,8 +97,10 @@ pub(super) struct Instance<'a> {
 }
 
 impl Instance<'_> {
+    /// Whether its winding is turned round. A skin's first joint speaks for them all.
     pub fn is_mirrored(&self) -> bool {
-        self.world_from_mesh.matrix3.determinant() < 0.0
+        let first_joint = self.world_from_bind.and_then(<[_]>::first);
+        first_joint.unwrap_or(self.world_from_mesh).matrix3.determinant() < 0.0
     }
 
     pub fn vertices_of(&self, triangle: u32) -> [usize; 3] {
@@ -122,7 +124,7 @@ impl Instance<'_> {
             Some(DAffine3 { matrix3, .. }) => {
                 [cofactors(&matrix3) * normal, matrix3 * tangent].map(DVec3::normalize_or_zero)
             }
-            None => [normal, tangent],
+            None => [normal.normalize_or_zero(), tangent],
         }
     }
 

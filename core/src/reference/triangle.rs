@@ -3,9 +3,9 @@
 //! The weights come from the corners' homogeneous coordinates (Olano and Greer), so they are correct
 //! in perspective and need no clipping.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
 
-use glam::{DMat3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{DMat3, DVec2, DVec3, UVec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::{
     canvas::Canvas,
@@ -101,7 +101,8 @@ impl Point<'_> {
 
     /// A vertex attribute here, or `None` if the geometry lacks it.
     pub fn attribute<T: Blend>(&self, values: &[T]) -> Option<T> {
-        Some(blend(self.at_corners(values)?, self.weights.as_vec3()))
+        let values = self.at_corners(values)?;
+        Some(values[0] + rise(values, self.weights.as_vec3()))
     }
 
     /// Linear RGBA, with the texture and the vertex colour.
@@ -120,11 +121,9 @@ impl Point<'_> {
     ) -> Vec4 {
         let Some(texture) = texture else { return Vec4::ONE };
         let uvs = self.at_corners(&self.triangle.instance.geometry.uvs[texture.uv_set]);
-        // From the first corner, so that coordinates far from zero keep their differences.
-        let [first, second, third] = uvs.unwrap_or_default();
-        let edges = [Vec2::ZERO, second - first, third - first];
-        let uv = texture.transform.transform_point2(first + blend(edges, self.weights.as_vec3()));
-        let derivative = |change| texture.transform.transform_vector2(blend(edges, change));
+        let uvs = uvs.unwrap_or_default();
+        let uv = texture.transform.transform_point2(uvs[0] + rise(uvs, self.weights.as_vec3()));
+        let derivative = |change| texture.transform.transform_vector2(rise(uvs, change));
         textures.sample(texture, encoding, uv, self.weight_changes.map(derivative))
     }
 
@@ -134,10 +133,15 @@ impl Point<'_> {
 }
 
 /// A value that can be interpolated.
-pub(super) trait Blend: Copy + Add<Output = Self> + Mul<f32, Output = Self> {}
+pub(super) trait Blend:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
+{
+}
 
-impl<T: Copy + Add<Output = T> + Mul<f32, Output = T>> Blend for T {}
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Blend for T {}
 
-fn blend<T: Blend>([a, b, c]: [T; 3], weights: Vec3) -> T {
-    a * weights.x + b * weights.y + c * weights.z
+/// How far `weights` take a value from the first corner's. Working from there is exact where the
+/// corners agree, and keeps the differences of values that are far from zero.
+fn rise<T: Blend>([a, b, c]: [T; 3], weights: Vec3) -> T {
+    (b - a) * weights.y + (c - a) * weights.z
 }

@@ -1,11 +1,11 @@
-use glam::{DVec2, Quat, Vec4};
+use glam::{Affine3A, DVec2, Quat, Vec4};
 use proptest::{array::uniform3, collection::vec, prelude::*};
 
 use super::*;
 use crate::{
     cull::tests::seeded,
     reference::scan::{Corner, Outline},
-    scene::AlphaMode,
+    scene::{AlphaMode, Image, Influences, Skin, Texture},
 };
 
 fn scaled(scale: [f32; 3]) -> Transform {
@@ -92,12 +92,38 @@ fn a_back_face_shows_only_if_double_sided_and_a_mirrored_front_stays_a_front() {
 }
 
 #[test]
+fn a_skin_is_mirrored_by_its_joints_and_not_by_its_node() {
+    let (plain, mirrored) = ([1.0; 3], [-1.0, 1.0, 1.0]);
+    for (node_scale, joint_scale) in [(mirrored, mirrored), (plain, mirrored), (mirrored, plain)] {
+        let mut skinned = shapes::quad([1.0, 1.0]);
+        skinned.influences = vec![vec![Influences { joints: [0; 4], weights: Vec4::X }; 4]];
+        let mut scene = Scene::new();
+        let node = put(&mut scene, skinned, chalk(), scaled(node_scale));
+        let joint = scene.add_node(Node::at(scaled(joint_scale))).unwrap();
+        let skin = scene.add_skin(Skin::new(vec![(joint, Affine3A::IDENTITY)])).unwrap();
+        scene.set_skin(node, skin).unwrap();
+        assert_eq!(draw(&scene, &head_on(1)).normals, [Vec3::Z], "{node_scale:?} {joint_scale:?}");
+    }
+}
+
+#[test]
 fn a_mesh_flattened_along_its_normal_is_drawn_and_one_with_no_size_is_not() {
     let mut scene = Scene::new();
     put(&mut scene, shapes::quad([1.0, 1.0]), chalk(), scaled([1.0, 1.0, 0.0]));
     put(&mut scene, shapes::quad([1.0, 1.0]), chalk(), scaled([0.0; 3]));
     let picture = draw(&scene, &head_on(1));
     assert_eq!((picture.ids[0], picture.normals[0]), (1, Vec3::Z));
+}
+
+#[test]
+fn a_cutoff_of_one_keeps_every_pixel_that_is_fully_opaque() {
+    let mut scene = Scene::new();
+    let base_color_texture =
+        Some(Texture::new(scene.add_image(Image::from_fn(UVec2::splat(90), |_| [255; 4]))));
+    let floor = Geometry { colors: vec![Vec4::ONE; 4], ..shapes::grid([30.0, 30.0], [1, 1]) };
+    let masked = Material { base_color_texture, alpha_mode: AlphaMode::Mask(1.0), ..chalk() };
+    put(&mut scene, floor, masked, DVec3::ZERO);
+    assert!(!draw(&scene, &looking([0.3, 3.0, 1.1], [0.0; 3], [40, 40])).ids.contains(&0));
 }
 
 #[test]

@@ -69,6 +69,15 @@ fn a_stretched_mesh_tilts_its_normals_the_other_way() {
     }
 }
 
+#[test]
+fn a_long_vertex_normal_counts_no_more_than_a_short_one() {
+    let mut quad = shapes::quad([1.0, 1.0]);
+    quad.normals = [Vec3::new(-30.0, 0.0, 40.0), Vec3::new(0.3, 0.0, 0.4)].repeat(2);
+    let mut scene = Scene::new();
+    put(&mut scene, quad, chalk(), DVec3::ZERO);
+    assert!(draw(&scene, &head_on(1)).normals[0].abs_diff_eq(Vec3::Z, 1e-6));
+}
+
 /// Plays one channel that goes from the first half of `values` to the second in a second.
 fn animate(scene: &mut Scene, node: NodeId, property: Property, values: &[f32]) {
     let times_s = [0.0, 1.0].into();
