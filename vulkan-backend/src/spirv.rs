@@ -6,12 +6,34 @@ use claykiln_core::backend::DeviceError;
 use claykiln_core::plan::{SamplerDescription, ShaderCode};
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
-use spirv::{Decoration, Op, StorageClass};
+use spirv::{Capability, Decoration, Op, StorageClass};
 
 use crate::error::Result;
 
 /// The words before a module's first instruction.
 const HEADER_WORDS: usize = 5;
+
+/// What the features that a device is opened with allow. Told nothing, naga assumes every
+/// capability, and uses bytes and dot products where plain arithmetic would do.
+const CAPABILITIES: [Capability; 15] = [
+    Capability::Shader,
+    Capability::ImageQuery,
+    Capability::DerivativeControl,
+    Capability::StorageImageExtendedFormats,
+    // With a table.
+    Capability::ShaderNonUniform,
+    Capability::SampledImageArrayNonUniformIndexing,
+    Capability::SampledImageArrayDynamicIndexing,
+    // With wide atomics.
+    Capability::Int64,
+    Capability::Int64Atomics,
+    Capability::GroupNonUniform,
+    Capability::GroupNonUniformVote,
+    Capability::GroupNonUniformBallot,
+    Capability::GroupNonUniformArithmetic,
+    Capability::GroupNonUniformShuffle,
+    Capability::GroupNonUniformShuffleRelative,
+];
 
 /// Compiles every entry point of `shader` into one module, for a table of `table_slots` textures.
 pub(crate) fn compile(shader: &ShaderCode, table_slots: u32) -> Result<Vec<u32>> {
@@ -27,6 +49,7 @@ pub(crate) fn compile(shader: &ShaderCode, table_slots: u32) -> Result<Vec<u32>>
     let options = spv::Options {
         // The last version in which a function's variables may have the types of a buffer's.
         lang_version: (1, 4),
+        capabilities: Some(CAPABILITIES.into_iter().collect()),
         // Y is not flipped here: the viewport does that.
         flags: spv::WriterFlags::empty(),
         // Group 0 keeps its own numbers.
@@ -131,6 +154,10 @@ fn without_needless_layouts(words: &[u32]) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
+    use claykiln_core::backend::Limits;
+    use claykiln_core::plan::PipelineDescription;
+    use claykiln_core::shaders::every_variant;
+
     use super::*;
 
     fn compiled(wgsl: &str) -> Vec<u32> {
@@ -160,6 +187,34 @@ mod tests {
             .map(|(_, _, operands)| marked.contains(&operands[2]))
             .collect();
         assert_eq!(operands_are_marked, [true; 4]);
+    }
+
+    #[test]
+    fn the_renderers_own_shaders_sample_the_table_non_uniformly() {
+        let limits = Limits { table_slots: 64, wide_atomics: true, ..Limits::WEBGPU };
+        let mut pipelines = every_variant(&limits).unwrap();
+        pipelines.retain(|pipeline| pipeline.shader.uses_table);
+        let mut samples = 0;
+        for PipelineDescription { shader, .. } in pipelines {
+            let words = compile(&shader, limits.table_slots).unwrap();
+            let marked: HashSet<u32> = non_uniform_ids(&words).map(|(_, id)| id).collect();
+            // The table's textures are the only ones that are elements of an array.
+            let mut elements = HashSet::new();
+            for (_, op, operands) in instructions(&words) {
+                match (op, operands) {
+                    (Some(Op::AccessChain), &[_, id, ..]) => elements.extend([id]),
+                    (Some(Op::Load), &[_, id, from]) if elements.contains(&from) => {
+                        elements.insert(id);
+                    }
+                    (Some(Op::SampledImage), &[_, pair, image, _]) if elements.contains(&image) => {
+                        assert!(marked.contains(&pair), "{}", shader.name);
+                        samples += 1;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        assert!(samples > 0);
     }
 
     #[test]

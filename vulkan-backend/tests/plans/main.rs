@@ -2,6 +2,7 @@
 
 mod allocation;
 mod errors;
+mod shaders;
 
 use claykiln_vulkan::VulkanBackend;
 

@@ -1,0 +1,16 @@
+//! The renderer's own shaders, on a real driver.
+
+use claykiln_core::backend::Backend;
+use claykiln_core::plan::PipelineId;
+use claykiln_core::shaders::every_variant;
+use claykiln_golden::contract::Script;
+
+/// Under validation, this also checks the SPIR-V of variants that no picture test draws with.
+#[test]
+fn every_variant_that_the_limits_allow_becomes_a_pipeline() {
+    let mut script = Script::new(super::open());
+    let variants = every_variant(&script.backend.info().limits).unwrap();
+    let count = variants.len() as u32;
+    script.plan.pipelines.extend((0..).map(PipelineId).zip(variants));
+    assert_eq!(pollster::block_on(script.run()).pipelines_created, count);
+}
