@@ -1,0 +1,106 @@
+//! Files from outside the project, drawn on every device and by the reference.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use claykiln_core::{
+    import::{self, ImportOptions},
+    reference,
+    scene::{Scene, Track},
+    view::{Camera, Labels, View},
+};
+use claykiln_golden::Table;
+
+use crate::device::{Device, Draw};
+
+/// Files and folders of the corpus that have clips.
+const ANIMATED: [&str; 10] = [
+    "models/Fox",
+    "models/CesiumMan",
+    "models/RiggedFigure/RiggedFigure.glb",
+    "models/SimpleSkin",
+    "models/AnimatedMorphCube",
+    "models/InterpolationTest",
+    "conformance/Animation_Node",
+    "conformance/Animation_SamplerType",
+    "conformance/Animation_Skin",
+    "conformance/Animation_SkinType",
+];
+
+pub fn check_every_device(table: &mut Table, name: &str, scene: &Scene, view: &View) {
+    let expected = reference::render(scene, view).unwrap();
+    for device in Device::ALL {
+        let verdict = device.with(|renderer| renderer.check(name, &expected, scene, view));
+        table.add(&format!("{name}, {device:?}"), verdict);
+    }
+}
+
+fn models_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "gltf" || ending == "glb"))
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap().to_string_lossy().into_owned()
+}
+
+/// Through the scene's first camera, or one that frames it.
+fn view_of(scene: &Scene, time_s: f32) -> View {
+    let own = scene.cameras().first().and_then(|&node| scene.camera(node, time_s));
+    let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(time_s), 4.0 / 3.0));
+    let mut view = View::new(camera, [200, 150]);
+    (view.time_s, view.labels, view.lod_error_px) = (time_s, Labels::ALL, 0.0);
+    view
+}
+
+/// Which files load is for the importer's tests to say.
+#[test]
+fn models_that_load_match_the_reference() {
+    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
+    let mut table = Table::new("corpus");
+    for path in models_in(corpus.as_ref()) {
+        if let Ok(imported) = import::from_path(&path, &ImportOptions::default()) {
+            let scene = imported.scene;
+            check_every_device(&mut table, &name_of(&path), &scene, &view_of(&scene, 0.0));
+        }
+    }
+    table.assert_all_passed();
+}
+
+#[test]
+fn animated_models_match_the_reference_at_several_times() {
+    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
+    let mut table = Table::new("animated corpus");
+    for path in ANIMATED.iter().flat_map(|folder| models_in(&Path::new(&corpus).join(folder))) {
+        let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
+        let clips: Vec<_> = scene.clips().map(|(id, clip)| (id, clip.duration_s())).collect();
+        for (clip, duration_s) in clips {
+            scene.play_all(Track::looping(clip)).unwrap();
+            for time_s in [0.13, 0.58, 1.9].map(|share| share * duration_s) {
+                let name = format!("{}, clip {} at {time_s:.2} s", name_of(&path), clip.index());
+                check_every_device(&mut table, &name, &scene, &view_of(&scene, time_s));
+            }
+        }
+    }
+    table.assert_all_passed();
+}
+
+#[test]
+fn benchmark_scenes_match_the_reference_in_at_most_seven_draws() {
+    let Some(folder) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
+    let mut table = Table::new("benchmark scenes");
+    for path in models_in(folder.as_ref()) {
+        let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
+        let (first, _) = scene.clips().next().unwrap();
+        scene.play_all(Track::looping(first)).unwrap();
+        let view = view_of(&scene, 1.0);
+        check_every_device(&mut table, &name_of(&path), &scene, &view);
+        for device in Device::ALL {
+            device.with(|renderer| crate::costs::assert_seven_draws(renderer, &scene, &view));
+        }
+    }
+    table.assert_all_passed();
+}

@@ -1,0 +1,69 @@
+//! Simplified surfaces look like the full ones.
+
+use claykiln_core::{
+    demo::shapes,
+    glam::{DVec3, Vec2, Vec3},
+    scene::{Geometry, Material},
+    view::Shadows,
+};
+use claykiln_golden::{
+    compare,
+    scenes::{BLUE, GREEN, Stage, WHITE, checker, material, matte},
+};
+
+use crate::device::{Draw, Renderer};
+
+on_every_device!(one_pixel_of_error_looks_like_full_detail, simplified_surfaces_have_no_cracks);
+
+/// Rolling ground, 40 m square.
+fn hills() -> Geometry {
+    shapes::surface([160, 160], |uv| {
+        let Vec2 { x, y: z } = (uv - 0.5) * 40.0;
+        let normal = Vec3::new(-0.3 * x.cos() * z.sin(), 1.0, -0.3 * x.sin() * z.cos()).normalize();
+        let position = Vec3::new(x, 0.3 * x.sin() * z.sin(), z);
+        shapes::Vertex { position, normal, tangent: Vec3::X.reject_from(normal).normalize() }
+    })
+}
+
+fn one_pixel_of_error_looks_like_full_detail(renderer: &mut Renderer) {
+    let mut stage = Stage::sunlit();
+    stage.object(hills(), matte(GREEN), [0.0, -0.3, -16.0]);
+    let squares = stage.texture([64, 32], checker(8, [[200, 60, 40, 255], [240; 4]]));
+    let ball = material(|m| m.base_color_texture = Some(squares));
+    let ball = stage.mesh(shapes::sphere(0.6, 128), ball);
+    let ring = stage.mesh(shapes::torus(0.6, 0.2, 128), Material::plain(WHITE, 1.0, 0.3));
+    for z in [1.0, -2.0, -7.0, -15.0, -30.0] {
+        stage.place(ball, DVec3::new(-1.3, 0.7, z));
+        stage.place(ring, DVec3::new(1.3, 0.5, z));
+    }
+    let (scene, mut view) = stage.seen_from([0.2, 2.5, 5.0], [0.0, 0.0, -3.0]);
+    (view.size, view.shadows) = (view.size * 3, Shadows::Within(30.0));
+    let [(full, all), (simplified, fewer)] = [0.0, 1.0].map(|error_px| {
+        view.lod_error_px = error_px;
+        (renderer.draw(&scene, &view), renderer.stats().triangles_drawn)
+    });
+    let distances = compare::pictures(&full, &simplified).unwrap().distances;
+    println!("{distances}  {fewer} triangles of {all}, {}", renderer.label());
+    assert!(distances.mean_flip <= 0.02 && fewer < all / 2);
+}
+
+/// Each surface fills the picture, so a crack shows the background.
+fn simplified_surfaces_have_no_cracks(renderer: &mut Renderer) {
+    let open = (hills(), [0.0, 2.5, 18.0], [0.0, 0.0, 13.0]);
+    let closed_with_a_seam = (shapes::torus(8.0, 2.0, 192), [8.0, 0.5, -3.0], [0.0, 0.0, -9.0]);
+    for (shape, eye, target) in [open, closed_with_a_seam] {
+        let mut stage = Stage::sunlit();
+        let mut surface = matte(BLUE);
+        surface.double_sided = true;
+        stage.object(shape, surface, [0.0; 3]);
+        let (scene, mut view) = stage.seen_from(eye, target);
+        view.size *= 2;
+        let triangles = [0.0, 1.0, 3.0, 9.0].map(|error_px| {
+            view.lod_error_px = error_px;
+            let holes = renderer.draw(&scene, &view).ids.iter().filter(|&&id| id == 0).count();
+            assert_eq!(holes, 0, "at an error of {error_px} px from {eye:?}");
+            renderer.stats().triangles_drawn
+        });
+        assert!(triangles[3] < triangles[0], "nothing was simplified: {triangles:?}");
+    }
+}

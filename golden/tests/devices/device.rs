@@ -1,0 +1,157 @@
+//! The renderers under test. Building pipelines is slow on a software driver, so tests share them.
+
+use std::sync::{Mutex, PoisonError};
+
+use claykiln_core::{
+    backend::{Backend, DeviceError, DeviceInfo, FrameResults},
+    picture::Picture,
+    plan::FramePlan,
+    reference,
+    renderer::{GpuRenderer, Raster, Tier},
+    scene::Scene,
+    view::View,
+};
+use claykiln_golden::{
+    Failure,
+    compare::{Distances, Tolerance},
+};
+use claykiln_vulkan::VulkanBackend;
+use claykiln_web::WgpuBackend;
+use pollster::block_on;
+
+pub type Renderer = GpuRenderer<Either>;
+
+/// A way to draw on this machine's best device.
+#[derive(Clone, Copy, Debug)]
+pub enum Device {
+    /// Vulkan, bindless, with the hardware's rasteriser.
+    Hardware,
+    /// Vulkan, bindless, with the compute rasteriser.
+    Compute,
+    /// Vulkan on the compat tier.
+    Compat,
+    /// Native wgpu.
+    Wgpu,
+}
+
+impl Device {
+    pub const ALL: [Self; 4] = [Self::Hardware, Self::Compute, Self::Compat, Self::Wgpu];
+
+    /// Lends the shared renderer. One that was in use during a panic is not lent again.
+    pub fn with<T>(self, test: impl FnOnce(&mut Renderer) -> T) -> T {
+        static SHARED: [Mutex<Option<Renderer>>; 4] = [const { Mutex::new(None) }; 4];
+        let mut slot = SHARED[self as usize].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut renderer = slot.take().unwrap_or_else(|| self.open());
+        let outcome = test(&mut renderer);
+        *slot = Some(renderer);
+        outcome
+    }
+
+    /// A new renderer, which is checked to be of the kind that was asked for.
+    pub fn open(self) -> Renderer {
+        let (name, tier, raster) = match self {
+            Self::Hardware => ("vulkan", Tier::Bindless, Raster::Hardware),
+            Self::Compute => ("vulkan", Tier::Bindless, Raster::Compute),
+            Self::Compat => ("vulkan", Tier::Compat, Raster::Hardware),
+            Self::Wgpu => ("wgpu", Tier::Compat, Raster::Hardware),
+        };
+        let backend = match self {
+            Self::Wgpu => Either::Wgpu(block_on(WgpuBackend::open(None)).unwrap().into()),
+            _ => Either::vulkan(),
+        };
+        let renderer = GpuRenderer::new(backend, Some(tier), Some(raster)).unwrap();
+        let running = (renderer.info().backend, renderer.tier(), renderer.raster());
+        assert_eq!(running, (name, tier, raster));
+        renderer
+    }
+}
+
+/// What the tests do with a renderer. Each method panics on an error.
+pub trait Draw {
+    /// What really runs.
+    fn label(&self) -> String;
+
+    fn draw(&mut self, scene: &Scene, view: &View) -> Picture;
+
+    /// Draws, and holds the picture against `expected`.
+    fn check(
+        &mut self,
+        name: &str,
+        expected: &Picture,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<Distances, Failure> {
+        let (actual, tolerance) = (self.draw(scene, view), &Tolerance::SAME_PICTURE);
+        claykiln_golden::check_against(expected, tolerance, name, &self.label(), &actual)
+    }
+
+    fn assert_draws_as_the_reference(&mut self, name: &str, scene: &Scene, view: &View) {
+        let expected = reference::render(scene, view).unwrap();
+        self.check(name, &expected, scene, view).unwrap_or_else(|error| panic!("{name}: {error}"));
+    }
+}
+
+impl Draw for Renderer {
+    fn label(&self) -> String {
+        let DeviceInfo { backend, name, .. } = self.info();
+        format!("{backend} {:?} {:?} {name}", self.tier(), self.raster())
+    }
+
+    fn draw(&mut self, scene: &Scene, view: &View) -> Picture {
+        block_on(self.render(scene, view)).unwrap()
+    }
+}
+
+/// Panics at the first pixel whose id, depth or colour is not the very same.
+#[track_caller]
+pub fn assert_identical(expected: &Picture, actual: &Picture, what: &str) {
+    assert_eq!(expected.size, actual.size);
+    let at = |picture: &Picture, pixel: usize| {
+        (picture.ids[pixel], picture.depth[pixel], picture.color[pixel])
+    };
+    let mut unlike = (0..expected.color.len()).filter(|&i| at(expected, i) != at(actual, i));
+    if let Some(first) = unlike.next() {
+        let (x, y) = (first % expected.size.x as usize, first / expected.size.x as usize);
+        let (wanted, found, others) = (at(expected, first), at(actual, first), unlike.count());
+        panic!("{what}: pixel ({x}, {y}) is {found:?}, not {wanted:?}, and {others} more differ");
+    }
+}
+
+/// Gives every renderer one type.
+pub enum Either {
+    Vulkan(Box<VulkanBackend>),
+    Wgpu(Box<WgpuBackend>),
+}
+
+impl Either {
+    pub fn vulkan() -> Self {
+        Self::Vulkan(VulkanBackend::open(None).unwrap().into())
+    }
+}
+
+macro_rules! either {
+    ($either:expr, $backend:ident => $call:expr) => {
+        match $either {
+            Either::Vulkan($backend) => $call,
+            Either::Wgpu($backend) => $call,
+        }
+    };
+}
+
+impl Backend for Either {
+    fn info(&self) -> &DeviceInfo {
+        either!(self, backend => backend.info())
+    }
+
+    fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
+        either!(self, backend => backend.submit(plan))
+    }
+
+    fn collect(&mut self, results: &mut FrameResults) -> Result<bool, DeviceError> {
+        either!(self, backend => backend.collect(results))
+    }
+
+    async fn finish(&mut self) -> Result<(), DeviceError> {
+        either!(self, backend => backend.finish().await)
+    }
+}

@@ -1,0 +1,51 @@
+//! No instance is dropped, however many there are.
+
+use claykiln_core::{
+    glam::{DVec3, UVec2, Vec3},
+    scene::Geometry,
+    view::{Labels, Projection},
+};
+use claykiln_golden::scenes::{Stage, WHITE, matte};
+
+use crate::device::{Draw, Renderer};
+
+on_every_device!(counts_round_a_workgroup, a_count_past_sixteen_bits, a_million);
+
+/// Draws a triangle over the centre of each of the first `count` pixels.
+fn assert_each_has_its_pixel(renderer: &mut Renderer, count: u32) {
+    let side = count.isqrt() + 1;
+    let mut stage = Stage::default();
+    let corners = vec![Vec3::new(-0.4, -0.3, 0.0), Vec3::new(0.4, -0.3, 0.0), Vec3::Y * 0.4];
+    let triangle = stage.mesh(Geometry::new(corners, vec![0, 1, 2]), matte(WHITE));
+    for index in 0..count {
+        stage.place(triangle, DVec3::new(f64::from(index % side), -f64::from(index / side), 0.0));
+    }
+    let half_height = f64::from(side) / 2.0;
+    let middle = half_height - 0.5;
+    let (scene, mut view) = stage.seen_from([middle, -middle, 1.0], [middle, -middle, 0.0]);
+    view.camera.projection = Projection::Orthographic { half_height, near: 0.0, far: 2.0 };
+    (view.size, view.labels) = (UVec2::splat(side), Labels::NONE);
+    view.labels.ids = true;
+
+    let ids = renderer.draw(&scene, &view).ids;
+    let expected = (1..=side * side).map(|id| if id <= count { id } else { 0 });
+    assert_eq!(ids.len(), (side * side) as usize);
+    assert_eq!(expected.zip(ids).find(|(wanted, found)| wanted != found), None, "of {count}");
+    let stats = renderer.stats();
+    assert_eq!((stats.instances_total, stats.instances_visible), (count, count));
+    assert_eq!(stats.triangles_drawn, count);
+}
+
+fn counts_round_a_workgroup(renderer: &mut Renderer) {
+    for count in [0, 1, 63, 64, 65, 127, 128, 129, 255, 256, 257, 0] {
+        assert_each_has_its_pixel(renderer, count);
+    }
+}
+
+fn a_count_past_sixteen_bits(renderer: &mut Renderer) {
+    assert_each_has_its_pixel(renderer, 65_537);
+}
+
+fn a_million(renderer: &mut Renderer) {
+    assert_each_has_its_pixel(renderer, 1_000_000);
+}

@@ -1,0 +1,30 @@
+//! The GPU renderer on real drivers, held against the reference and against answers worked out here.
+//!
+//! A test fails if its device is missing. `--nocapture` prints every distance.
+
+/// Makes a test for each [`Device`](device::Device) from each function that takes a renderer.
+macro_rules! on_every_device {
+    ($($test:ident),* $(,)?) => {$(
+        on_every_device!($test: on_hardware Hardware, on_compute Compute, on_compat Compat, on_wgpu Wgpu);
+    )*};
+    ($test:ident: $($name:ident $device:ident),*) => {
+        mod $test {$(
+            #[test]
+            fn $name() {
+                crate::device::Device::$device.with(super::$test);
+            }
+        )*}
+    };
+}
+
+mod corpus;
+mod costs;
+mod culling;
+mod detail;
+mod device;
+mod edits;
+mod instances;
+mod motion;
+mod pictures;
+mod queries;
+mod repeatable;
