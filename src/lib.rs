@@ -1,1 +1,69 @@
-//! Claykiln.
+//! Draws glTF scenes from the GPU, with no window and no engine.
+//!
+//! ```no_run
+//! use claykiln::{Renderer, import, view::{Camera, View}};
+//!
+//! let scene = import::from_path("model.glb", &Default::default())?.scene;
+//! let view = View::new(Camera::framing(scene.bounds(0.0), 16.0 / 9.0), [1280, 720]);
+//! let mut renderer = Renderer::new(&Default::default())?;
+//! let picture = renderer.render(&scene, &view)?;
+//! std::fs::write("model.png", claykiln::encode_png(&picture)?)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Scene`](scene::Scene) says what there is, a [`View`](view::View) says how to look at it, and
+//! a [`Renderer`] turns the two into a [`Picture`]. Neither of the first two knows of a device, so
+//! they can be built on any thread and drawn by any renderer.
+//!
+//! Space is glTF's: right-handed, +Y up, in metres. Bad input gives an error and never a panic.
+
+#![forbid(unsafe_code)]
+
+mod device;
+mod error;
+mod png;
+mod renderer;
+mod software;
+
+pub use claykiln_core::{
+    backend::{DeviceError, DeviceInfo, DeviceKind},
+    glam, import,
+    picture::Picture,
+    renderer::{ClusterCounts, FrameStats, Raster, RenderError, Tier, Totals, prepare},
+};
+pub use device::{Backend, devices};
+pub use error::Error;
+pub use png::encode_png;
+pub use renderer::{Renderer, RendererOptions};
+
+/// What there is to draw: meshes, materials, lights, cameras and animation in a hierarchy of nodes.
+pub mod scene {
+    pub use claykiln_core::{
+        bounds::Aabb,
+        scene::{
+            AlphaMode, Channel, Clip, ClipId, Filter, Geometry, GeometryId, Image, ImageId,
+            Influences, Interpolation, Light, LightKind, Material, MaterialId, MeshId, Mirror,
+            MorphTarget, Node, NodeId, Playback, Primitive, Property, Sampler, Scene, SceneError,
+            Skin, SkinId, Texture, Track, Transform, Wrap,
+        },
+    };
+}
+
+/// How to look at a scene: camera, clock, surrounding light and outputs.
+pub mod view {
+    pub use claykiln_core::{
+        environment::{Environment, EnvironmentError},
+        view::{Background, Camera, Culling, Labels, Projection, Shadows, ToneMap, View},
+    };
+}
+
+/// Spheres, boxes and rays against the boxes round posed meshes, and exact picking.
+///
+/// [`Renderer::ask`] and [`Renderer::pick`] ride on a frame. Their twins on the CPU are
+/// [`Scene::collide`](scene::Scene::collide) and [`Scene::pick`](scene::Scene::pick).
+pub mod collision {
+    pub use claykiln_core::{
+        collision::{Hit, Query, Shape},
+        renderer::{Answer, Picked},
+    };
+}

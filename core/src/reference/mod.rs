@@ -11,6 +11,7 @@ mod display;
 mod labels;
 mod lens;
 mod lighting;
+mod pick;
 mod raster;
 mod scan;
 mod shadows;

@@ -53,11 +53,16 @@ impl View {
 
     /// A view at time zero in the built-in studio, with shadows and one sample a pixel.
     pub fn new(camera: Camera, size: impl Into<UVec2>) -> Self {
+        Self::lit_by(Environment::studio(), camera, size)
+    }
+
+    /// Like [`View::new`], with no time spent on making the studio.
+    pub fn lit_by(environment: Arc<Environment>, camera: Camera, size: impl Into<UVec2>) -> Self {
         Self {
             size: size.into(),
             camera,
             time_s: 0.0,
-            environment: Environment::studio(),
+            environment,
             background: Background::Environment,
             tone_map: ToneMap::Neutral,
             exposure_stops: 0.0,

@@ -1,0 +1,19 @@
+//! A glTF file becomes a picture: `cargo run --example thumbnail -- model.glb model.png`.
+
+use claykiln::{
+    Renderer, import,
+    view::{Background, Camera, View},
+};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [model, png] = &arguments[..] else { return Err("usage: thumbnail MODEL OUT.png".into()) };
+
+    let scene = import::from_path(model, &Default::default())?.scene;
+    let mut view = View::new(Camera::framing(scene.bounds(0.0), 1.0), [512, 512]);
+    view.background = Background::Transparent;
+    view.samples = 8;
+    let picture = Renderer::new(&Default::default())?.render(&scene, &view)?;
+    std::fs::write(png, claykiln::encode_png(&picture)?)?;
+    Ok(())
+}

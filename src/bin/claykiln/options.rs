@@ -1,0 +1,218 @@
+//! The options of the commands that draw.
+
+use std::path::PathBuf;
+
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use claykiln::{
+    Backend, Raster, RendererOptions, Tier,
+    glam::{DVec3, UVec2},
+    view::{Background, Culling, ToneMap, View},
+};
+
+/// Options that contradict each other in a way that the parser cannot see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongUsage(pub String);
+
+/// A choice that may be `auto`. The alias hides the `Option` from clap, which would take it for an
+/// option that may be absent.
+type Auto<T> = Option<T>;
+
+#[derive(Args)]
+pub struct Drawing {
+    /// A .gltf or .glb file, or demo:NAME (try demo:plaza).
+    #[arg(value_name = "SCENE")]
+    pub source: PathBuf,
+    /// Width and height in pixels.
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: UVec2,
+    /// Write the statistics as JSON.
+    #[arg(long, value_name = "FILE.json")]
+    pub stats: Option<PathBuf>,
+    #[command(flatten)]
+    pub content: Content,
+    #[command(flatten)]
+    pub camera: CameraOptions,
+    #[command(flatten)]
+    pub look: Look,
+    #[command(flatten)]
+    pub device: DeviceOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scene")]
+pub struct Content {
+    /// Which of the file's scenes [default: the one that it names].
+    #[arg(long, value_name = "INDEX")]
+    pub scene: Option<usize>,
+    /// Refuse a URI that leads out of the file's folder.
+    #[arg(long)]
+    pub confine: bool,
+    /// The time in the animation. Without it `render` applies none, and `bench` starts at 0.
+    #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = finite)]
+    pub time: Option<f32>,
+    /// Which animation [default: the first].
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub animation: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+pub struct CameraOptions {
+    /// One of the file's cameras [default: its first, else a view that frames the scene].
+    #[arg(long, value_name = "INDEX|NAME", conflicts_with = "eye")]
+    pub camera: Option<String>,
+    /// Where the camera is.
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    pub eye: Option<DVec3>,
+    /// What it faces [default: the middle of the scene].
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    #[arg(requires = "eye")]
+    pub target: Option<DVec3>,
+    /// Which way is up.
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    #[arg(requires = "eye", default_value = "0,1,0")]
+    pub up: DVec3,
+    /// The vertical field of view.
+    #[arg(long, value_name = "DEG", value_parser = angle, requires = "eye", default_value = "45")]
+    pub fov: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Light and picture")]
+pub struct Look {
+    /// The surrounding light [default: studio, or a demo's own sky].
+    #[arg(long, value_name = "studio|none|FILE.hdr")]
+    pub env: Option<PathBuf>,
+    /// The same radiance from every direction, in place of --env.
+    #[arg(long, value_name = "X", value_parser = not_negative, conflicts_with = "env")]
+    pub ambient: Option<f32>,
+    /// What shows where there is no surface.
+    #[arg(long, value_name = "env|transparent|RRGGBB", default_value = "env")]
+    #[arg(value_parser = background)]
+    pub background: Background,
+    /// The curve from radiance to the display's range.
+    #[arg(long, default_value = "neutral", value_parser = one_of(TONE_MAPS))]
+    pub tonemap: ToneMap,
+    /// Each stop doubles the brightness.
+    #[arg(long, value_name = "STOPS", default_value = "0", allow_hyphen_values = true)]
+    #[arg(value_parser = finite)]
+    pub exposure: f32,
+    /// Whether the brightest directional light casts shadows.
+    #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
+    pub shadows: bool,
+    /// How far from the camera shadows reach [default: fitted to the scene].
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub shadow_distance: Option<f32>,
+    /// Anti-aliasing of finished pictures; `off` leaves one sample a pixel, as `bench` always does.
+    #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
+    pub post: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceOptions {
+    /// `auto` prefers a hardware GPU, and says when it falls back to software.
+    #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
+    backend: Auto<Backend>,
+    /// Which device; `claykiln doctor` lists them.
+    #[arg(long, value_name = "INDEX|NAME|UUID")]
+    device: Option<String>,
+    /// How shaders reach textures.
+    #[arg(long, default_value = "auto", value_parser = one_of(TIERS))]
+    tier: Auto<Tier>,
+    /// What turns triangles into pixels.
+    #[arg(long, default_value = "auto", value_parser = one_of(RASTERS))]
+    raster: Auto<Raster>,
+    /// Which tests skip unseen geometry. The picture is the same with each.
+    #[arg(long, default_value = "on", value_parser = one_of(CULLINGS))]
+    pub cull: Culling,
+    /// How far a simplified surface may stray; 0 draws full detail.
+    #[arg(long, value_name = "PX", default_value = "1", value_parser = not_negative)]
+    pub lod_error: f32,
+}
+
+impl DeviceOptions {
+    pub fn for_renderer(&self) -> RendererOptions {
+        let mut options = RendererOptions::default();
+        (options.backend, options.device) = (self.backend, self.device.clone());
+        (options.tier, options.raster) = (self.tier, self.raster);
+        options
+    }
+}
+
+type Names<T> = &'static [(&'static str, T)];
+
+const SWITCH: Names<bool> = &[("on", true), ("off", false)];
+const BACKENDS: Names<Auto<Backend>> = &[
+    ("auto", None),
+    ("vulkan", Some(Backend::Vulkan)),
+    ("wgpu", Some(Backend::Wgpu)),
+    ("reference", Some(Backend::Reference)),
+];
+const TIERS: Names<Auto<Tier>> =
+    &[("auto", None), ("bindless", Some(Tier::Bindless)), ("compat", Some(Tier::Compat))];
+const RASTERS: Names<Auto<Raster>> =
+    &[("auto", None), ("hardware", Some(Raster::Hardware)), ("compute", Some(Raster::Compute))];
+const CULLINGS: Names<Culling> =
+    &[("on", Culling::Full), ("frustum", Culling::Frustum), ("off", Culling::Off)];
+const TONE_MAPS: Names<ToneMap> = &[
+    ("neutral", ToneMap::Neutral),
+    ("aces", ToneMap::Aces),
+    ("agx", ToneMap::Agx),
+    ("none", ToneMap::None),
+];
+
+fn one_of<T: Copy + Send + Sync>(names: Names<T>) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names.iter().map(|&(name, _)| name)).try_map(move |given| {
+        let named = names.iter().find(|&&(name, _)| name == given);
+        named.map(|&(_, value)| value).ok_or("it is none of the possible values")
+    })
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=View::MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']);
+    let size = sides.and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or_else(|| format!("expected a size such as 1920x1080, 1 to {} a side", View::MAX_SIDE))
+}
+
+fn vector(text: &str) -> Result<DVec3, &'static str> {
+    let numbers: Result<Vec<f64>, _> = text.split(',').map(|part| part.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, z]) if DVec3::new(x, y, z).is_finite() => Ok(DVec3::new(x, y, z)),
+        _ => Err("expected three numbers, such as 1.5,0,-2"),
+    }
+}
+
+fn background(text: &str) -> Result<Background, &'static str> {
+    let digits = text.strip_prefix('#').unwrap_or(text);
+    match (text, u32::from_str_radix(digits, 16).map(u32::to_be_bytes)) {
+        ("env", _) => Ok(Background::Environment),
+        ("transparent", _) => Ok(Background::Transparent),
+        (_, Ok([_, rgb @ ..])) if digits.len() == 6 && !digits.starts_with('+') => {
+            Ok(Background::Color(rgb))
+        }
+        _ => Err("expected env, transparent, or a colour such as a0c4ed"),
+    }
+}
+
+fn angle(text: &str) -> Result<f64, &'static str> {
+    let degrees = text.parse().ok().filter(|&degrees| degrees > 0.0 && degrees < 180.0);
+    degrees.ok_or("expected an angle between 0 and 180")
+}
+
+pub fn finite(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a number")
+}
+
+pub fn not_negative(text: &str) -> Result<f32, &'static str> {
+    finite(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number, zero or more")
+}
+
+fn positive(text: &str) -> Result<f32, &'static str> {
+    finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above zero")
+}

@@ -1,0 +1,85 @@
+//! Writing results, so that a failed run leaves no partial file and damages no earlier one.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use tempfile::NamedTempFile;
+
+use crate::options::WrongUsage;
+
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|given| given.eq_ignore_ascii_case(ending))
+}
+
+/// Parses a path that has one of `endings`.
+pub fn ending_in(endings: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| {
+        let fits = endings.iter().any(|ending| has_ending(&path, ending));
+        fits.then_some(path).ok_or_else(|| format!("it must end in .{}", endings.join(" or .")))
+    })
+}
+
+/// Fails now, before the work, if a file could not be written after it.
+pub fn check<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut targets = Vec::new();
+    for path in paths {
+        let Some((_, target)) = stage(path, &[]).with_context(|| cannot_write(path))? else {
+            continue;
+        };
+        if targets.contains(&target) {
+            return Err(WrongUsage(format!("two outputs go to {}", path.display())).into());
+        }
+        targets.push(target);
+    }
+    Ok(())
+}
+
+/// Writes every file beside its place, and only then moves them all into place.
+pub fn write(files: &[(&Path, Vec<u8>)]) -> Result<()> {
+    let stage =
+        |(path, bytes): &(&Path, Vec<u8>)| stage(path, bytes).with_context(|| cannot_write(path));
+    let staged: Vec<_> = files.iter().map(stage).collect::<Result<_>>()?;
+    for (staged, (path, bytes)) in staged.into_iter().zip(files) {
+        let written = match staged {
+            Some((file, target)) => file.persist(target).map(drop).map_err(io::Error::from),
+            None => std::fs::write(path, bytes),
+        };
+        written.with_context(|| cannot_write(path))?;
+    }
+    Ok(())
+}
+
+/// Writes to standard output, which may be a closed pipe.
+pub fn print(text: &str) -> Result<()> {
+    io::stdout().write_all(text.as_bytes()).context("cannot write to standard output")
+}
+
+/// `value` as a whole JSON file.
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// A temporary file that holds `bytes`, and where `path` leads. `None` for a pipe or a device, which
+/// must not be replaced.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let target = match path.metadata() {
+        Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if !found.is_file() => return Ok(None),
+        Ok(_) => path.canonicalize()?,
+        Err(_) => std::path::absolute(path)?,
+    };
+    let folder = target.parent().unwrap_or(&target);
+    // Made as any other file is, since a temporary one is private to its owner.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(Some((file, target)))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}

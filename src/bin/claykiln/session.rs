@@ -1,0 +1,47 @@
+//! The start of a command that draws: a scene, loaded on a device.
+
+use std::{panic::resume_unwind, thread};
+
+use anyhow::Result;
+use claykiln::{Backend, DeviceError, Renderer};
+
+use crate::{
+    options::Drawing,
+    progress::Progress,
+    shot::{Play, Shot},
+};
+
+/// Opening a large GPU takes as long as importing a large scene, so the two go on side by side.
+pub fn open(options: &Drawing, play: Play, progress: &Progress) -> Result<(Shot, Renderer)> {
+    let wanted = options.device.for_renderer();
+    let may_use_gpu = wanted.backend != Some(Backend::Reference);
+    // Scoped, so that the process never exits while a driver is starting.
+    let (shot, renderer) = thread::scope(|scope| -> Result<_> {
+        let opening = scope.spawn(|| Renderer::new(&wanted));
+        let shot = Shot::load(options, play, progress)?;
+        // Once the device is known, loading prepares the scene if it has need to.
+        if may_use_gpu && !opening.is_finished() {
+            progress.stage("building clusters");
+            claykiln::prepare(&shot.scene);
+        }
+        progress.stage("opening the device");
+        Ok((shot, opening.join().unwrap_or_else(|panic| resume_unwind(panic))?))
+    })?;
+    if let Some(reason) = renderer.fallback() {
+        let device = renderer.device();
+        let reason = match reason {
+            DeviceError::NoLoader(_) | DeviceError::NoDriver(_) => "no GPU driver was found".into(),
+            other => other.to_string(),
+        };
+        progress.say(format_args!(
+            "note: {reason}; falling back to software ({} on {}). See `claykiln doctor`.",
+            device.backend, device.name
+        ));
+    }
+    Ok((shot, renderer))
+}
+
+/// Puts the scene on the device, once the view is settled.
+pub fn load(shot: &Shot, renderer: &mut Renderer, progress: &Progress) -> Result<()> {
+    Ok(renderer.load(&shot.scene, &shot.view, &*progress.stage("loading"))?)
+}

@@ -1,0 +1,200 @@
+//! From the options to a scene, and a view of it at any time.
+
+use std::{collections::HashMap, path::Path, sync::Arc};
+
+use anyhow::{Context, Result, anyhow};
+use claykiln::{
+    glam::Vec3,
+    import::{self, ImportError, ImportOptions, Warning},
+    scene::{ClipId, NodeId, Scene, Track},
+    view::{Camera, Environment, Projection, Shadows, View},
+};
+use claykiln_core::demo;
+
+use crate::{
+    options::{CameraOptions, Drawing, Look, WrongUsage},
+    progress::Progress,
+};
+
+/// How a clip is played, or `None` to leave the scene still.
+pub type Play = Option<fn(ClipId) -> Track>;
+
+pub struct Shot {
+    pub scene: Scene,
+    pub view: View,
+    /// The node that the camera rides on.
+    carrier: Option<NodeId>,
+}
+
+/// Something that an option chooses by its index or by any of its names.
+struct Choice<T> {
+    index: usize,
+    names: Vec<String>,
+    value: T,
+}
+
+impl Shot {
+    pub fn load(options: &Drawing, play: Play, progress: &Progress) -> Result<Self> {
+        let Drawing { source, size, content, look, device, .. } = options;
+        let demo = source.to_str().and_then(|text| text.strip_prefix("demo:"));
+        let (mut scene, cameras) = match demo {
+            Some(name) => generate(name, progress)?,
+            None => read(options, progress)?,
+        };
+
+        let clips = scene.clips().map(|(id, clip)| Choice {
+            index: id.index(),
+            names: clip.name.iter().cloned().collect(),
+            value: id,
+        });
+        let clip = choose("animation", &clips.collect::<Vec<_>>(), content.animation.as_deref())?;
+        // A demo has its own playbacks.
+        let clip = clip.filter(|_| demo.is_none() || content.animation.is_some());
+        if let (Some(clip), Some(play)) = (clip, play) {
+            scene.play_all(play(clip))?;
+        }
+
+        let time_s = content.time.unwrap_or(0.0);
+        let carrier = choose("camera", &cameras, options.camera.camera.as_deref())?;
+        let carrier = carrier.filter(|_| options.camera.eye.is_none());
+        let camera = match carrier.and_then(|node| scene.camera(node, time_s)) {
+            Some(carried) => carried,
+            None => fixed_camera(&options.camera, &scene, time_s, size.as_dvec2().to_array())?,
+        };
+
+        progress.stage("preparing the environment");
+        let mut view = View::lit_by(environment(look, demo)?, camera, *size);
+        (view.background, view.tone_map) = (look.background, look.tonemap);
+        view.exposure_stops = look.exposure;
+        view.shadows = match look.shadow_distance {
+            _ if !look.shadows => Shadows::Off,
+            Some(distance) => Shadows::Within(distance),
+            None => Shadows::Fitted,
+        };
+        (view.culling, view.lod_error_px) = (device.cull, device.lod_error);
+        let mut shot = Self { scene, view, carrier };
+        shot.seek(time_s);
+        Ok(shot)
+    }
+
+    /// Sets the view's clock, and moves its camera along with the node that carries it.
+    pub fn seek(&mut self, time_s: f32) {
+        let camera_at = |time_s| self.scene.camera(self.carrier?, time_s);
+        self.view.time_s = time_s;
+        self.view.camera = camera_at(time_s).unwrap_or(self.view.camera);
+        if self.view.labels.motion {
+            self.view.earlier_camera = camera_at(time_s - View::MOTION_INTERVAL_S);
+        }
+    }
+}
+
+type Cameras = Vec<Choice<NodeId>>;
+
+fn generate(name: &str, progress: &Progress) -> Result<(Scene, Cameras)> {
+    progress.stage("generating the scene");
+    let scene = demo::scene(name)?;
+    let cameras = scene.cameras().iter().enumerate();
+    let cameras = cameras.map(|(index, &node)| camera_choice(&scene, index, None, node)).collect();
+    Ok((scene, cameras))
+}
+
+fn read(options: &Drawing, progress: &Progress) -> Result<(Scene, Cameras)> {
+    let mut how = ImportOptions::default();
+    (how.scene, how.confine_to_folder) = (options.content.scene, options.content.confine);
+    how.progress = Some(progress.stage("importing"));
+    let imported = import::from_path(&options.source, &how).map_err(|error| match error {
+        ImportError::Read { .. } => anyhow!(error),
+        _ => anyhow!(error).context(options.source.display().to_string()),
+    })?;
+    warn(&imported.warnings, progress);
+    let (scene, cameras) = (imported.scene, imported.cameras.into_iter());
+    let cameras =
+        cameras.map(|camera| camera_choice(&scene, camera.index, camera.name, camera.node));
+    let cameras = cameras.collect();
+    Ok((scene, cameras))
+}
+
+/// A problem that many places have takes one line.
+fn warn(warnings: &[Warning], progress: &Progress) {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    warnings.iter().for_each(|warning| *counts.entry(&warning.problem).or_default() += 1);
+    for warning @ Warning { place, problem, .. } in warnings {
+        match counts.remove(problem) {
+            Some(1) => progress.say(format_args!("warning: {warning}")),
+            Some(count) => {
+                progress.say(format_args!("warning: {place} and {} more: {problem}", count - 1));
+            }
+            None => {}
+        }
+    }
+}
+
+/// Modelling programs show the node's name, and export another for the camera itself.
+fn camera_choice(
+    scene: &Scene,
+    index: usize,
+    name: Option<String>,
+    node: NodeId,
+) -> Choice<NodeId> {
+    let node_name = scene.node(node).and_then(|node| node.name.as_deref()).map(String::from);
+    Choice { index, names: name.into_iter().chain(node_name).collect(), value: node }
+}
+
+/// The choice that is `wanted`, or else the first if there is one.
+fn choose<T: Copy>(what: &str, choices: &[Choice<T>], wanted: Option<&str>) -> Result<Option<T>> {
+    /// Enough to recognise the file by.
+    const MOST_LISTED: usize = 20;
+    let Some(wanted) = wanted else { return Ok(choices.first().map(|choice| choice.value)) };
+    let by_index = choices.iter().find(|choice| wanted.parse() == Ok(choice.index));
+    let by_name = || choices.iter().find(|choice| choice.names.iter().any(|name| name == wanted));
+    let chosen = by_index.or_else(by_name).with_context(|| {
+        let describe = |choice: &Choice<T>| match choice.names.first() {
+            Some(name) => format!("{} {name:?}", choice.index),
+            None => choice.index.to_string(),
+        };
+        let listed: Vec<_> = choices.iter().take(MOST_LISTED).map(describe).collect();
+        let rest = match choices.len() {
+            0 => "none",
+            1..=MOST_LISTED => "",
+            _ => " and more",
+        };
+        format!("the scene has no {what} {wanted:?}; it has {}{rest}", listed.join(", "))
+    })?;
+    Ok(Some(chosen.value))
+}
+
+fn fixed_camera(
+    options: &CameraOptions,
+    scene: &Scene,
+    time_s: f32,
+    [width, height]: [f64; 2],
+) -> Result<Camera> {
+    /// The near plane's share of the scene's radius or of the way to the target, whichever is less.
+    /// Depth is reversed, so a close one costs no precision.
+    const NEAR_SHARE: f64 = 1e-3;
+    let bounds = scene.bounds(time_s);
+    let Some(eye) = options.eye else { return Ok(Camera::framing(bounds, width / height)) };
+    let middle = if bounds.is_empty() { Default::default() } else { bounds.centre() };
+    let target = options.target.unwrap_or(middle);
+    if eye == target {
+        return Err(WrongUsage("--eye is at the target; give another --target".into()).into());
+    }
+    let radius = Some(bounds.radius()).filter(|radius| radius.is_normal());
+    let near = NEAR_SHARE * eye.distance(target).min(radius.unwrap_or(f64::INFINITY));
+    let projection = Projection::perspective(options.fov.to_radians(), near);
+    Ok(Camera::look_at(eye, target, options.up, projection))
+}
+
+fn environment(look: &Look, demo: Option<&str>) -> Result<Arc<Environment>> {
+    Ok(match (look.ambient, look.env.as_deref()) {
+        (Some(radiance), _) => Environment::uniform(Vec3::splat(radiance)),
+        (_, None) => demo.map_or_else(Environment::studio, demo::environment),
+        (_, Some(name)) if name == Path::new("studio") => Environment::studio(),
+        (_, Some(name)) if name == Path::new("none") => Environment::uniform(Vec3::ZERO),
+        (_, Some(path)) => {
+            let name = path.display();
+            let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
+            Environment::from_hdr(&bytes).context(name.to_string())?
+        }
+    })
+}

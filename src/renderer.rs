@@ -1,0 +1,196 @@
+//! One renderer in front of the three backends.
+
+use claykiln_core::renderer::GpuRenderer;
+use claykiln_vulkan::VulkanBackend;
+use claykiln_web::WgpuBackend;
+use pollster::block_on;
+
+use crate::{
+    Backend, DeviceError, DeviceInfo, Error, FrameStats, Picture, Raster, Tier, Totals,
+    collision::{Answer, Query},
+    device::{self, Device},
+    glam::UVec2,
+    scene::Scene,
+    software::SoftwareRenderer,
+    view::View,
+};
+
+/// Which device to draw on, and how. The default takes the best that there is.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RendererOptions {
+    /// A named backend never falls back. `None` takes a hardware GPU through Vulkan, else through
+    /// wgpu, else software: see [`Renderer::fallback`].
+    pub backend: Option<Backend>,
+    /// An index into [`devices`](crate::devices), a UUID, or part of a name. A named device never
+    /// falls back.
+    pub device: Option<String>,
+    /// `None` takes the best that the device has. The reference ignores it.
+    pub tier: Option<Tier>,
+    /// `None` takes the faster for the device. The reference ignores it.
+    pub raster: Option<Raster>,
+}
+
+impl From<Backend> for RendererOptions {
+    fn from(backend: Backend) -> Self {
+        Self { backend: Some(backend), ..Self::default() }
+    }
+}
+
+/// Draws scenes on one device.
+///
+/// It keeps the last scene that it drew on the device, and sends only what has changed since.
+pub struct Renderer {
+    engine: Engine,
+    fallback: Option<DeviceError>,
+}
+
+enum Engine {
+    Vulkan(Box<GpuRenderer<VulkanBackend>>),
+    Wgpu(Box<GpuRenderer<WgpuBackend>>),
+    Reference(Box<SoftwareRenderer>),
+}
+
+/// Matches an engine, with one arm for both GPU backends.
+macro_rules! on {
+    ($engine:expr, $gpu:ident => $on_gpu:expr, $reference:pat => $on_reference:expr $(,)?) => {
+        match $engine {
+            Engine::Vulkan($gpu) => $on_gpu,
+            Engine::Wgpu($gpu) => $on_gpu,
+            Engine::Reference($reference) => $on_reference,
+        }
+    };
+}
+
+impl Renderer {
+    /// Opens a device. On a large GPU this takes about half a second, so it pays to import the
+    /// scene on another thread meanwhile.
+    ///
+    /// # Errors
+    ///
+    /// If the options name a backend, device, tier or rasteriser that this machine lacks.
+    pub fn new(options: &RendererOptions) -> Result<Self, Error> {
+        let (device, fallback) = device::open(options)?;
+        let RendererOptions { tier, raster, .. } = *options;
+        let engine = match device {
+            Device::Vulkan(gpu) => Engine::Vulkan(GpuRenderer::new(*gpu, tier, raster)?.into()),
+            Device::Wgpu(gpu) => Engine::Wgpu(GpuRenderer::new(*gpu, tier, raster)?.into()),
+            Device::Processor => Engine::Reference(SoftwareRenderer::new().into()),
+        };
+        Ok(Self { engine, fallback })
+    }
+
+    /// The device that draws, and its backend.
+    pub fn device(&self) -> &DeviceInfo {
+        on!(&self.engine, gpu => gpu.info(), cpu => &cpu.info)
+    }
+
+    /// Why no hardware GPU could be used, if the options left the choice open and it fell on software.
+    pub fn fallback(&self) -> Option<&DeviceError> {
+        self.fallback.as_ref()
+    }
+
+    /// How shaders reach textures. The reference has no tier.
+    pub fn tier(&self) -> Option<Tier> {
+        on!(&self.engine, gpu => Some(gpu.tier()), _ => None)
+    }
+
+    /// What turns triangles into pixels. The reference has its own way.
+    pub fn raster(&self) -> Option<Raster> {
+        on!(&self.engine, gpu => Some(gpu.raster()), _ => None)
+    }
+
+    /// Uploads `scene` and builds the pipelines that `view` needs, which the first frame otherwise
+    /// does. `progress` is given the share that is done.
+    ///
+    /// # Errors
+    ///
+    /// As for [`render`](Self::render).
+    pub fn load(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        mut progress: impl FnMut(f32),
+    ) -> Result<(), Error> {
+        on!(&mut self.engine, gpu => gpu.load(scene, view, &mut progress)?, _ => progress(1.0));
+        Ok(())
+    }
+
+    /// Draws one finished picture and waits for it. The same input on the same device gives the same
+    /// bytes, whatever was drawn before.
+    ///
+    /// # Errors
+    ///
+    /// If the view is invalid, the scene does not fit the device, or the device fails.
+    pub fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, Error> {
+        on!(&mut self.engine, gpu => Ok(block_on(gpu.render(scene, view))?), cpu => cpu.render(scene, view))
+    }
+
+    /// Starts one frame of one sample a pixel, and waits only while three earlier ones are unfinished.
+    /// Its picture stays on the device; its statistics and answers come back later.
+    ///
+    /// Unlike a finished picture, a frame may be [incomplete](FrameStats::incomplete).
+    ///
+    /// # Errors
+    ///
+    /// As for [`render`](Self::render).
+    pub fn submit(&mut self, scene: &Scene, view: &View) -> Result<(), Error> {
+        on!(&mut self.engine, gpu => Ok(gpu.submit(scene, view)?), cpu => cpu.submit(scene, view))
+    }
+
+    /// Waits for every submitted frame.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        on!(&mut self.engine, gpu => block_on(gpu.finish())?, _ => ());
+        Ok(())
+    }
+
+    /// Waits for the last frame, and gives its picture. It is empty before the first.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails.
+    pub fn picture(&mut self) -> Result<Picture, Error> {
+        Ok(on!(&mut self.engine, gpu => block_on(gpu.picture())?, cpu => cpu.picture.clone()))
+    }
+
+    /// Has the next frame or picture test these queries, after any others that it has been asked.
+    pub fn ask(&mut self, queries: &[Query]) {
+        on!(&mut self.engine, gpu => gpu.ask(queries), cpu => cpu.queries.extend(queries));
+    }
+
+    /// Has the next frame or picture say what it shows in `pixel`, counted from the top left.
+    pub fn pick(&mut self, pixel: UVec2) {
+        on!(&mut self.engine, gpu => gpu.pick(pixel), cpu => cpu.pixels.push(pixel));
+    }
+
+    /// Takes the answers that have come back: one for each finished frame that was asked something,
+    /// oldest first. It never waits.
+    pub fn answers(&mut self) -> Vec<Answer> {
+        on!(&mut self.engine, gpu => gpu.answers().collect(), cpu => std::mem::take(&mut cpu.answers))
+    }
+
+    /// Whether later frames time each pass, which slows them a little.
+    pub fn set_timed(&mut self, timed: bool) {
+        on!(&mut self.engine, gpu => gpu.set_timed(timed), _ => ());
+    }
+
+    /// What the newest finished frame did. The reference keeps no count.
+    pub fn stats(&self) -> Option<&FrameStats> {
+        on!(&self.engine, gpu => Some(gpu.stats()), _ => None)
+    }
+
+    /// Sums over every finished frame. The reference keeps no count.
+    pub fn totals(&self) -> Option<&Totals> {
+        on!(&self.engine, gpu => Some(gpu.totals()), _ => None)
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Renderer").field("device", self.device()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,72 @@
+//! `bench`: its statistics, and the frames that it times.
+
+use crate::folder::*;
+
+#[test]
+fn the_statistics_say_what_ran_and_what_it_took() {
+    let folder = Folder::new();
+    let run = folder.run(
+        "bench square.gltf --backend vulkan --tier compat --raster hardware --size 48x32 \
+         --frames 6 --warmup 2 --json --stats a.json",
+    );
+    let stats = run.json();
+    assert_eq!(stats, folder.json("a.json"));
+    for (key, expected) in [("backend", "vulkan"), ("tier", "compat"), ("raster", "hardware")] {
+        assert_eq!(stats[key], expected);
+    }
+    for (key, expected) in [
+        ("frames", 6),
+        ("samples", 1),
+        ("instances_total", 1),
+        ("instances_visible", 1),
+        ("triangles_drawn", 2),
+        ("pipelines_created_in_frames", 0),
+    ] {
+        assert_eq!(stats[key], expected, "{key}");
+    }
+    assert_eq!(stats["descriptor_writes"], 0.0);
+    for pointer in [
+        "/draw_calls",
+        "/dispatches",
+        "/frame_ms/mean",
+        "/frame_ms/p50",
+        "/frame_ms/p99",
+        "/first_frame_s",
+        "/gpu_memory_mb",
+        "/passes/0/gpu_ms",
+    ] {
+        assert!(stats.pointer(pointer).and_then(|value| value.as_f64()) > Some(0.0), "{pointer}");
+    }
+    assert_eq!(stats["cpu_ms"].is_f64() && stats["peak_rss_mb"].is_f64(), cfg!(unix));
+}
+
+#[test]
+fn the_animation_loops_and_a_frame_can_be_kept() {
+    let folder = Folder::new();
+    let run = folder.run(
+        "bench square.gltf --backend reference --size 48x32 --background transparent \
+         --frames 2 --warmup 0 --png a.png --png-time 3.5",
+    );
+    assert!(run.stdout.starts_with("2 frames of 48x32 by reference"), "{}", run.stdout);
+    assert_eq!(covered(&folder.image("a.png")), [24, 12, 31, 19]);
+}
+
+/// `CLAYKILN_BENCH_SCENES` names a folder of the benchmark's scenes, at any scale.
+#[test]
+fn a_benchmark_scene_takes_at_most_seven_draw_calls() {
+    let Some(scenes) = std::env::var_os("CLAYKILN_BENCH_SCENES") else { return };
+    let files = std::fs::read_dir(scenes).unwrap().map(|entry| entry.unwrap().path());
+    let scenes: Vec<_> = files.filter(|path| path.extension() == Some("glb".as_ref())).collect();
+    assert!(!scenes.is_empty());
+    for scene in scenes {
+        let folder = Folder::new();
+        // The hardware rasteriser is the one that draws.
+        let mut command = folder.command(
+            "bench --backend vulkan --raster hardware --size 160x90 --frames 1 --warmup 0 --json",
+        );
+        let stats = exits(0, command.arg(scene.canonicalize().unwrap())).json();
+        let count = |key| stats[key].as_u64().unwrap();
+        assert!((1..=7).contains(&count("draw_calls")), "{scene:?}: {stats}");
+        assert!(count("instances_visible") > 7, "{scene:?}: {stats}");
+    }
+}

@@ -1,0 +1,86 @@
+//! Runs that fail: each with its own message and status, and with nothing written or damaged.
+
+use std::process::Command;
+
+use crate::folder::*;
+
+#[track_caller]
+fn assert_refused(folder: &Folder, mut command: Command, code: i32, expected: &str) {
+    folder.write("earlier.png", "earlier");
+    let before = folder.names();
+    let Run { stdout, stderr } = exits(code, &mut command);
+    assert!(stderr.contains(expected), "{command:?}\n{stderr}");
+    assert_eq!((folder.names(), &*stdout), (before, ""));
+    assert_eq!(folder.read("earlier.png"), b"earlier");
+}
+
+#[test]
+fn bad_input_exits_1() {
+    let folder = Folder::new();
+    folder.write("cut.gltf", &folder.read("square.gltf")[..200]);
+    std::fs::create_dir(folder.path("sub")).unwrap();
+    folder.write("sub/up.gltf", square().to_string().replace("square.bin", "../square.bin"));
+    for (arguments, expected) in [
+        ("absent.glb", "error: cannot read absent.glb: "),
+        ("cut.gltf", "error: cut.gltf: JSON: the file is cut off"),
+        ("demo:piazza", "plaza"),
+        ("sub/up.gltf --confine", "leads out of the scene's folder"),
+        ("square.gltf --scene 3", "scenes[3]"),
+        ("square.gltf --camera 2", r#"no camera "2"; it has 0, 1 "flat""#),
+        ("square.gltf --animation run", r#"no animation "run"; it has 0 "slide", 1 "rise""#),
+        ("square.gltf --env absent.hdr", "cannot read absent.hdr"),
+        ("square.gltf --env square.bin", "square.bin: not a readable Radiance .hdr file"),
+        ("square.gltf --ids absent/i.npy", "cannot write absent/i.npy"),
+        ("square.gltf --stats sub", "cannot write sub"),
+        ("square.gltf --device absent", r#"no device matches "absent""#),
+        ("square.gltf --backend wgpu --tier bindless", "the device cannot do this"),
+    ] {
+        let command = folder.command(&format!("render {arguments} -o earlier.png --depth d.npy"));
+        assert_refused(&folder, command, 1, expected);
+    }
+}
+
+#[test]
+fn a_named_backend_with_no_driver_exits_1() {
+    let folder = Folder::new();
+    for backend in ["vulkan", "wgpu"] {
+        let command = folder.command(&format!("render square.gltf -o new.png --backend {backend}"));
+        assert_refused(&folder, without_driver(command), 1, "no graphics driver was found");
+    }
+}
+
+#[test]
+fn wrong_usage_exits_2() {
+    let folder = Folder::new();
+    for (options, expected) in [
+        ("--size 0x10", "1 to 8192 a side"),
+        ("--size 9000x10", "1 to 8192 a side"),
+        ("--samples 0", "--samples"),
+        ("--eye 1,2", "three numbers"),
+        ("--eye 1,2,nan", "three numbers"),
+        ("--eye 1,2,3 --target 1,2,3", "--eye is at the target"),
+        ("--eye 1,2,3 --fov 180", "between 0 and 180"),
+        ("--eye 1,2,3 --camera 0", "cannot be used with"),
+        ("--time inf", "expected a number"),
+        ("--background red", "a colour such as"),
+        ("--ambient 1 --env none", "cannot be used with"),
+        ("--depth d.png", "it must end in .npy or .exr"),
+        ("--depth d.npy --ids ./d.npy", "two outputs go to"),
+    ] {
+        let command = folder.command(&format!("render square.gltf -o earlier.png {options}"));
+        assert_refused(&folder, command, 2, expected);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_follows_a_link_and_has_an_ordinary_files_permissions() {
+    let folder = Folder::new();
+    folder.write("real.png", "earlier");
+    let permissions = || folder.path("real.png").metadata().unwrap().permissions();
+    let ordinary = permissions();
+    std::os::unix::fs::symlink("real.png", folder.path("drawn.png")).unwrap();
+    let drawn = folder.draw("square.gltf", "");
+    assert!(folder.path("drawn.png").is_symlink() && folder.image("real.png") == drawn);
+    assert_eq!(permissions(), ordinary);
+}
