@@ -1,68 +1,82 @@
 //! Public models against the pictures that other renderers made of them, from the folder that
 //! `CLAYKILN_CORPUS` names. Without it there is nothing to draw.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 use serde_json::Value;
 
 use crate::folder::*;
 
-const MODELS: [&str; 5] = [
-    "GlamVelvetSofa",
-    "CesiumMilkTruck",
-    "MetalRoughSpheresNoTextures",
-    "NormalTangentMirrorTest",
-    "NegativeScaleTest",
-];
 const LEAST_OVERLAP: f64 = 0.96;
 
-fn draw(corpus: &Path, case: &Value, background: &str) -> RgbaImage {
-    let (folder, camera, size) = (Folder::new(), &case["camera"], &case["size"]);
-    let [eye, target, up] = ["eye", "target", "up"]
-        .map(|key| format!("--{key} {},{},{}", camera[key][0], camera[key][1], camera[key][2]));
-    let mut command = folder.command(&format!(
-        "render -o a.png --backend vulkan --tonemap aces --samples 4 --background {background} \
-         --size {}x{} {eye} {target} {up} --fov {}",
-        size[0], size[1], camera["vertical_fov_deg"]
-    ));
-    let [model, environment] =
-        ["model", "environment"].map(|key| corpus.join(case[key].as_str().unwrap()));
-    exits(0, command.arg(model).arg("--env").arg(environment));
-    folder.image("a.png")
+/// A model, its camera and its published pictures.
+struct Case {
+    corpus: PathBuf,
+    json: Value,
 }
 
-/// Intersection over union.
-fn overlap(one: &[bool], other: &[bool]) -> f64 {
+impl Case {
+    fn named(name: &str) -> Option<Self> {
+        let corpus = Path::new(&std::env::var_os("CLAYKILN_CORPUS")?).canonicalize().unwrap();
+        let file = std::fs::read(corpus.join("fidelity/cases.json")).unwrap();
+        let file: Value = serde_json::from_slice(&file).unwrap();
+        let json = file["cases"].as_array().unwrap().iter().find(|case| case["name"] == name);
+        Some(Self { corpus, json: json.unwrap().clone() })
+    }
+
+    fn draw(&self, background: &str) -> RgbaImage {
+        let (folder, camera, size) = (Folder::new(), &self.json["camera"], &self.json["size"]);
+        let [eye, target, up] = ["eye", "target", "up"]
+            .map(|key| format!("--{key} {},{},{}", camera[key][0], camera[key][1], camera[key][2]));
+        let mut command = folder.command(&format!(
+            "render -o a.png --backend vulkan --tonemap aces --samples 4 --background {background} \
+             --size {}x{} {eye} {target} {up} --fov {}",
+            size[0], size[1], camera["vertical_fov_deg"]
+        ));
+        let [model, environment] = ["model", "environment"].map(|key| self.path(&self.json[key]));
+        exits(0, command.arg(model).arg("--env").arg(environment));
+        folder.image("a.png")
+    }
+
+    fn path_traced(&self) -> RgbaImage {
+        let picture = &self.json["references"][self.json["path_tracer"].as_str().unwrap()];
+        image::open(self.path(picture)).unwrap().into_rgba8()
+    }
+
+    fn path(&self, relative: &Value) -> PathBuf {
+        self.corpus.join(relative.as_str().unwrap())
+    }
+}
+
+/// The intersection of two silhouettes over their union.
+fn overlap(one: &RgbaImage, other: &RgbaImage) -> f64 {
     let count = |join: fn(bool, bool) -> bool| {
-        one.iter().zip(other).filter(|&(&one, &other)| join(one, other)).count() as f64
+        let pairs = one.pixels().zip(other.pixels());
+        pairs.filter(|(one, other)| join(one[3] > 127, other[3] > 127)).count() as f64
     };
     count(|a, b| a && b) / count(|a, b| a || b)
 }
 
 #[test]
 fn silhouettes_overlap_the_published_ones() {
-    let Some(corpus) = std::env::var_os("CLAYKILN_CORPUS") else { return };
-    let corpus = Path::new(&corpus).canonicalize().unwrap();
-    let cases = std::fs::read(corpus.join("fidelity/cases.json")).unwrap();
-    let cases: Value = serde_json::from_slice(&cases).unwrap();
-    for name in MODELS {
-        let cases = cases["cases"].as_array().unwrap();
-        let case = cases.iter().find(|case| case["name"] == name).unwrap();
-        let published = case["references"][case["path_tracer"].as_str().unwrap()].as_str().unwrap();
-        let published = image::open(corpus.join(published)).unwrap().into_rgba8();
-        // The spheres were published over the environment, with no alpha. The yellow ones stand out
-        // from it, and their outlines are cut by the grey ones in front.
-        let (background, is_model): (_, fn(&Rgba<u8>) -> bool) = match case["draw_environment"] {
-            Value::Bool(true) => {
-                ("env", |pixel| u32::from(pixel[2]) * 10 < u32::from(pixel[0]) * 7)
-            }
-            _ => ("transparent", |pixel| pixel[3] > 127),
-        };
-        let [ours, theirs] = [draw(&corpus, case, background), published]
-            .map(|image| image.pixels().map(is_model).collect::<Vec<_>>());
-        let overlap = overlap(&ours, &theirs);
-        println!("{name}: {overlap:.4}");
-        assert!(overlap >= LEAST_OVERLAP, "{name}: {overlap}");
+    let models =
+        ["GlamVelvetSofa", "CesiumMilkTruck", "NormalTangentMirrorTest", "NegativeScaleTest"];
+    for case in models.into_iter().filter_map(Case::named) {
+        let overlap = overlap(&case.draw("transparent"), &case.path_traced());
+        println!("{}: {overlap:.4}", case.json["name"]);
+        assert!(overlap >= LEAST_OVERLAP);
     }
+}
+
+/// They were published over the environment, so they have no silhouette.
+#[test]
+fn the_spheres_are_as_near_the_path_tracer_as_a_published_rasteriser() {
+    let Some(case) = Case::named("MetalRoughSpheresNoTextures") else { return };
+    let published = case.json["distance_to_path_tracer"].as_object().unwrap().values();
+    let farthest = published.map(|distance| distance["flip"].as_f64().unwrap()).fold(0.0, f64::max);
+    let comparison = claykiln_golden::compare::images(&case.path_traced(), &case.draw("env"));
+    let flip = comparison.unwrap().distances.mean_flip;
+    println!("mean FLIP {flip:.4}, against {farthest}");
+    assert!(f64::from(flip) <= farthest);
 }

@@ -128,13 +128,13 @@ impl Meter {
 
 impl Spread {
     /// The first intervals fill the device's queue and the last drains it. The mean needs them, but
-    /// as the times of single frames they mean nothing.
+    /// as the times of single frames they mean nothing. A run of no others has its mean alone.
     fn of(intervals: &[f64]) -> Self {
+        let mean = intervals.iter().sum::<f64>() / intervals.len() as f64;
         let steady = intervals.get(FRAMES_IN_FLIGHT..intervals.len() - 1);
-        let mut sorted = steady.filter(|steady| !steady.is_empty()).unwrap_or(intervals).to_vec();
+        let mut sorted = steady.filter(|steady| !steady.is_empty()).unwrap_or(&[mean]).to_vec();
         sorted.sort_by(f64::total_cmp);
         let percentile = |percent: usize| sorted[(percent * sorted.len()).div_ceil(100) - 1];
-        let mean = intervals.iter().sum::<f64>() / intervals.len() as f64;
         Self { mean, p50: percentile(50), p99: percentile(99) }
     }
 }
@@ -205,6 +205,6 @@ mod tests {
         let steady = (1..=100).rev().map(f64::from);
         let intervals: Vec<_> = [0.0; 3].into_iter().chain(steady).chain([150.0]).collect();
         assert_eq!(Spread::of(&intervals), Spread { mean: 50.0, p50: 50.0, p99: 99.0 });
-        assert_eq!(Spread::of(&[7.0]), Spread { mean: 7.0, p50: 7.0, p99: 7.0 });
+        assert_eq!(Spread::of(&[0.0, 0.0, 21.0]), Spread { mean: 7.0, p50: 7.0, p99: 7.0 });
     }
 }
