@@ -93,6 +93,10 @@ pub(crate) fn sampler(sampler: SamplerDescription) -> vk::SamplerCreateInfo<'sta
         Filter::Nearest => vk::Filter::NEAREST,
         Filter::Linear => vk::Filter::LINEAR,
     };
+    let mipmap_mode = match sampler.mip {
+        Filter::Nearest => vk::SamplerMipmapMode::NEAREST,
+        Filter::Linear => vk::SamplerMipmapMode::LINEAR,
+    };
     let [u, v] = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
@@ -101,7 +105,7 @@ pub(crate) fn sampler(sampler: SamplerDescription) -> vk::SamplerCreateInfo<'sta
     vk::SamplerCreateInfo::default()
         .mag_filter(filter)
         .min_filter(filter)
-        .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+        .mipmap_mode(mipmap_mode)
         .address_mode_u(u)
         .address_mode_v(v)
         .max_lod(vk::LOD_CLAMP_NONE)

@@ -18,7 +18,6 @@ use crate::{
     },
     plan::{Attachment, Format, Load, SamplerDescription},
     renderer::{Raster, RenderError},
-    scene::{Filter, Wrap},
     shaders::Shader,
     view::Culling,
 };
@@ -36,10 +35,7 @@ pub(super) fn draw(
         Raster::Compute => frame.storage_image("shadow_maps", Format::R32Uint, size)?,
         Raster::Hardware => frame.target_image("shadow_maps", Format::Depth32Float, size)?,
     };
-    frame.supply(
-        "texel_sampler",
-        SamplerDescription { filter: Filter::Nearest, wrap: [Wrap::Clamp; 2] },
-    );
+    frame.supply("texel_sampler", SamplerDescription::UNFILTERED);
     if !has_shadows {
         return Ok(());
     }

@@ -99,28 +99,41 @@ impl Format {
 /// A sampler with no anisotropy, comparison or limit on the level. Backends make each one once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct SamplerDescription {
-    /// Within a level. Between levels it is always linear.
+    /// Within a level.
     pub filter: Filter,
+    /// Between levels.
+    pub mip: Filter,
     /// Along u and along v.
     pub wrap: [Wrap; 2],
 }
 
 impl SamplerDescription {
     /// The number of different samplers.
-    pub const COUNT: usize = 18;
+    pub const COUNT: usize = 36;
+
+    /// Blends nothing, as an image of integers or depths requires.
+    pub const UNFILTERED: Self =
+        Self { filter: Filter::Nearest, mip: Filter::Nearest, wrap: [Wrap::Clamp; 2] };
+
+    /// A sampler that blends between levels.
+    pub fn new(filter: Filter, wrap: [Wrap; 2]) -> Self {
+        Self { filter, mip: Filter::Linear, wrap }
+    }
 
     /// Every sampler, in the order of [`SamplerDescription::index`].
     pub fn all() -> [Self; Self::COUNT] {
         const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
         std::array::from_fn(|index| Self {
-            filter: [Filter::Nearest, Filter::Linear][index / 9],
+            filter: [Filter::Nearest, Filter::Linear][index / 9 % 2],
+            mip: [Filter::Linear, Filter::Nearest][index / 18],
             wrap: [WRAPS[index % 3], WRAPS[index / 3 % 3]],
         })
     }
 
     /// Its slot in the table's array of samplers.
     pub fn index(self) -> usize {
-        9 * self.filter as usize + 3 * self.wrap[1] as usize + self.wrap[0] as usize
+        let first = if self.mip == Filter::Linear { 0 } else { 18 };
+        first + 9 * self.filter as usize + 3 * self.wrap[1] as usize + self.wrap[0] as usize
     }
 }
 

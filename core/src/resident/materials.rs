@@ -82,7 +82,7 @@ fn map(scene: &Scene, textures: &Textures, texture: &Texture, encoding: Encoding
     let row = |row: usize| {
         Vec3::new(transform.x_axis[row], transform.y_axis[row], transform.translation[row])
     };
-    let index = |filter| SamplerDescription { filter, wrap: sampler.wrap }.index() as u32;
+    let index = |filter| SamplerDescription::new(filter, sampler.wrap).index() as u32;
     Map {
         u: row(0),
         image: textures.handle(image, encoding),

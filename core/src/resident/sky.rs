@@ -31,8 +31,7 @@ impl Sky {
         write(frame, "irradiance_map", std::slice::from_ref(&environment.irradiance))?;
         if self.0.replace(environment.clone()).is_none() {
             write(frame, "split_sum_map", std::slice::from_ref(environment::split_sum()))?;
-            let linear =
-                |across| SamplerDescription { filter: Filter::Linear, wrap: [across, Wrap::Clamp] };
+            let linear = |across| SamplerDescription::new(Filter::Linear, [across, Wrap::Clamp]);
             frame.supply("panorama_sampler", linear(Wrap::Repeat));
             frame.supply("table_sampler", linear(Wrap::Clamp));
         }

@@ -80,7 +80,7 @@ pub async fn samplers_wrap_and_filter_as_described(backend: impl Backend) {
         (Filter::Linear, Wrap::Clamp, 0.5, 60),
     ] {
         let at = script.constants([u, 0.5f32, 0.0, 0.0]);
-        let how = Bound::Sampler(SamplerDescription { filter, wrap: [wrap, Wrap::Clamp] });
+        let how = Bound::Sampler(SamplerDescription::new(filter, [wrap, Wrap::Clamp]));
         script.dispatch(sample, &[at, read(row), how, write(found)]);
         script.read_back(found, 1);
         assert_eq!(words(&script.run().await, 0), [expected], "{filter:?} {wrap:?}");
@@ -97,7 +97,7 @@ pub async fn each_invocation_samples_its_own_table_slot(backend: impl Backend) {
         script.plan.table_writes.push((slot, texture));
     }
     let [repeat, clamp] = [Wrap::Repeat, Wrap::Clamp]
-        .map(|wrap| SamplerDescription { filter: Filter::Nearest, wrap: [wrap; 2] }.index() as u32);
+        .map(|wrap| SamplerDescription::new(Filter::Nearest, [wrap; 2]).index() as u32);
     let wanted = script.buffer(&[last, repeat, 0, clamp, 5, repeat, last, clamp]);
     let found = script.buffer(&[0; 4]);
     script.dispatch(sample, &[read(wanted), write(found)]);

@@ -26,7 +26,7 @@ pub(super) struct Bindings {
     /// Where the constants of the plan that is being recorded start.
     section_start: usize,
     /// By description, and by whether the layout lets it filter.
-    samplers: HashMap<(SamplerDescription, bool), wgpu::Sampler>,
+    samplers: HashMap<SamplerDescription, wgpu::Sampler>,
     groups: HashMap<wgpu::BindGroupLayout, HashMap<Vec<Bound>, wgpu::BindGroup>>,
     /// What the latest call of [`Bindings::group`] bound, with every block of constants at zero.
     key: Vec<Bound>,
@@ -107,13 +107,10 @@ impl Bindings {
         layout: &Layout,
         resources: &Resources,
     ) -> Result<wgpu::BindGroup, DeviceError> {
-        const NEAREST: wgpu::BindingType =
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering);
-        let filters = |index: usize| layout.types.get(index) != Some(&NEAREST);
-        for (index, to) in self.key.iter().enumerate() {
+        for to in &self.key {
             if let Bound::Sampler(description) = *to {
-                let create = || create_sampler(&self.device, description, filters(index));
-                self.samplers.entry((description, filters(index))).or_insert_with(create);
+                let create = || create_sampler(&self.device, description);
+                self.samplers.entry(description).or_insert_with(create);
             }
         }
         let mut entries = Vec::with_capacity(self.key.len());
@@ -130,7 +127,7 @@ impl Bindings {
                     wgpu::BindingResource::TextureView(&resources.image(id)?.view)
                 }
                 Bound::Sampler(description) => {
-                    wgpu::BindingResource::Sampler(&self.samplers[&(description, filters(index))])
+                    wgpu::BindingResource::Sampler(&self.samplers[&description])
                 }
             };
             entries.push(wgpu::BindGroupEntry { binding: index as u32, resource });
@@ -148,21 +145,16 @@ fn create_ring(device: &wgpu::Device, section_bytes: usize) -> wgpu::Buffer {
     plain_buffer(device, "constants", section_bytes as u64 * FRAMES_IN_FLIGHT as u64, usage)
 }
 
-/// WebGPU counts blending between levels as filtering, so without `filters` that goes too.
-fn create_sampler(
-    device: &wgpu::Device,
-    description: SamplerDescription,
-    filters: bool,
-) -> wgpu::Sampler {
-    let (within_level, mipmap_filter) = match filters {
-        true => (description.filter, wgpu::MipmapFilterMode::Linear),
-        false => (Filter::Nearest, wgpu::MipmapFilterMode::Nearest),
+fn create_sampler(device: &wgpu::Device, description: SamplerDescription) -> wgpu::Sampler {
+    let mipmap_filter = match description.mip {
+        Filter::Nearest => wgpu::MipmapFilterMode::Nearest,
+        Filter::Linear => wgpu::MipmapFilterMode::Linear,
     };
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: convert::address_mode(description.wrap[0]),
         address_mode_v: convert::address_mode(description.wrap[1]),
-        mag_filter: convert::filter(within_level),
-        min_filter: convert::filter(within_level),
+        mag_filter: convert::filter(description.filter),
+        min_filter: convert::filter(description.filter),
         mipmap_filter,
         ..Default::default()
     })
