@@ -6,7 +6,7 @@ use claykiln_core::{
     demo::shapes,
     glam::{Affine2, DVec3, Quat, UVec2, Vec2, Vec3},
     scene::{AlphaMode, Filter, Material, Scene, Texture, Transform, Wrap},
-    view::{Shadows, View},
+    view::{Shadows, ToneMap, View},
 };
 
 use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
@@ -22,6 +22,13 @@ fn cell(index: usize, [columns, rows]: [usize; 2]) -> [f64; 3] {
 /// Slightly askew, so that no texel's edge runs along a row of pixel centres.
 fn facing_the_wall(stage: Stage, distance: f64) -> (Scene, View) {
     stage.seen_from([0.31, 0.17, distance], [0.0; 3])
+}
+
+/// Shows unlit texels as they are. The toe of a tone curve would magnify a device's rounding as it
+/// decodes sRGB.
+fn with_no_curve((scene, mut view): (Scene, View)) -> (Scene, View) {
+    view.tone_map = ToneMap::None;
+    (scene, view)
 }
 
 /// Red grows to the right and green downward, and blue alternates, so no two texels are alike.
@@ -122,19 +129,23 @@ pub fn samplers() -> (Scene, View) {
         texture.sampler.magnify = [Filter::Linear, Filter::Nearest][index / 4];
         stage.object(shapes::quad([1.0, 1.0]), unlit(texture), cell(index, [4, 2]));
     }
-    facing_the_wall(stage, 4.8)
+    with_no_curve(facing_the_wall(stage, 4.8))
 }
 
-/// Three chequered roads to the horizon: trilinear, from the nearest level, and with no mips.
+/// Chequered roads to the horizon: trilinear, from the nearest level, from the nearest texel of two
+/// levels, and with no mips.
 pub fn mips() -> (Scene, View) {
+    use Filter::{Linear, Nearest};
     let mut stage = Stage::default();
     let mut texture = stage.texture([64, 64], checker(16, BLACK_AND_WHITE));
     texture.transform = Affine2::from_scale(Vec2::new(1.0, 12.0));
-    for (x, mip) in [(-1.1, Some(Filter::Linear)), (0.0, Some(Filter::Nearest)), (1.1, None)] {
-        texture.sampler.mip = mip;
+    let filters =
+        [(Linear, Some(Linear)), (Linear, Some(Nearest)), (Nearest, Some(Linear)), (Linear, None)];
+    for (x, filters) in [-1.65, -0.55, 0.55, 1.65].into_iter().zip(filters) {
+        (texture.sampler.minify, texture.sampler.mip) = filters;
         stage.object(shapes::grid([1.0, 12.0], [1, 3]), unlit(texture), [x, 0.0, -6.0]);
     }
-    stage.seen_from([0.1, 1.4, 2.0], [0.0, 0.0, -2.5])
+    with_no_curve(stage.seen_from([0.1, 1.8, 2.6], [0.0, 0.0, -2.5]))
 }
 
 /// Sizes that are not powers of two, repeated: magnified above, and minified below.
@@ -146,7 +157,7 @@ pub fn odd_textures() -> (Scene, View) {
         overhanging(&mut texture);
         stage.object(shapes::quad([1.0, 1.0]), unlit(texture), cell(index, [4, 2]));
     }
-    facing_the_wall(stage, 4.8)
+    with_no_curve(facing_the_wall(stage, 4.8))
 }
 
 /// Each set of coordinates, plain and transformed; two maps on different sets; a missing set.
@@ -172,7 +183,7 @@ pub fn uv_sets() -> (Scene, View) {
         stage.object(two_sets.clone(), surface, cell(index, [3, 2]));
     }
     stage.object(one_set, unlit(turned(second)), cell(5, [3, 2]));
-    facing_the_wall(stage, 3.8)
+    with_no_curve(facing_the_wall(stage, 3.8))
 }
 
 /// Colours on vertices: lit, times a texture, and with their alpha as a mask.

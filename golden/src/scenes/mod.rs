@@ -38,7 +38,10 @@ pub fn all() -> Vec<GoldenScene> {
             tone_agx, tone_none, reflection,
         ],
         space: [mirrored, flat_normals, orthographic, near_plane, far_from_origin, anti_aliasing],
-        motion: [interpolations, skin, morphs, cross_fade, beyond_rest_bounds, motion_vectors],
+        motion: [
+            interpolations, skin, mirrored_skin, morphs, cross_fade, beyond_rest_bounds,
+            motion_vectors,
+        ],
     }
 }
 

@@ -8,7 +8,7 @@ use claykiln_core::{
         Interpolation::{CubicSpline, Linear, Step},
         MorphTarget, Node, NodeId, Playback,
         Property::{MorphWeights, Rotation, Scale, Translation},
-        Scene, Track,
+        Scene, Track, Transform,
     },
     view::{Shadows, View},
 };
@@ -76,6 +76,18 @@ pub fn skin() -> (Scene, View) {
         let clip = bend(&mut stage, &joints, -1.6);
         stage.scene.play(root, Track::once(clip)).expect(PLAYS);
     }
+    at_time(0.7, stage.seen_from([0.3, 1.6, 4.6], [0.0, 0.9, 0.0]))
+}
+
+/// A character, and a copy under a node that mirrors it.
+pub fn mirrored_skin() -> (Scene, View) {
+    let mut stage = Stage::sunlit();
+    let (original, joints) = stage.limb(4, YELLOW, [0.5, 0.0, 0.0]);
+    let clip = bend(&mut stage, &joints, -1.6);
+    let mirror = Transform::new(DVec3::ZERO, Quat::IDENTITY, Vec3::new(-1.0, 1.0, 1.0));
+    let mirror = stage.node(Node::at(mirror));
+    stage.scene.duplicate(original, Some(mirror)).expect("the limb is the scene's");
+    stage.scene.play_all(Track::once(clip)).expect(PLAYS);
     at_time(0.7, stage.seen_from([0.3, 1.6, 4.6], [0.0, 0.9, 0.0]))
 }
 
