@@ -23,7 +23,8 @@ pub struct Geometry {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear RGBA from 0 to 1, multiplied into the base colour.
     pub colors: Vec<Vec4>,
-    /// Each set binds every vertex to four more joints. A vertex's weights sum to 1.
+    /// Each set binds every vertex to four more joints. A vertex's weights are not negative, and sum
+    /// to 1.
     pub influences: Vec<Vec<Influences>>,
     /// Shapes that a node's weights add to the vertices, before skinning.
     pub morph_targets: Vec<MorphTarget>,
@@ -105,10 +106,26 @@ impl Geometry {
         });
         let present = optional.into_iter().chain(offsets).filter(|&(_, count)| count != 0);
         let influences = self.influences.iter().map(|set| ("joint weights", set.len()));
-        match present.chain(influences).find(|&(_, count)| count != vertices) {
-            Some((name, count)) => invalid(format!("{count} {name} for {vertices} vertices")),
+        if let Some((name, count)) = present.chain(influences).find(|&(_, count)| count != vertices)
+        {
+            return invalid(format!("{count} {name} for {vertices} vertices"));
+        }
+        match (0..vertices).find(|&vertex| !self.has_sound_weights(vertex)) {
+            Some(vertex) => invalid(format!(
+                "vertex {vertex} has joint weights that are negative or do not sum to 1"
+            )),
             None => Ok(()),
         }
+    }
+
+    /// Whether skinning takes a mean of the joints, which the bounds of a pose rely on.
+    fn has_sound_weights(&self, vertex: usize) -> bool {
+        /// Room for weights that were each rounded to eight bits.
+        const SLACK: f32 = 0.02;
+        let weights = || self.joints_of(vertex).map(|(_, weight)| weight);
+        self.influences.is_empty()
+            || (weights().all(|weight| weight > 0.0)
+                && (weights().sum::<f32>() - 1.0).abs() <= SLACK)
     }
 }
 

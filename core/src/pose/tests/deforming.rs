@@ -66,6 +66,21 @@ fn eight_joints_of_a_skin_of_three_hundred_move_one_vertex() {
 }
 
 #[test]
+fn weights_that_make_no_mean_are_refused_and_rounded_ones_are_not() {
+    let add = |weights: [f32; 4]| {
+        let influences = vec![vec![Influences { joints: [0; 4], weights: weights.into() }]];
+        let geometry = Geometry { influences, ..Geometry::new(vec![Vec3::X], Vec::new()) };
+        Scene::new().add_geometry(geometry).map_err(|error| error.to_string())
+    };
+    let message =
+        "invalid geometry: vertex 0 has joint weights that are negative or do not sum to 1";
+    for weights in [[0.0; 4], [1.0; 4], [1.5, -0.5, 0.0, 0.0], [1.0, f32::NAN, 0.0, 0.0]] {
+        assert_eq!(add(weights), Err(message.into()));
+    }
+    assert!(add([64.0 / 255.0; 4]).is_ok());
+}
+
+#[test]
 fn a_scene_that_draws_nothing_has_empty_bounds() {
     let mut scene = Scene::new();
     scene.add_node(Node::at(DVec3::ONE)).unwrap();
