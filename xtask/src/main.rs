@@ -85,7 +85,8 @@ fn lint(sh: &Shell) -> Result<()> {
     })?;
     step("ruff and mypy", || python::lint(sh))?;
     step("clippy", || {
-        Ok(cmd!(sh, "cargo clippy --workspace --all-targets --locked -- --deny warnings").run()?)
+        let targets = ["--workspace", "--all-targets", "--features", "claykiln-core/criterion"];
+        Ok(cmd!(sh, "cargo clippy {targets...} --locked -- --deny warnings").run()?)
     })?;
     step("clippy for WebAssembly", || web::lint(sh))
 }
