@@ -120,7 +120,9 @@ def time_job(job: Job, program: Path, args: argparse.Namespace, warm_up: bool) -
     command += ["--size", args.size, "--shadow-distance", "200", *job.options.split()]
     if job.program == "claykiln":
         command.insert(1, "bench")
-        command += ["--json", *CLAYKILN_PICTURE.split(), *shlex.split(args.claykiln_options)]
+        # Named, so that a missing driver is a failure and not a run of the software reference.
+        command += ["--backend", "vulkan", "--json", *CLAYKILN_PICTURE.split()]
+        command += shlex.split(args.claykiln_options)
     if warm_up:
         short = ["--warmup", "1"] if job.program == "bevy" else []
         measure([*command, "--frames", "4", *short], args.timeout)
