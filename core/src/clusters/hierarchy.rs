@@ -2,17 +2,20 @@
 
 use glam::{Vec3, Vec4};
 use meshoptimizer_rs::{
-    self as meshopt, Attributes, Positions, SimplifyOptions, SimplifySettings, Workspace,
-    clusterlod::{self, LodBounds},
+    self as meshopt, Positions, SimplifyOptions, SimplifySettings, Workspace,
+    clusterlod::{self, GroupOutput, LodBounds},
 };
 
-use super::importance::Importance;
+use super::{deviation::deviation, importance::Importance};
 use crate::{layout::CLUSTER_TRIANGLES, scene::Geometry};
 
 /// The error of a parent that does not exist. It stays finite under any likely scale.
 const NEVER: f32 = 1e30;
 /// A simplification that costs nothing still has an error, so that full detail can be asked for.
 const LEAST_ERROR: f32 = 1e-20;
+/// The simplifier's error, which alone knows of shading and texture, is a mean over the triangles
+/// that a collapse touches. The worst point of a curved surface is off by about this many times that.
+const WORST_FROM_MEAN: f32 = 2.0;
 /// The last cluster is halved until it has no more than this: about what closes a solid.
 const FEWEST_TRIANGLES: usize = 8;
 
@@ -21,12 +24,6 @@ const FEWEST_TRIANGLES: usize = 8;
 pub(super) struct Detail {
     pub sphere: Vec4,
     pub error: f32,
-}
-
-impl From<LodBounds> for Detail {
-    fn from(LodBounds { center, radius, error }: LodBounds) -> Self {
-        Self { sphere: Vec3::from(center).extend(radius), error: error.clamp(LEAST_ERROR, NEVER) }
-    }
 }
 
 pub(super) struct Patch {
@@ -48,6 +45,9 @@ pub(super) fn build(
     let mut config = clusterlod::default_config(CLUSTER_TRIANGLES as usize)?;
     // Each triangle fetches its own vertices, so only the count of triangles limits a cluster.
     config.max_vertices = 3 * CLUSTER_TRIANGLES as usize;
+    config.simplify_preserve_folds = true;
+    // The fallback ignores attributes. A group that is stuck stays as it is.
+    config.simplify_fallback_sloppy = false;
     let mesh = clusterlod::Mesh {
         indices: &geometry.indices,
         positions: &mut bytemuck::cast_slice(&geometry.positions).to_vec(),
@@ -58,7 +58,7 @@ pub(super) fn build(
     };
     let groups = clusterlod::build(config, mesh, workspace)?;
 
-    let details: Vec<Detail> = groups.iter().map(|output| output.group.simplified.into()).collect();
+    let details = details(&geometry.positions, &groups);
     let mut patches = Vec::new();
     for (output, &parent) in groups.into_iter().zip(&details) {
         patches.extend(output.clusters.into_iter().map(|cluster| {
@@ -68,14 +68,7 @@ pub(super) fn build(
         }));
     }
     if patches.iter().filter(|patch| patch.parent.error == NEVER).count() == 1 {
-        let positions = Positions::from_packed(bytemuck::cast_slice(&geometry.positions));
-        add_tail(
-            &mut patches,
-            positions,
-            importance.attributes()?,
-            &importance.weights,
-            workspace,
-        )?;
+        add_tail(&mut patches, &geometry.positions, &importance, workspace)?;
     }
     let last_level = patches.iter().map(|patch| patch.level).max().unwrap_or(0);
     for patch in patches.iter_mut().filter(|patch| patch.parent.error == NEVER) {
@@ -84,18 +77,49 @@ pub(super) fn build(
     Ok(patches)
 }
 
+/// The error of a simplification, with that of the earlier ones that it builds on.
+fn total_error(positions: &[Vec3], before: &[u32], after: &[u32], earlier: f32, mean: f32) -> f32 {
+    let known = (WORST_FROM_MEAN * mean - earlier).max(0.0);
+    (earlier + deviation(positions, before, after, known)).clamp(LEAST_ERROR, NEVER / 2.0)
+}
+
+/// The detail of what each group is simplified into. A group comes after those that it is made of.
+fn details(positions: &[Vec3], groups: &[GroupOutput]) -> Vec<Detail> {
+    let mut simplified = vec![Vec::new(); groups.len()];
+    for cluster in groups.iter().flat_map(|output| &output.clusters) {
+        if let Some(indices) = simplified.get_mut(cluster.refined as usize) {
+            indices.extend_from_slice(&cluster.indices);
+        }
+    }
+    let mut details: Vec<Detail> = Vec::with_capacity(groups.len());
+    for (GroupOutput { group, clusters }, after) in groups.iter().zip(simplified) {
+        let LodBounds { center, radius, error: mean } = group.simplified;
+        let before: Vec<_> =
+            clusters.iter().flat_map(|cluster| &cluster.indices).copied().collect();
+        let sources = clusters.iter().filter_map(|cluster| details.get(cluster.refined as usize));
+        let earlier = sources.map(|source| source.error).fold(0.0, f32::max);
+        let error = if after.is_empty() {
+            NEVER
+        } else {
+            total_error(positions, &before, &after, earlier, mean)
+        };
+        details.push(Detail { sphere: Vec3::from(center).extend(radius), error });
+    }
+    details
+}
+
 /// Halves the root again and again. A whole cluster is still too much for an object of a few pixels.
 fn add_tail(
     patches: &mut Vec<Patch>,
-    positions: Positions,
-    attributes: Attributes,
-    weights: &[f32],
+    positions: &[Vec3],
+    importance: &Importance,
     workspace: &mut Workspace,
 ) -> Result<(), meshopt::Error> {
     let options = SimplifyOptions::SPARSE
         | SimplifyOptions::ERROR_ABSOLUTE
         | SimplifyOptions::ERROR_CLAMPED
-        | SimplifyOptions::PERMISSIVE;
+        | SimplifyOptions::PERMISSIVE
+        | SimplifyOptions::PRESERVE_FOLDS;
     while let Some(root) = patches.last_mut().filter(|root| root.parent.error == NEVER) {
         let triangles = root.indices.len() / 3;
         if triangles <= FEWEST_TRIANGLES {
@@ -105,9 +129,9 @@ fn add_tail(
         let settings = SimplifySettings { target_index_count, target_error: f32::MAX, options };
         let meshopt::SimplifiedMesh { indices, error } = meshopt::simplify_with_attributes(
             &root.indices,
-            positions,
-            attributes,
-            weights,
+            Positions::from_packed(bytemuck::cast_slice(positions)),
+            importance.attributes()?,
+            &importance.weights,
             None,
             settings,
             workspace,
@@ -116,7 +140,7 @@ fn add_tail(
             break;
         }
         let never = root.parent;
-        root.parent.error = error.max(root.own.error).max(LEAST_ERROR);
+        root.parent.error = total_error(positions, &root.indices, &indices, root.own.error, error);
         let coarser = Patch { indices, own: root.parent, parent: never, level: root.level + 1 };
         patches.push(coarser);
     }

@@ -32,7 +32,7 @@ impl Importance {
             (bytemuck::cast_slice(&geometry.normals), 3, NORMAL_WEIGHT, false),
             (bytemuck::cast_slice(first_uvs), 2, UV_WEIGHT / span(first_uvs), true),
             (bytemuck::cast_slice(second_uvs), 2, UV_WEIGHT / span(second_uvs), true),
-            (bytemuck::cast_slice(&geometry.colors), 4, COLOR_WEIGHT, false),
+            (bytemuck::cast_slice(&geometry.colors), 4, COLOR_WEIGHT, true),
             (bytemuck::cast_slice(&bend), 3, BEND_WEIGHT / size, false),
         ];
         let present = || lists.iter().filter(|(numbers, ..)| !numbers.is_empty());

@@ -5,6 +5,7 @@
 //! group that made it and of the group that replaces it. All that share a group choose alike, so any
 //! mixture of levels meets without a crack.
 
+mod deviation;
 mod hierarchy;
 mod importance;
 #[cfg(test)]

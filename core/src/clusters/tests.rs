@@ -122,3 +122,47 @@ fn triangles_with_no_area_and_geometries_with_none_are_accepted() {
     let collapsed = Geometry::new(vec![Vec3::ONE; 300], (0..300).collect());
     assert_eq!(cut(&collapsed, |_| 0.0).len(), 100);
 }
+
+#[test]
+fn no_point_of_a_simplified_sphere_is_farther_in_than_the_error() {
+    let sphere = shapes::sphere(1.0, 96);
+    let sag = |error| {
+        let middle = |corners: [u32; 3]| {
+            corners.map(|vertex| sphere.positions[vertex as usize]).iter().sum::<Vec3>() / 3.0
+        };
+        cut(&sphere, |_| error)
+            .into_iter()
+            .map(|corners| 1.0 - middle(corners).length())
+            .fold(0.0, f32::max)
+    };
+    let own = sag(0.0);
+    for error in [0.02, 0.05, 0.2] {
+        assert!(sag(error) > own && sag(error) <= own + error, "{} at {error}", sag(error));
+    }
+}
+
+#[test]
+fn leaves_with_a_triangle_for_each_side_do_not_vanish() {
+    let mut leaf = shapes::quad([0.2, 0.2]);
+    leaf.indices.extend(leaf.indices.clone().into_iter().rev());
+    let places = (0..200).map(|index| [(index % 10) as f32, 0.0, (index / 10) as f32]);
+    let bush = shapes::merge(places.map(|place| shapes::translated(leaf.clone(), place)));
+    assert_eq!(cut(&bush, |_| 0.05).len(), bush.triangle_count());
+}
+
+#[test]
+fn flat_tiles_keep_their_own_colours() {
+    let tile = |index: u32| {
+        let mut tile = shapes::translated(
+            shapes::quad([1.0, 1.0]),
+            [(index % 20) as f32, 0.0, (index / 20) as f32],
+        );
+        tile.colors = vec![Vec4::splat(0.5 + (index * 7 % 11) as f32 / 100.0); 4];
+        tile
+    };
+    let floor = shapes::merge((0..400).map(tile));
+    for corners in cut(&floor, |_| 0.05) {
+        let [a, b, c] = corners.map(|vertex| floor.colors[vertex as usize]);
+        assert!(a == b && b == c, "{a} {b} {c}");
+    }
+}

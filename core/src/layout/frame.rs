@@ -48,16 +48,20 @@ constants! { frame_constants:
     /// How many tallies are read back.
     COUNTERS: u32 = TRIANGLES_TALLY + 1;
 
-    /// The threads in a workgroup that works through instances or a list.
+    /// The threads in a workgroup of instances. An actor takes a whole one, and most have few joints.
+    INSTANCE_THREADS: u32 = 32;
+    /// The threads in a workgroup that works through a list.
     GROUP_THREADS: u32 = 64;
     /// The side of a workgroup that covers an image.
     GROUP_SIDE: u32 = 8;
-    /// The clusters that one thread tests. More would lengthen the pass's longest thread.
+    /// The most clusters that one thread tests. More would lengthen the pass's longest thread.
     JOB_CLUSTERS: u32 = 4;
-    /// The threads that share a cluster's triangles. Distant objects have few, and would idle more.
+    /// The fewest threads that share a cluster's triangles. Distant objects have few, and would idle more.
     CLUSTER_LANES: u32 = 16;
-    /// The threads that share a tile of a large triangle.
-    TILE_LANES: u32 = 16;
+    /// The threads that share a tile of a large triangle. Each sets the triangle up, so most tiles,
+    /// which are small, get few. Those of a block are whole.
+    TILE_LANES: u32 = 8;
+    BLOCK_LANES: u32 = 16;
     BLOCK_TILES: u32 = 4;
     /// The words of marks that each thread puts in order.
     THREAD_MARK_WORDS: u32 = 4;

@@ -4,11 +4,11 @@ import package::culling::{
     DEFER, DRAW, DROP, EARLIER_PYRAMID, NO_PYRAMID, OWN_PYRAMID, instance_centre, instance_verdict, rounding_of,
     unseen_error, verdict,
 };
-import package::lists::{add_to_tally, drawn_entry, entry_of, list_length, list_of, put, reserve, tallies};
+import package::lists::{add_to_tally, drawn_entry, entry_of, lanes_for, list_length, list_of, put, reserve, tallies};
 import package::records::{
     CAMERA_VIEW, CHUNK_LIST, CLUSTER_QUADS, CULL_FULLY, Cluster, DEFORMS, DRAWN_LIST, EARLY_STAGE, FIRST_CASCADE_VIEW,
-    GROUP_MARK_WORDS, GROUP_THREADS, INSTANCES_TALLY, IS_DOUBLE_SIDED, Instance, JOB_LIST, LATE_STAGE, SHADOW_STAGE,
-    TRIANGLES_TALLY, read_cluster, read_geometry, read_rig,
+    GROUP_MARK_WORDS, GROUP_THREADS, INSTANCES_TALLY, IS_DOUBLE_SIDED, Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE,
+    SHADOW_STAGE, TRIANGLES_TALLY, read_cluster, read_geometry, read_rig,
 };
 import package::scene::{frame, frame_from_mesh, has, instances, placed, stage};
 import package::vectors::{box_axes, cofactors, linear_part};
@@ -158,7 +158,14 @@ fn do_job(job: vec4u) {
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let list = list_of(stage.index, JOB_LIST);
     let jobs = list_length(list);
-    for (var index = thread.x; index < jobs; index += groups.x * GROUP_THREADS) {
-        do_job(entry_of(list, index));
+    let threads = groups.x * GROUP_THREADS;
+    let lanes = lanes_for(jobs, threads, 1u, JOB_CLUSTERS);
+    let share = JOB_CLUSTERS / lanes;
+    let own_clusters = ((1u << share) - 1u) << (thread.x % lanes * share);
+    for (var index = thread.x / lanes; index < jobs; index += threads / lanes) {
+        let job = entry_of(list, index);
+        if has(job.z, own_clusters) {
+            do_job(vec4u(job.xy, job.z & own_clusters, job.w));
+        }
     }
 }

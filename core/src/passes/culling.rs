@@ -4,7 +4,8 @@ use super::{Shot, raster::Target, stage::Stage, tallies::Tallies, viewpoints};
 use crate::{
     frame::FrameBuilder,
     layout::{
-        self, CASCADES, CHUNK_LIST, CHUNK_VERTICES, GROUP_THREADS, JOB_LIST, PYRAMID_GROUP_SIDE,
+        self, CASCADES, CHUNK_LIST, CHUNK_VERTICES, INSTANCE_THREADS, JOB_CLUSTERS, JOB_LIST,
+        PYRAMID_GROUP_SIDE,
     },
     renderer::RenderError,
     shaders::Shader,
@@ -17,7 +18,7 @@ pub(super) fn instances(frame: &mut FrameBuilder, shot: &Shot) -> Result<(), Ren
     let instances = &shot.resident.instances;
     frame
         .run("instances", Shader::Instances)
-        .repeat(instances.actor_count + instances.count().div_ceil(GROUP_THREADS));
+        .repeat(instances.actor_count + instances.count().div_ceil(INSTANCE_THREADS));
     Ok(())
 }
 
@@ -25,7 +26,9 @@ pub(super) fn instances(frame: &mut FrameBuilder, shot: &Shot) -> Result<(), Ren
 pub(super) fn clusters(frame: &mut FrameBuilder, shot: &Shot, tallies: &Tallies, stage: Stage) {
     frame.constants("stage", &layout::Stage { marks: tallies.marks(stage), ..stage.record() });
     let capacity = |kind| shot.lists.capacity(stage as u32, kind);
-    frame.run(stage.names().clusters, Shader::Clusters).stride(capacity(JOB_LIST));
+    frame
+        .run(stage.names().clusters, Shader::Clusters)
+        .stride(capacity(JOB_LIST) * u64::from(JOB_CLUSTERS));
     if shot.resident.instances.actor_count > 0 {
         frame
             .run(stage.names().deform, Shader::Deform)

@@ -8,7 +8,7 @@ import package::culling::{DEFER, DROP, EARLIER_PYRAMID, NO_PYRAMID, instance_cen
 import package::lists::{list_of, put, reserve, tallies};
 import package::records::{
     ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_VIEW, CLUSTER_TRIANGLES, DEFORMS, DRAWN_LIST, EARLIER_VIEW, EARLY_STAGE,
-    GEOMETRY_QUADS, GROUP_THREADS, HIT_LIST, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE, LEVEL_QUADS,
+    GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE, LEVEL_QUADS,
     LIST_TALLIES, MIRROR_STAGE, MIRROR_VIEW, MORPH_QUADS, MOVES, Query, REACH_QUADS, RIG_QUADS, SHADOW_STAGE,
     SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level, read_morph, read_reach, read_rig,
 };
@@ -23,7 +23,7 @@ struct Found {
     most: vec3f,
 }
 
-var<workgroup> found: array<Found, GROUP_THREADS>;
+var<workgroup> found: array<Found, INSTANCE_THREADS>;
 
 fn moved_box(rows: mat3x4f, centre: vec3f, half_size: vec3f) -> Found {
     let turn = linear_part(rows);
@@ -53,7 +53,7 @@ fn pose_morphs(instance: Instance, thread: u32) -> Found {
     let geometry = read_geometry(instance.geometry);
     let rig = read_rig(instance.rig);
     var sum = Found();
-    for (var index = thread; index < geometry.morph_count; index += GROUP_THREADS) {
+    for (var index = thread; index < geometry.morph_count; index += INSTANCE_THREADS) {
         let weight = morph_weight(instance.rig, index);
         poses[rig.pose + 3u * rig.joint_count + index] = vec4f(weight);
         let morph = read_morph(geometry.morphs + index * MORPH_QUADS);
@@ -63,7 +63,7 @@ fn pose_morphs(instance: Instance, thread: u32) -> Found {
     found[thread] = sum;
     workgroupBarrier();
     sum = Found();
-    for (var other = 0u; other < min(geometry.morph_count, GROUP_THREADS); other++) {
+    for (var other = 0u; other < min(geometry.morph_count, INSTANCE_THREADS); other++) {
         sum = Found(sum.least + found[other].least, sum.most + found[other].most);
     }
     workgroupBarrier();
@@ -78,7 +78,7 @@ fn pose_joints(index: u32, thread: u32, offsets: Found) {
     let shift = 0.5 * (offsets.most + offsets.least.xyz);
     let growth = 0.5 * (offsets.most - offsets.least.xyz);
     var bounds = Found(vec4f(vec3f(HUGE), 0.0), vec3f(-HUGE));
-    for (var joint = thread; joint < rig.joint_count; joint += GROUP_THREADS) {
+    for (var joint = thread; joint < rig.joint_count; joint += INSTANCE_THREADS) {
         let anchor = in_world(rig.joints + joint * ANCHOR_QUADS);
         let rows = shifted(anchor.matrix, cell_offset(anchor.cell, frame.origin));
         for (var row = 0u; row < 3u; row++) {
@@ -92,7 +92,7 @@ fn pose_joints(index: u32, thread: u32, offsets: Found) {
     found[thread] = bounds;
     workgroupBarrier();
     if thread == 0u && rig.joint_count > 0u {
-        for (var other = 1u; other < min(rig.joint_count, GROUP_THREADS); other++) {
+        for (var other = 1u; other < min(rig.joint_count, INSTANCE_THREADS); other++) {
             bounds = joined(bounds, found[other]);
         }
         let identity = mat3x4f(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0);
@@ -190,7 +190,7 @@ fn cull(index: u32, instance: Instance) {
     }
 }
 
-@compute @workgroup_size(GROUP_THREADS)
+@compute @workgroup_size(INSTANCE_THREADS)
 fn main(
     @builtin(workgroup_id) group_id: vec3u,
     @builtin(num_workgroups) groups: vec3u,
@@ -201,7 +201,7 @@ fn main(
         atomicStore(&tallies[list_of(thread, DRAWN_LIST) * LIST_TALLIES], 3u * CLUSTER_TRIANGLES);
     }
     let is_actor = group < frame.actor_count;
-    var index = (group - frame.actor_count) * GROUP_THREADS + thread;
+    var index = (group - frame.actor_count) * INSTANCE_THREADS + thread;
     var offsets = Found();
     @if(RIGS) if is_actor {
         index = word(frame.actors_word + group);

@@ -9,8 +9,8 @@ use glam::{UVec2, UVec4};
 use crate::{
     backend::Limits,
     layout::{
-        BLOCK_LIST, CASCADES, CHUNK_LIST, COUNTERS, DRAWN_LIST, HIT_LIST, JOB_LIST, LIST_TALLIES,
-        LISTS, ListSpan, MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, TILE_LIST,
+        BLOCK_LIST, CASCADES, CHUNK_LIST, COUNTERS, DRAWN_LIST, HIT_LIST, JOB_LIST, LATE_STAGE,
+        LIST_TALLIES, LISTS, ListSpan, MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, TILE_LIST,
     },
     renderer::Raster,
     resident::Resident,
@@ -130,6 +130,8 @@ fn bounds(list: u32, resident: &Resident, raster: Raster, queries: u64) -> (u64,
         // The hardware lists each cascade on its own, and a double-sided cluster twice.
         (DRAWN_LIST, Raster::Hardware) => (usual, 2 * workload.clusters),
         _ if stage > SHADOW_STAGE => (0, 0),
+        // Each thread that shares a job may hold back its own part.
+        (JOB_LIST, _) if stage == LATE_STAGE => (usual, workload.clusters),
         (JOB_LIST, _) => (usual, views * workload.jobs),
         (DRAWN_LIST, _) => (usual, views * workload.clusters),
         (CHUNK_LIST, _) => (workload.chunks, workload.chunks),

@@ -5,9 +5,10 @@ import package::coverage::{
     Pen, STEP_BITS, Snapped, TILE_SIDE, can_snap, clip_volume, depth_plane, edge_bias, is_face_drawn, pen_for, plot,
     region_entry, snapped, wide_area,
 };
-import package::lists::{Drawn, drawn_at, list_length, list_of, put, reserve};
+import package::lists::{Drawn, drawn_at, lanes_for, list_length, list_of, put, reserve};
 import package::records::{
-    BLOCK_LIST, BLOCK_TILES, CLUSTER_LANES, DRAWN_LIST, GROUP_THREADS, IS_MASKED, Instance, TILE_LIST,
+    BLOCK_LIST, BLOCK_TILES, CLUSTER_LANES, CLUSTER_TRIANGLES, DRAWN_LIST, GROUP_THREADS, IS_MASKED, Instance,
+    TILE_LIST,
 };
 import package::scene::{clip_triangle, frame, has, instances, stage, three_words};
 import package::vectors::HUGE;
@@ -131,10 +132,12 @@ fn draw_triangle(drawn: Drawn, instance: Instance, slot: u32) {
 @compute @workgroup_size(GROUP_THREADS)
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let clusters = list_length(list_of(stage.index, DRAWN_LIST));
-    for (var index = thread.x / CLUSTER_LANES; index < clusters; index += groups.x * GROUP_THREADS / CLUSTER_LANES) {
+    let threads = groups.x * GROUP_THREADS;
+    let lanes = lanes_for(clusters, threads, CLUSTER_LANES, CLUSTER_TRIANGLES);
+    for (var index = thread.x / lanes; index < clusters; index += threads / lanes) {
         let drawn = drawn_at(index);
         let instance = instances[drawn.instance];
-        for (var slot = thread.x % CLUSTER_LANES; slot < drawn.triangles; slot += CLUSTER_LANES) {
+        for (var slot = thread.x % lanes; slot < drawn.triangles; slot += lanes) {
             draw_triangle(drawn, instance, slot);
         }
     }

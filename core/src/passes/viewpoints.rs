@@ -1,6 +1,6 @@
 //! Turns the camera, its mirror image and the cascades into matrices that single precision holds.
 
-use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec3, Vec4};
 
 use crate::{
     cascades::{self, Cascade},
@@ -32,10 +32,10 @@ pub(crate) struct Viewpoints {
 }
 
 impl Viewpoints {
-    /// `offset` is where pixels are sampled. `earlier` drew the depth pyramid that the device holds.
+    /// `earlier` drew the depth pyramid that the device holds.
     pub fn new(
         view: &View,
-        offset: Vec2,
+        [sample, samples]: [u32; 2],
         mirror: Option<Mirror>,
         resident: &Resident,
         earlier: Option<EarlierCamera>,
@@ -43,9 +43,10 @@ impl Viewpoints {
         let camera = &view.camera;
         let lens = Lens {
             size: view.size,
-            offset: offset.as_dvec2(),
+            offset: View::sample_offset(sample).as_dvec2(),
             origin: cell_of(camera.eye()),
-            lod_error_px: view.lod_error_px,
+            // More samples resolve more than a pixel.
+            lod_error_px: view.lod_error_px / (samples as f32).sqrt(),
         };
         let ripple = |axis: DVec3| (axis * RIPPLE * f64::from(view.size.y)).as_vec3().extend(0.0);
         let reach = resident.lights.reach;

@@ -242,7 +242,7 @@ impl<B: Backend> GpuRenderer<B> {
         let Some(resident) = &self.resident else { return Ok(()) };
         let viewpoints = &Viewpoints::new(
             view,
-            View::sample_offset(sample),
+            [sample, samples],
             scene.mirror(),
             resident,
             self.pyramid_camera.take(),

@@ -31,8 +31,8 @@ pub struct View {
     pub shadows: Shadows,
     /// Which tests skip unseen geometry. The picture is the same with each.
     pub culling: Culling,
-    /// How far a simplified surface may stray, in pixels. Zero draws full detail, as the software
-    /// reference always does.
+    /// How far a simplified surface may stray, in pixels. It is divided by the root of `samples`.
+    /// Zero draws full detail, as the software reference always does.
     pub lod_error_px: f32,
     /// Samples for each pixel of a finished picture. One samples the pixel's centre.
     pub samples: u32,
