@@ -19,12 +19,14 @@
 
 #![forbid(unsafe_code)]
 
+mod cache;
 mod device;
 mod error;
 mod png;
 mod renderer;
 mod software;
 
+pub use cache::Cache;
 pub use claykiln_core::{
     backend::{DeviceError, DeviceInfo, DeviceKind},
     glam, import,

@@ -99,6 +99,7 @@ impl Folder {
     /// The program, with `words` split at spaces as its first arguments.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_claykiln"));
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command.current_dir(&self.0).args(words.split_whitespace());
         command
     }

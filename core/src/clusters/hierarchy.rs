@@ -14,8 +14,8 @@ const NEVER: f32 = 1e30;
 /// A simplification that costs nothing still has an error, so that full detail can be asked for.
 const LEAST_ERROR: f32 = 1e-20;
 /// The simplifier's error, which alone knows of shading and texture, is a mean over the triangles
-/// that a collapse touches. The worst point of a curved surface is off by about this many times that.
-const WORST_FROM_MEAN: f32 = 2.0;
+/// that a collapse touches. What changes at one corner has a mean of a third of its peak.
+const WORST_FROM_MEAN: f32 = 3.0;
 /// The last cluster is halved until it has no more than this: about what closes a solid.
 const FEWEST_TRIANGLES: usize = 8;
 

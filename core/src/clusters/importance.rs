@@ -76,7 +76,7 @@ fn span(uvs: &[Vec2]) -> f32 {
 
 /// How far each vertex moves in a pose that turns every joint and applies every morph target. A
 /// surface that is flat at rest needs its vertices where it bends.
-fn probe_offsets(geometry: &Geometry) -> Vec<Vec3> {
+pub(super) fn probe_offsets(geometry: &Geometry) -> Vec<Vec3> {
     if geometry.influences.is_empty() && geometry.morph_targets.is_empty() {
         return Vec::new();
     }

@@ -8,11 +8,13 @@
 mod deviation;
 mod hierarchy;
 mod importance;
+mod stored;
 #[cfg(test)]
 mod tests;
 
 use glam::{Vec3, Vec4Swizzles};
 use meshoptimizer_rs::{self as meshopt, BoundsPositions, Positions, Workspace};
+pub use stored::ClusterStore;
 
 use crate::{
     layout::{CHUNK_VERTICES, Cluster, Level},
@@ -20,7 +22,7 @@ use crate::{
 };
 
 /// A geometry in the order in which the device holds it.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Clustered {
     /// The geometry's index of each vertex. Coarse levels use the first ones only, so a distant
     /// actor deforms few.
@@ -35,6 +37,15 @@ pub(crate) struct Clustered {
 }
 
 impl Clustered {
+    /// From `store` if it has them whole, and otherwise built and put there.
+    pub fn through(store: &dyn ClusterStore, geometry: &Geometry) -> Result<Self, meshopt::Error> {
+        let key = stored::key_of(geometry);
+        if let Some(kept) = store.get(key).and_then(|bytes| Self::from_bytes(&bytes, key)) {
+            return Ok(kept);
+        }
+        Self::of(geometry).inspect(|built| store.put(key, &built.to_bytes(key)))
+    }
+
     pub fn of(geometry: &Geometry) -> Result<Self, meshopt::Error> {
         let unlimited = meshopt::Limits { max_bytes: usize::MAX, max_work: u64::MAX };
         let mut workspace = Workspace::new(unlimited);

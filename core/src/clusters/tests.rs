@@ -166,3 +166,34 @@ fn flat_tiles_keep_their_own_colours() {
         assert!(a == b && b == c, "{a} {b} {c}");
     }
 }
+
+/// Gives back whatever it was last given, under any key, and counts what it is given.
+#[derive(Default)]
+struct OneSlot(std::sync::Mutex<(Vec<u8>, u32)>);
+
+impl ClusterStore for OneSlot {
+    fn get(&self, _: u128) -> Option<Vec<u8>> {
+        Some(self.0.lock().unwrap().0.clone())
+    }
+
+    fn put(&self, _: u128, bytes: &[u8]) {
+        let mut slot = self.0.lock().unwrap();
+        *slot = (bytes.to_vec(), slot.1 + 1);
+    }
+}
+
+#[test]
+fn stored_clusters_serve_only_when_whole_and_of_the_same_geometry() {
+    let (store, mut ball) = (OneSlot::default(), shapes::sphere(1.0, 16));
+    let builds_after = |ball: &Geometry, damage: fn(&mut Vec<u8>)| {
+        damage(&mut store.0.lock().unwrap().0);
+        assert_eq!(Clustered::through(&store, ball), Clustered::of(ball));
+        store.0.lock().unwrap().1
+    };
+    assert_eq!(builds_after(&ball, |_| ()), 1);
+    assert_eq!(builds_after(&ball, |_| ()), 1);
+    assert_eq!(builds_after(&ball, |bytes| bytes[100] ^= 1), 2);
+    assert_eq!(builds_after(&ball, |bytes| bytes.truncate(200)), 3);
+    ball.uvs[0][5].x += 0.25;
+    assert_eq!(builds_after(&ball, |_| ()), 4);
+}

@@ -58,10 +58,8 @@ constants! { frame_constants:
     JOB_CLUSTERS: u32 = 4;
     /// The fewest threads that share a cluster's triangles. Distant objects have few, and would idle more.
     CLUSTER_LANES: u32 = 16;
-    /// The threads that share a tile of a large triangle. Each sets the triangle up, so most tiles,
-    /// which are small, get few. Those of a block are whole.
-    TILE_LANES: u32 = 8;
-    BLOCK_LANES: u32 = 16;
+    /// The most threads that share a tile of a large triangle.
+    TILE_LANES: u32 = 16;
     BLOCK_TILES: u32 = 4;
     /// The words of marks that each thread puts in order.
     THREAD_MARK_WORDS: u32 = 4;

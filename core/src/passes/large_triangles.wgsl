@@ -12,20 +12,16 @@ import package::coverage::{
 import package::culling::{DEPTH_SLACK, Footprint, is_hidden};
 import package::lists::{entry_of, list_length, list_of};
 import package::records::{
-    BASE_COLOR_MAP, BLOCK_LANES, BLOCK_LIST, BLOCK_TILES, CULL_FULLY, GROUP_THREADS, IS_MASKED, Instance, TILE_LANES,
-    TILE_LIST, read_material,
+    BASE_COLOR_MAP, BLOCK_LIST, BLOCK_TILES, CULL_FULLY, GROUP_THREADS, IS_MASKED, Instance, TILE_LANES, TILE_LIST,
+    read_material,
 };
 import package::scene::{clip_triangle, corners_of, frame, has, instances, stage};
 import package::textures::{is_cut_away, map_of};
 
-// The threads that share a tile stand in rows of this many.
-const STAMP_WIDTH = 4u;
-
-// A thread's place among them, and how many rows they are.
-struct Lane {
-    at: vec2u,
-    rows: u32,
-}
+// A shadow map has many tiles that nothing reads, whose threads only set the triangle up.
+@if(DEPTH_ONLY) const LANES = TILE_LANES / 2u;
+@else const LANES = TILE_LANES;
+const STAMP = vec2u(4u, LANES / 4u);
 
 // The line `normal · steps + offset = 0`.
 struct Edge {
@@ -128,9 +124,9 @@ fn plot_in(pen: Pen, tile: Tile, at: vec2u) {
     plot(pen, tile.corner + vec2i(at), tile.depths.z + dot(tile.depths.xy, vec2f(at)));
 }
 
-fn sweep(pen: Pen, tile: Tile, lane: Lane) {
-    for (var y = lane.at.y; y < tile.size.y; y += lane.rows) {
-        for (var x = lane.at.x; x < tile.size.x; x += STAMP_WIDTH) {
+fn sweep(pen: Pen, tile: Tile, lane: vec2u) {
+    for (var y = lane.y; y < tile.size.y; y += STAMP.y) {
+        for (var x = lane.x; x < tile.size.x; x += STAMP.x) {
             if covers(tile, vec2u(x, y)) {
                 plot_in(pen, tile, vec2u(x, y));
             }
@@ -138,14 +134,14 @@ fn sweep(pen: Pen, tile: Tile, lane: Lane) {
     }
 }
 
-fn sweep_masked(pen: Pen, tile: Tile, lane: Lane, instance: Instance, corners: vec3u, clip: mat3x4f) {
+fn sweep_masked(pen: Pen, tile: Tile, lane: vec2u, instance: Instance, corners: vec3u, clip: mat3x4f) {
     let material = read_material(instance.material);
     let map = map_of(instance.material, BASE_COLOR_MAP);
     let uvs = corner_uvs(instance, corners, map);
     let alphas = transpose(corner_colors(instance, corners))[3];
     let planes = weight_planes(clip, vec2f(tile.corner) + 0.5);
-    for (var y = lane.at.y; y < tile.size.y; y += lane.rows) {
-        for (var x = lane.at.x; x < tile.size.x; x += STAMP_WIDTH) {
+    for (var y = lane.y; y < tile.size.y; y += STAMP.y) {
+        for (var x = lane.x; x < tile.size.x; x += STAMP.x) {
             if covers(tile, vec2u(x, y)) {
                 let weights = weights_at(planes, vec2f(vec2u(x, y)));
                 if !is_cut_away(material, map, blended_uvs(uvs, weights), blended_alpha(alphas, weights[0])) {
@@ -162,7 +158,7 @@ fn blended_alpha(alphas: vec3f, weights: vec3f) -> f32 {
 }
 
 // Draws the tile that starts `skip` pixels into an entry's region.
-fn draw_tile(entry: vec4u, skip: vec2u, lane: Lane) {
+fn draw_tile(entry: vec4u, skip: vec2u, lane: vec2u) {
     let bytes = unpack4xU8(entry.w);
     if any(skip >= bytes.xy) {
         return;
@@ -188,21 +184,18 @@ fn draw_tile(entry: vec4u, skip: vec2u, lane: Lane) {
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let blocks = list_of(stage.index, BLOCK_LIST);
     let tiles = list_of(stage.index, TILE_LIST);
-    let block_threads = list_length(blocks) * BLOCK_TILES * BLOCK_TILES * BLOCK_LANES;
-    let all_threads = block_threads + list_length(tiles) * TILE_LANES;
-    for (var index = thread.x; index < all_threads; index += groups.x * GROUP_THREADS) {
+    let block_tiles = list_length(blocks) * BLOCK_TILES * BLOCK_TILES;
+    let all_tiles = block_tiles + list_length(tiles);
+    let lane = vec2u(thread.x, thread.x / STAMP.x) % STAMP;
+    for (var index = thread.x / LANES; index < all_tiles; index += groups.x * GROUP_THREADS / LANES) {
         var entry: vec4u;
         var skip = vec2u();
-        var lanes = TILE_LANES;
-        if index < block_threads {
-            let tile = index / BLOCK_LANES;
-            entry = entry_of(blocks, tile / (BLOCK_TILES * BLOCK_TILES));
-            skip = vec2u(tile, tile / BLOCK_TILES) % BLOCK_TILES * TILE_SIDE;
-            lanes = BLOCK_LANES;
+        if index < block_tiles {
+            entry = entry_of(blocks, index / (BLOCK_TILES * BLOCK_TILES));
+            skip = vec2u(index, index / BLOCK_TILES) % BLOCK_TILES * TILE_SIDE;
         } else {
-            entry = entry_of(tiles, (index - block_threads) / TILE_LANES);
+            entry = entry_of(tiles, index - block_tiles);
         }
-        let lane = index & (lanes - 1u);
-        draw_tile(entry, skip, Lane(vec2u(lane % STAMP_WIDTH, lane / STAMP_WIDTH), lanes / STAMP_WIDTH));
+        draw_tile(entry, skip, lane);
     }
 }

@@ -6,8 +6,8 @@ use super::{Shot, culling, stage::Stage, tallies::Tallies};
 use crate::{
     frame::{FrameBuilder, Supply},
     layout::{
-        BLOCK_LANES, BLOCK_LIST, BLOCK_TILES, CLUSTER_TRIANGLES, DRAWN_LIST, LIST_TALLIES,
-        MIRROR_VIEW, STAGE_LISTS, TILE_LANES, TILE_LIST,
+        BLOCK_LIST, BLOCK_TILES, CLUSTER_TRIANGLES, DRAWN_LIST, LIST_TALLIES, MIRROR_VIEW,
+        STAGE_LISTS, TILE_LANES, TILE_LIST,
     },
     plan::{Attachment, BufferId, DrawCount, Format, ImageId, Load},
     renderer::{Raster, RenderError},
@@ -127,14 +127,12 @@ pub(super) fn in_compute(
     (slot, target): (&'static str, Supply),
 ) {
     let capacity = |kind| shot.lists.capacity(stage as u32, kind);
-    let block_lanes = BLOCK_TILES * BLOCK_TILES * BLOCK_LANES;
-    let tile_threads =
-        capacity(TILE_LIST) * u64::from(TILE_LANES) + capacity(BLOCK_LIST) * u64::from(block_lanes);
+    let tiles = capacity(TILE_LIST) + capacity(BLOCK_LIST) * u64::from(BLOCK_TILES * BLOCK_TILES);
     frame
         .run(stage.names().small, small)
         .bind(slot, target)
         .stride(capacity(DRAWN_LIST) * u64::from(CLUSTER_TRIANGLES));
-    frame.run(stage.names().large, large).bind(slot, target).stride(tile_threads);
+    frame.run(stage.names().large, large).bind(slot, target).stride(tiles * u64::from(TILE_LANES));
 }
 
 /// One instance of the generic mesh for each cluster that a stage lists.

@@ -16,6 +16,7 @@ use glam::UVec2;
 use queue::{Drawn, Queue, Sent};
 pub use stats::{ClusterCounts, FrameStats, Totals};
 
+pub use crate::clusters::ClusterStore;
 use crate::{
     backend::{Backend, DeviceInfo},
     collision::Query,
@@ -35,7 +36,12 @@ const MOST_ATTEMPTS: u32 = 12;
 /// calling this lets it happen while a device opens.
 pub fn prepare(scene: &Scene) {
     // A geometry that fails is reported by the first frame.
-    _ = resident::clusters_of(scene);
+    _ = resident::clusters_of(scene, None);
+}
+
+/// Like [`prepare`], but a large scene's clusters go through `store`.
+pub fn prepare_with(scene: &Scene, store: &dyn ClusterStore) {
+    _ = resident::clusters_of(scene, Some(store));
 }
 
 /// Keeps a scene on a device, and plans its frames.

@@ -26,11 +26,11 @@ use textures::Textures;
 
 use crate::{
     cascades::Extent,
-    clusters::Clustered,
+    clusters::{ClusterStore, Clustered},
     frame::Loader,
-    layout::{Instance, Light, Vertex},
+    layout::{CLUSTER_TRIANGLES, Instance, Light, Vertex},
     renderer::{RenderError, Tier},
-    scene::{NodeId, Revision, Scene},
+    scene::{Geometry, NodeId, Revision, Scene},
     shaders::Features,
 };
 
@@ -54,15 +54,28 @@ pub(crate) struct Resident {
 }
 
 /// Each geometry's clusters, which are built on every core the first time that they are asked for.
-pub(crate) fn clusters_of(scene: &Scene) -> Result<Vec<&Clustered>, RenderError> {
+pub(crate) fn clusters_of<'a>(
+    scene: &'a Scene,
+    store: Option<&dyn ClusterStore>,
+) -> Result<Vec<&'a Clustered>, RenderError> {
+    /// A scene with fewer is built in under a second on one core, and is not worth the disk.
+    const STORED_TRIANGLES: usize = 100_000;
     let mut by_size: Vec<_> =
         scene.geometries.iter().filter(|stored| stored.clustered.get().is_none()).collect();
     // Largest first, so that no core starts a long one last.
     by_size.sort_by_key(|stored| std::cmp::Reverse(stored.data.indices.len()));
-    by_size.into_iter().par_bridge().for_each(|stored| _ = stored.clustered());
+    let triangles: usize = by_size.iter().map(|stored| stored.data.triangle_count()).sum();
+    let store = store.filter(|_| triangles >= STORED_TRIANGLES);
+    // One cluster is quicker to build than to read.
+    let store_for =
+        |data: &Geometry| store.filter(|_| data.triangle_count() > CLUSTER_TRIANGLES as usize);
+    by_size
+        .into_iter()
+        .par_bridge()
+        .for_each(|stored| _ = stored.clustered(store_for(&stored.data)));
     let refused = |index, problem| RenderError::Geometry { index, problem: format!("{problem}") };
     (scene.geometries.iter().enumerate())
-        .map(|(index, stored)| stored.clustered().map_err(|problem| refused(index, problem)))
+        .map(|(index, stored)| stored.clustered(None).map_err(|problem| refused(index, problem)))
         .collect()
 }
 
@@ -76,7 +89,7 @@ impl Resident {
         loader: &mut Loader,
         expect_bytes: impl FnOnce(u64),
     ) -> Result<Self, RenderError> {
-        let (clustered, extent) = rayon::join(|| clusters_of(scene), || Extent::of(scene));
+        let (clustered, extent) = rayon::join(|| clusters_of(scene, None), || Extent::of(scene));
         let (clustered, mut anchors, mut room) = (clustered?, Anchors::new(scene), Room::EMPTY);
         let stored = || scene.geometries.iter().zip(&clustered);
         let geometries: Vec<_> = stored()

@@ -25,7 +25,11 @@ pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
 
-use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds};
+use crate::{
+    bounds::Aabb,
+    clusters::{ClusterStore, Clustered},
+    pose::DeformBounds,
+};
 
 /// Why a scene refused an addition or an edit. The scene is as it was before.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,8 +65,15 @@ pub(crate) struct StoredGeometry {
 
 impl StoredGeometry {
     /// Built the first time that it is asked for: the software reference never does.
-    pub fn clustered(&self) -> Result<&Clustered, &meshoptimizer_rs::Error> {
-        self.clustered.get_or_init(|| Clustered::of(&self.data)).as_ref()
+    pub fn clustered(
+        &self,
+        store: Option<&dyn ClusterStore>,
+    ) -> Result<&Clustered, &meshoptimizer_rs::Error> {
+        let build = || match store {
+            Some(store) => Clustered::through(store, &self.data),
+            None => Clustered::of(&self.data),
+        };
+        self.clustered.get_or_init(build).as_ref()
     }
 }
 

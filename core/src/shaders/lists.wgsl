@@ -26,7 +26,7 @@ fn list_length(list: u32) -> u32 {
 // The threads to give each of `count` entries: a power of two from `least` to `most`. A short list
 // cannot fill the device, and ends sooner if each thread does less.
 fn lanes_for(count: u32, threads: u32, least: u32, most: u32) -> u32 {
-    return 1u << firstLeadingBit(clamp(threads / (2u * count + 1u), least, most));
+    return 1u << firstLeadingBit(clamp(threads / (4u * count + 1u), least, most));
 }
 
 fn entry_of(list: u32, index: u32) -> vec4u {

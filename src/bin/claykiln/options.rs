@@ -32,6 +32,9 @@ pub struct Drawing {
     /// Write the statistics as JSON.
     #[arg(long, value_name = "FILE.json")]
     pub stats: Option<PathBuf>,
+    /// Where large scenes' clusters are kept [default: claykiln in the platform's cache folder].
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
     #[command(flatten)]
     pub content: Content,
     #[command(flatten)]

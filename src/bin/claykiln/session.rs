@@ -3,7 +3,7 @@
 use std::{panic::resume_unwind, thread};
 
 use anyhow::Result;
-use claykiln::{Backend, DeviceError, Renderer};
+use claykiln::{Backend, Cache, DeviceError, Renderer};
 
 use crate::{
     options::Drawing,
@@ -15,14 +15,20 @@ use crate::{
 pub fn open(options: &Drawing, play: Play, progress: &Progress) -> Result<(Shot, Renderer)> {
     let wanted = options.device.for_renderer();
     let may_use_gpu = wanted.backend != Some(Backend::Reference);
+    let cache = options.cache_dir.as_ref().map(Cache::at).or_else(Cache::of_user);
+    let prepare = |shot: &Shot| {
+        progress.stage("building clusters");
+        cache
+            .as_ref()
+            .map_or_else(|| claykiln::prepare(&shot.scene), |cache| cache.prepare(&shot.scene));
+    };
     // Scoped, so that the process never exits while a driver is starting.
     let (shot, renderer) = thread::scope(|scope| -> Result<_> {
         let opening = scope.spawn(|| Renderer::new(&wanted));
         let shot = Shot::load(options, play, progress)?;
-        // Once the device is known, loading prepares the scene if it has need to.
+        // The reference needs no clusters, but a device that is this slow to open is a GPU.
         if may_use_gpu && !opening.is_finished() {
-            progress.stage("building clusters");
-            claykiln::prepare(&shot.scene);
+            prepare(&shot);
         }
         progress.stage("opening the device");
         Ok((shot, opening.join().unwrap_or_else(|panic| resume_unwind(panic))?))
@@ -37,6 +43,9 @@ pub fn open(options: &Drawing, play: Play, progress: &Progress) -> Result<(Shot,
             "note: {reason}; falling back to software ({} on {}). See `claykiln doctor`.",
             device.backend, device.name
         ));
+    }
+    if renderer.tier().is_some() {
+        prepare(&shot);
     }
     Ok((shot, renderer))
 }
