@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use claykiln_core::backend::{
@@ -23,6 +23,11 @@ use crate::record::{Recorder, Scratch};
 use crate::resources::Resources;
 use crate::staging::StagingPool;
 use crate::validation;
+
+/// A core that sleeps until the device's interrupt can wake 0.4 ms late, which is most of a short
+/// frame. Naps keep it near to waking for a tenth of the cost of spinning, so a wait begins with them.
+const NAP: Duration = Duration::from_micros(10);
+const NAPPING: Duration = Duration::from_millis(2);
 
 /// The devices that [`VulkanBackend::open`] chooses from, in the order of their indices.
 ///
@@ -130,7 +135,12 @@ impl VulkanBackend {
         let start = ThreadTime::now();
         // SAFETY: the semaphore is this device's. The wait ends, because that value has been
         // submitted and a lost device returns an error.
-        unsafe { self.device.wait_semaphores(&wait, u64::MAX) }.during("waiting for a frame")?;
+        let wait_ns = |timeout| unsafe { self.device.wait_semaphores(&wait, timeout) };
+        let last_nap = Instant::now() + NAPPING;
+        while wait_ns(0) == Err(vk::Result::TIMEOUT) && Instant::now() < last_nap {
+            std::thread::sleep(NAP);
+        }
+        wait_ns(u64::MAX).during("waiting for a frame")?;
         let spent = start.elapsed();
         self.reclaim()?;
         Ok(spent.as_secs_f64() * 1e3)

@@ -5,7 +5,9 @@ use std::task::{Context, Poll, Waker};
 
 use claykiln_core::backend::{Backend, FRAMES_IN_FLIGHT, FrameResults};
 use claykiln_core::plan::UploadTarget;
+use claykiln_core::renderer::GpuRenderer;
 use claykiln_golden::contract::{SCALE_WGSL, Script, read, words, write};
+use claykiln_golden::scenes;
 use pollster::block_on;
 
 #[test]
@@ -42,4 +44,21 @@ fn a_steady_frame_allocates_nothing() {
     rounds(3);
     assert_eq!(allocation_counter::measure(|| rounds(5)).count_total, 0);
     assert_eq!(words(&results, 0), [24; 4]);
+}
+
+#[test]
+fn nor_does_planning_an_animated_scene() {
+    let (scene, mut view) = (scenes::find("skin").unwrap().build)();
+    let mut renderer = GpuRenderer::new(super::open(), None, None).unwrap();
+    let mut frames = |count| {
+        for _ in 0..count {
+            view.time_s += 0.1;
+            renderer.submit(&scene, &view).unwrap();
+            let finished = pin!(renderer.finish()).poll(&mut Context::from_waker(Waker::noop()));
+            assert_eq!(finished, Poll::Ready(Ok(())));
+        }
+    };
+    frames(8);
+    assert_eq!(allocation_counter::measure(|| frames(4)).count_total, 0);
+    assert!(renderer.stats().vertices_deformed > 0);
 }
