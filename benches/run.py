@@ -6,6 +6,7 @@ Writes results.json after every run, and at the end tables.md. Pictures go besid
 import argparse
 import math
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,12 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from figures import Results, Run, RunError, measure
-from tables import FULL_DETAIL, grown, report
+from tables import EMPTY_CACHE, FULL_DETAIL, grown, report
 
 BENCHES = Path(__file__).resolve().parent
 TARGET = BENCHES.parent / "target"
 
-PARTS = ("claykiln", "full-detail", "growth", "bevy")
+PARTS = ("claykiln", "full-detail", "growth", "empty-cache", "bevy")
 
 CLAYKILN_PICTURE = "--post off --ambient 0.3 --background a0c4ed --tonemap neutral"
 """What the peer always draws."""
@@ -84,6 +85,8 @@ def jobs(scenes: Sequence[str], parts: Sequence[str], scale: float) -> Iterator[
             yield Job(scene, scale, "claykiln", FULL_DETAIL)
         if "growth" in parts:
             yield Job(scene, grown(scale), "claykiln")
+        if "empty-cache" in parts:
+            yield Job(scene, scale, "claykiln", EMPTY_CACHE)
         if "bevy" in parts:
             yield from (Job(scene, scale, "bevy", row) for row in BEVY_ROWS[scene])
 
@@ -117,15 +120,20 @@ def make_scenes(todo: Sequence[Job], folder: Path) -> None:
 
 def time_job(job: Job, program: Path, args: argparse.Namespace, warm_up: bool) -> Run:
     command = [str(program.resolve()), str(job.file(args.scene_dir.resolve()))]
-    command += ["--size", args.size, "--shadow-distance", "200", *job.options.split()]
+    command += ["--size", args.size, "--shadow-distance", "200"]
+    command += [] if job.options == EMPTY_CACHE else job.options.split()
+    cache = args.scene_dir.resolve() / "cache"
     if job.program == "claykiln":
         command.insert(1, "bench")
+        command += ["--cache-dir", str(cache)]
         # Named, so that a missing driver is a failure and not a run of the software reference.
         command += ["--backend", "vulkan", "--json", *CLAYKILN_PICTURE.split()]
         command += shlex.split(args.claykiln_options)
     if warm_up:
         short = ["--warmup", "1"] if job.program == "bevy" else []
         measure([*command, "--frames", "4", *short], args.timeout)
+    if job.options == EMPTY_CACHE and cache.exists():
+        shutil.rmtree(cache)
     command += ["--frames", str(args.frames)]
     if job.program == "claykiln" or job.options == BEVY_ROWS[job.scene][0]:
         picture = args.out.resolve() / f"{job.name.replace(' --', '-').replace(' ', '-')}.png"
@@ -147,11 +155,11 @@ def main() -> int:
     args.out.mkdir(parents=True, exist_ok=True)
 
     failures = 0
-    warm: set[tuple[str, str]] = set()
+    warm: set[tuple[str, str, float]] = set()
     for job in todo:
-        # A program's first run on a scene follows a short one that fills the driver's shader cache.
-        is_cold = (job.program, job.scene) not in warm
-        warm.add((job.program, job.scene))
+        # A program's first run on a scene follows a short one that fills the caches.
+        is_cold = (job.program, job.scene, job.scale) not in warm
+        warm.add((job.program, job.scene, job.scale))
         try:
             run = time_job(job, programs[job.program], args, is_cold)
         except RunError as error:

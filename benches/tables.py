@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from figures import Run
 
 FULL_DETAIL = "--lod-error 0"
+EMPTY_CACHE = "empty-cache"
 GROWTH = 10
 """How many times as large the scenes of the growth test are."""
 
@@ -26,6 +27,7 @@ AGAINST_BEVY = (
     Target(f"Frame time, `{FULL_DETAIL}` (ms)", "frame_ms", 5, 15, FULL_DETAIL),
     Target("CPU time a frame (ms)", "cpu_ms", 30, 100),
     Target("Start to first frame (s)", "first_frame_s", 1, 3),
+    Target("Start to first frame, empty cache (s)", "first_frame_s", 1, 3, EMPTY_CACHE),
     Target("Peak host memory (MiB)", "peak_rss_mib", 1, 2),
 )
 """Bevy's best figure over Claykiln's is at least this."""
