@@ -10,7 +10,7 @@ import package::coverage::{
     wide_area,
 };
 import package::culling::{DEPTH_SLACK, Footprint, is_hidden};
-import package::lists::{entry_of, list_length, list_of};
+import package::lists::{entry_of, list_length, list_of, listed_view};
 import package::records::{
     BASE_COLOR_MAP, BLOCK_LIST, BLOCK_TILES, CULL_FULLY, GROUP_THREADS, IS_MASKED, Instance, TILE_LANES, TILE_LIST,
     read_material,
@@ -163,7 +163,7 @@ fn draw_tile(entry: vec4u, skip: vec2u, lane: vec2u) {
     if any(skip >= bytes.xy) {
         return;
     }
-    let view = bytes.z;
+    let view = listed_view(bytes.z);
     let instance = instances[entry.x];
     let corners = corners_of(instance, entry.y);
     let clip = clip_triangle(instance, corners, view);

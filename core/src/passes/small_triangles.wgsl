@@ -110,8 +110,11 @@ fn draw_triangle(drawn: Drawn, instance: Instance, slot: u32) {
         let most = max(a.at, max(b.at, c.at));
         bounds.first = max(-(-least >> vec2u(STEP_BITS)), vec2i());
         bounds.last = min(most >> vec2u(STEP_BITS), vec2i(frame.views[drawn.view].size) - 1);
+        if any(bounds.first > bounds.last) {
+            return;
+        }
         let area = wide_area(a, b, c);
-        if any(bounds.first > bounds.last) || area == 0li || !is_face_drawn(instance.flags, drawn.view, area > 0li) {
+        if area == 0li || !is_face_drawn(instance.flags, drawn.view, area > 0li) {
             return;
         }
         let size = bounds.last - bounds.first + 1;

@@ -18,9 +18,10 @@ const NO_PYRAMID = 0u;
 const EARLIER_PYRAMID = 1u;
 const OWN_PYRAMID = 2u;
 
-// Room for rounding: as a share of a position, in pixels, and as a share of a depth.
+// Room for rounding: as a share of a position, in pixels (some hardware snaps to 1/16 of one), and as
+// a share of a depth.
 const POSITION_SLACK = 1e-6;
-const PIXEL_SLACK = 1.0 / 64.0;
+const PIXEL_SLACK = 1.0 / 16.0;
 const DEPTH_SLACK = 1e-4;
 // A box that covers more of the coarsest cells than this is drawn untested.
 const MOST_CELLS = 48u;

@@ -69,6 +69,13 @@ fn drawn_entry(instance: u32, cluster: Cluster, view: u32, side: u32) -> vec4u {
     return vec4u(instance, cluster.first_triangle, pack4xU8(vec4u(cluster.triangles, view, side, 0u)), indices);
 }
 
+// An entry's view. Only the shadow stage has more than one, and elsewhere the device can read the
+// view's constants once for all its threads.
+fn listed_view(view: u32) -> u32 {
+    @if(DEPTH_ONLY) return view;
+    @else return stage.view;
+}
+
 struct Drawn {
     instance: u32,
     first_triangle: u32,
@@ -81,5 +88,5 @@ struct Drawn {
 fn drawn_at(index: u32) -> Drawn {
     let entry = entry_of(list_of(stage.index, DRAWN_LIST), index);
     let bytes = unpack4xU8(entry.z);
-    return Drawn(entry.x, entry.y, bytes.x, bytes.y, bytes.z, entry.w);
+    return Drawn(entry.x, entry.y, bytes.x, listed_view(bytes.y), bytes.z, entry.w);
 }
