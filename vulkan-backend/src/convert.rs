@@ -15,6 +15,7 @@ pub(crate) fn format(format: Format) -> vk::Format {
         Format::Rgba32Float => vk::Format::R32G32B32A32_SFLOAT,
         Format::R32Uint => vk::Format::R32_UINT,
         Format::Rg32Uint => vk::Format::R32G32_UINT,
+        Format::Rgba32Uint => vk::Format::R32G32B32A32_UINT,
         Format::Depth32Float => vk::Format::D32_SFLOAT,
     }
 }

@@ -58,7 +58,8 @@ pub(super) fn build(
     };
     let groups = clusterlod::build(config, mesh, workspace)?;
 
-    let details = details(&geometry.positions, &groups);
+    let poses = [geometry.positions.as_slice(), &importance.probed];
+    let details = details(poses, &groups);
     let mut patches = Vec::new();
     for (output, &parent) in groups.into_iter().zip(&details) {
         patches.extend(output.clusters.into_iter().map(|cluster| {
@@ -77,14 +78,17 @@ pub(super) fn build(
     Ok(patches)
 }
 
-/// The error of a simplification, with that of the earlier ones that it builds on.
-fn total_error(positions: &[Vec3], before: &[u32], after: &[u32], earlier: f32, mean: f32) -> f32 {
+/// The error of a simplification, with that of the earlier ones that it builds on. A morph
+/// may enlarge a shape, so it is measured in the probing pose as well as at rest.
+fn total_error(poses: [&[Vec3]; 2], before: &[u32], after: &[u32], earlier: f32, mean: f32) -> f32 {
     let known = (WORST_FROM_MEAN * mean - earlier).max(0.0);
-    (earlier + deviation(positions, before, after, known)).clamp(LEAST_ERROR, NEVER / 2.0)
+    let poses = poses.into_iter().filter(|positions| !positions.is_empty());
+    let worst = poses.fold(known, |known, positions| deviation(positions, before, after, known));
+    (earlier + worst).clamp(LEAST_ERROR, NEVER / 2.0)
 }
 
 /// The detail of what each group is simplified into. A group comes after those that it is made of.
-fn details(positions: &[Vec3], groups: &[GroupOutput]) -> Vec<Detail> {
+fn details(poses: [&[Vec3]; 2], groups: &[GroupOutput]) -> Vec<Detail> {
     let mut simplified = vec![Vec::new(); groups.len()];
     for cluster in groups.iter().flat_map(|output| &output.clusters) {
         if let Some(indices) = simplified.get_mut(cluster.refined as usize) {
@@ -101,7 +105,7 @@ fn details(positions: &[Vec3], groups: &[GroupOutput]) -> Vec<Detail> {
         let error = if after.is_empty() {
             NEVER
         } else {
-            total_error(positions, &before, &after, earlier, mean)
+            total_error(poses, &before, &after, earlier, mean)
         };
         details.push(Detail { sphere: Vec3::from(center).extend(radius), error });
     }
@@ -140,7 +144,13 @@ fn add_tail(
             break;
         }
         let never = root.parent;
-        root.parent.error = total_error(positions, &root.indices, &indices, root.own.error, error);
+        root.parent.error = total_error(
+            [positions, &importance.probed],
+            &root.indices,
+            &indices,
+            root.own.error,
+            error,
+        );
         let coarser = Patch { indices, own: root.parent, parent: never, level: root.level + 1 };
         patches.push(coarser);
     }

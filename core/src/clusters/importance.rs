@@ -21,6 +21,8 @@ pub(super) struct Importance {
     pub weights: Vec<f32>,
     /// A bit for each number whose jumps must stay where they are.
     pub seams: u32,
+    /// The positions in the probing pose, if the geometry deforms.
+    pub probed: Vec<Vec3>,
 }
 
 impl Importance {
@@ -53,7 +55,8 @@ impl Importance {
         if components == 0 {
             values.resize(geometry.positions.len(), 0.0);
         }
-        Self { values, weights: vec![1.0; components.max(1)], seams }
+        let probed = geometry.positions.iter().zip(&bend).map(|(rest, offset)| rest + offset);
+        Self { values, weights: vec![1.0; components.max(1)], seams, probed: probed.collect() }
     }
 
     pub fn attributes(&self) -> Result<Attributes<'_>, meshopt::Error> {

@@ -3,7 +3,11 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec4};
 
 use super::*;
-use crate::{demo::shapes, layout::CLUSTER_TRIANGLES, scene::Influences};
+use crate::{
+    demo::shapes,
+    layout::CLUSTER_TRIANGLES,
+    scene::{Influences, MorphTarget},
+};
 
 /// The triangles that are drawn where `unseen` gives the error that a sphere may have.
 fn cut(geometry: &Geometry, unseen: impl Fn(Vec4) -> f32) -> Vec<[u32; 3]> {
@@ -196,4 +200,17 @@ fn stored_clusters_serve_only_when_whole_and_of_the_same_geometry() {
     assert_eq!(builds_after(&ball, |bytes| bytes.truncate(200)), 3);
     ball.uvs[0][5].x += 0.25;
     assert_eq!(builds_after(&ball, |_| ()), 4);
+}
+
+#[test]
+fn a_shape_that_a_morph_enlarges_keeps_the_detail_of_its_full_size() {
+    let (full, mut hidden) = (shapes::sphere(1.0, 32), shapes::sphere(0.001, 32));
+    let positions =
+        full.positions.iter().zip(&hidden.positions).map(|(to, from)| to - from).collect();
+    hidden.morph_targets = vec![MorphTarget { positions, ..MorphTarget::default() }];
+    for corners in cut(&hidden, |_| 0.05) {
+        let middle =
+            corners.map(|vertex| full.positions[vertex as usize]).iter().sum::<Vec3>() / 3.0;
+        assert!(middle.length() > 0.9, "{middle}");
+    }
 }

@@ -30,10 +30,12 @@ fn is_chosen(view: u32, instance: Instance, rows: mat3x4f, cluster: Cluster) -> 
 // Facing is the same in every affine space, so the eye is taken into the mesh's own.
 fn faces_away(view: u32, instance: Instance, turn: mat3x3f, centre: vec3f, cluster: Cluster) -> bool {
     let eye = frame.views[view].eye;
-    let from_eye = (centre * eye.w - eye.xyz) * cofactors(turn);
-    let volume = determinant(turn);
+    // Without its scale, the matrix's products stay in range for a tiny or vast instance.
+    let unscaled = turn * (1.0 / instance.scale);
+    let from_eye = (centre * eye.w - eye.xyz) * cofactors(unscaled);
+    let volume = determinant(unscaled);
     let cone = unpack4x8snorm(cluster.cone);
-    let radius = length(cluster.half_size) * abs(volume) * eye.w;
+    let radius = length(cluster.half_size) * instance.scale * abs(volume) * eye.w;
     return !has(instance.flags, IS_DOUBLE_SIDED)
         && sign(volume) * dot(from_eye, cone.xyz) > (cone.w + CONE_SLACK) * length(from_eye) + radius;
 }

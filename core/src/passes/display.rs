@@ -1,6 +1,6 @@
 //! Tone maps a sample, and adds it to the picture.
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 
 use super::Shot;
 use crate::{
@@ -31,11 +31,15 @@ pub(super) fn display(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, 
         samples: shot.samples,
     };
     frame.constants("display", &display);
-    frame.buffer::<Vec4>(
-        "sample_sums",
-        if shot.samples > 1 { view.size.element_product().into() } else { 0 },
-    )?;
+    let sums_size = if shot.samples > 1 { view.size } else { UVec2::ONE };
+    let even = frame.storage_image("even sums", Format::Rgba32Uint, sums_size)?;
+    let odd = frame.storage_image("odd sums", Format::Rgba32Uint, sums_size)?;
+    let (earlier, sums) = if shot.sample.is_multiple_of(2) { (odd, even) } else { (even, odd) };
     let picture = frame.storage_image("picture", Format::Rgba8Unorm, view.size)?;
-    frame.run("display", Shader::Display).cover(view.size);
+    frame
+        .run("display", Shader::Display)
+        .bind("earlier_sums", earlier)
+        .bind("sample_sums", sums)
+        .cover(view.size);
     Ok(picture)
 }

@@ -6,8 +6,9 @@ import package::vectors::{cofactors, largest};
 
 var<uniform> display: Display;
 var radiance: texture_2d<f32>;
-// The samples so far, premultiplied.
-var<storage, read_write> sample_sums: array<vec4f>;
+// The bits of the premultiplied sum of the samples, before this one and with it.
+var earlier_sums: texture_2d<u32>;
+var sample_sums: texture_storage_2d<rgba32uint, write>;
 var picture: texture_storage_2d<rgba8unorm, write>;
 
 // White under every curve, and small enough to square.
@@ -71,13 +72,14 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     if light.a > 0.0 || frame.shows_sky != 0u {
         sum = vec4f(saturate(tone_mapped(min(light.rgb * display.exposure, vec3f(BLINDING)))), 1.0);
     }
+    if display.sample_index > 0u {
+        sum += bitcast<vec4f>(textureLoad(earlier_sums, thread.xy, 0));
+    }
     if display.samples > 1u {
-        let at = thread.y * size.x + thread.x;
-        if display.sample_index > 0u {
-            sum += sample_sums[at];
-        }
-        sample_sums[at] = sum;
+        textureStore(sample_sums, thread.xy, bitcast<vec4u>(sum));
     }
     let color = srgb_encoded(sum.rgb / max(sum.a, 1.0));
-    textureStore(picture, thread.xy, vec4f(color, sum.a / f32(display.sample_index + 1u)));
+    // Devices may round either way as they store.
+    let bytes = floor(255.0 * vec4f(color, sum.a / f32(display.sample_index + 1u)) + 0.5);
+    textureStore(picture, thread.xy, bytes / 255.0);
 }

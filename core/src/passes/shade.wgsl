@@ -61,7 +61,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     if seen.depth > 0.0 {
         out = vec4f(clamp(radiance_of(view, pixel, seen, to_eye), vec3f(), vec3f(MAX_RADIANCE)), 1.0);
     } else if frame.shows_sky != 0u || view == MIRROR_VIEW {
-        out = vec4f(sky_radiance(-to_eye, 0.0), 0.0);
+        out = vec4f(min(sky_radiance(-to_eye, 0.0), vec3f(MAX_RADIANCE)), 0.0);
     }
-    textureStore(shaded, pixel, out);
+    // To the nearest half float. NVIDIA's stores round toward zero, which would darken the picture.
+    textureStore(shaded, pixel, bitcast<vec4f>((bitcast<vec4u>(out) + 0x1000u) & vec4u(~0x1fffu)));
 }

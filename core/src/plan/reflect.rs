@@ -72,6 +72,7 @@ fn slot_kind(space: AddressSpace, ty: &TypeInner) -> Option<SlotKind> {
                 StorageFormat::Rgba32Float => Format::Rgba32Float,
                 StorageFormat::R32Uint => Format::R32Uint,
                 StorageFormat::Rg32Uint => Format::Rg32Uint,
+                StorageFormat::Rgba32Uint => Format::Rgba32Uint,
                 _ => return None,
             }),
             _ => return None,

@@ -82,6 +82,7 @@ pub enum Format {
     Rgba32Float,
     R32Uint,
     Rg32Uint,
+    Rgba32Uint,
     Depth32Float,
 }
 
@@ -91,7 +92,7 @@ impl Format {
         match self {
             Self::Rgba8Unorm | Self::Rgba8UnormSrgb | Self::R32Uint | Self::Depth32Float => 4,
             Self::Rgba16Float | Self::Rg32Uint => 8,
-            Self::Rgba32Float => 16,
+            Self::Rgba32Float | Self::Rgba32Uint => 16,
         }
     }
 }

@@ -140,6 +140,22 @@ impl<B: Backend> GpuRenderer<B> {
         view: &View,
         progress: &mut dyn FnMut(f32),
     ) -> Result<(), RenderError> {
+        self.catch_up(scene, view, progress)?;
+        // The next frame may write the same places again, which one plan must not.
+        if self.frame.plan().uploads.is_empty() {
+            Ok(())
+        } else {
+            self.queue.send(&mut self.frame, Sent::Uploads)
+        }
+    }
+
+    /// Like [`Self::load`], but small uploads are left in the plan, for the frame that follows.
+    fn catch_up(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        progress: &mut dyn FnMut(f32),
+    ) -> Result<(), RenderError> {
         view.validate()?;
         let edits = self
             .resident
@@ -202,10 +218,9 @@ impl<B: Backend> GpuRenderer<B> {
     pub async fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, RenderError> {
         self.finish().await?;
         let asked = std::mem::take(&mut self.asked);
-        let (answered, shortfalls) =
-            (self.queue.answers.len(), |this: &Self| this.queue.shortfalls);
+        let answered = self.queue.answers.len();
         for _ in 0..MOST_ATTEMPTS {
-            let before = shortfalls(self);
+            let before = self.queue.shortfalls;
             self.queue.answers.truncate(answered);
             if view.labels.motion {
                 let camera = view.earlier_camera.unwrap_or(view.camera);
@@ -213,14 +228,14 @@ impl<B: Backend> GpuRenderer<B> {
                     View { camera, time_s: view.time_s - View::MOTION_INTERVAL_S, ..view.clone() };
                 self.submit_sample(scene, &earlier, [0, view.samples], Asked::default())?;
             }
+            self.catch_up(scene, view, &mut |_| ())?;
+            self.resident.iter_mut().for_each(|resident| resident.refit(scene));
             for sample in 0..view.samples {
-                self.load(scene, view, &mut |_| ())?;
-                self.resident.iter_mut().for_each(|resident| resident.refit(scene));
                 let asked = if sample == 0 { asked.clone() } else { Asked::default() };
                 self.plan_and_send(scene, view, [sample, view.samples], asked)?;
             }
             let picture = self.picture().await?;
-            if shortfalls(self) == before {
+            if self.queue.shortfalls == before {
                 return Ok(picture);
             }
         }
@@ -234,7 +249,7 @@ impl<B: Backend> GpuRenderer<B> {
         sample: [u32; 2],
         asked: Asked,
     ) -> Result<(), RenderError> {
-        self.load(scene, view, &mut |_| ())?;
+        self.catch_up(scene, view, &mut |_| ())?;
         self.plan_and_send(scene, view, sample, asked)
     }
 
@@ -280,6 +295,8 @@ impl<B: Backend> GpuRenderer<B> {
             Ok(outputs) => outputs,
             Err(error) => {
                 self.frame.drop_work();
+                // The lengths that this frame needed must not be held against a smaller one.
+                self.queue.capacities = passes::Capacities::UNKNOWN;
                 self.queue.send(&mut self.frame, Sent::Uploads)?;
                 return Err(error);
             }

@@ -219,3 +219,31 @@ fn a_rasteriser_or_tier_that_the_device_lacks_is_refused() {
     assert!(refusal(Some(Tier::Bindless), None).contains("descriptor indexing"));
     assert!(refusal(None, Some(Raster::Compute)).contains("64-bit atomics"));
 }
+
+#[test]
+fn an_edit_that_was_loaded_ahead_is_not_written_twice_in_one_plan() {
+    let (mut renderer, mut scene) = (renderer(FAST), scene(1));
+    for height in [1.0, 2.0] {
+        renderer.load(&scene, &view(), &mut |_| ()).unwrap();
+        scene.set_transform(NodeId(5), DVec3::Y * height).unwrap();
+    }
+    assert_eq!(frame(&mut renderer, &scene, &view()).uploads.len(), 1);
+}
+
+#[test]
+fn the_largest_picture_of_many_samples_fits_the_limits_of_webgpu() {
+    let (mut renderer, scene) = (renderer(Limits::WEBGPU), scene(1));
+    let view = View { size: UVec2::splat(View::MAX_SIDE), samples: 2, ..view() };
+    assert_eq!(renderer.submit_sample(&scene, &view, [1, 2], Asked::default()), Ok(()));
+}
+
+#[test]
+fn lists_that_one_view_outgrew_are_not_held_against_the_next() {
+    let (mut renderer, scene) = (renderer(FAST), scene(1));
+    frame(&mut renderer, &scene, &view());
+    let resident = renderer.resident.as_ref().unwrap();
+    let lists = Lists::new(&renderer.queue.capacities, resident, Raster::Compute, 0, &FAST);
+    renderer.queue.capacities.observe(&passes::Counters([1 << 24; _]), &lists);
+    assert!(matches!(renderer.submit(&scene, &view()), Err(RenderError::TooLarge { .. })));
+    assert_eq!(renderer.submit(&scene, &view()), Ok(()));
+}

@@ -12,6 +12,7 @@ pub(super) fn format(format: Format) -> wgpu::TextureFormat {
         Format::Rgba32Float => wgpu::TextureFormat::Rgba32Float,
         Format::R32Uint => wgpu::TextureFormat::R32Uint,
         Format::Rg32Uint => wgpu::TextureFormat::Rg32Uint,
+        Format::Rgba32Uint => wgpu::TextureFormat::Rgba32Uint,
         Format::Depth32Float => wgpu::TextureFormat::Depth32Float,
     }
 }
