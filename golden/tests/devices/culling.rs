@@ -23,6 +23,7 @@ on_every_device!(
     orthographic_views,
     objects_behind_cut_outs,
     objects_smaller_than_a_pixel,
+    a_quantised_mesh_at_a_tiny_scale,
     golden_scenes_that_tempt_a_culler,
     hidden_and_unseen_casters_keep_their_shadows,
     nothing_that_the_reference_shows_is_culled,
@@ -237,4 +238,18 @@ fn nothing_that_the_reference_shows_is_culled(renderer: &mut Renderer) {
         let lost = &shown - &ids_in(&drawn);
         assert!(lost.is_empty(), "{lost:?} are missing from {eye:?} toward {target:?}");
     }
+}
+
+fn a_quantised_mesh_at_a_tiny_scale(renderer: &mut Renderer) {
+    let build = || {
+        let mut stage = Stage::sunlit();
+        let mesh = stage.mesh(shapes::sphere(8191.0, 32), matte(RED));
+        let tiny = Transform::new(DVec3::ZERO, Quat::IDENTITY, Vec3::splat(6e-9));
+        stage.node(Node::at(tiny).with_mesh(mesh));
+        let (scene, mut view) = stage.seen_from([0.0, 0.0, 1.0], [0.0; 3]);
+        view.camera = Camera::framing(scene.bounds(0.0), view.aspect());
+        (scene, view)
+    };
+    let [picture] = &assert_unchanged(renderer, build, &[STAY])[..] else { unreachable!() };
+    assert!(picture.ids.iter().filter(|&&id| id != 0).count() > picture.ids.len() / 20);
 }
