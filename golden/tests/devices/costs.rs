@@ -1,7 +1,6 @@
 //! What a frame may cost, in counts of things done.
 
 use claykiln_core::{
-    demo,
     glam::DVec3,
     scene::{Light, LightKind, Node, Scene},
     view::{Background, Culling, Shadows, ToneMap, View},
@@ -34,9 +33,8 @@ pub fn assert_seven_draws(renderer: &mut Renderer, scene: &Scene, view: &View) {
 fn still_and_animated_objects_with_cascades_and_a_reflection_take_seven_draws(
     renderer: &mut Renderer,
 ) {
-    let scene = demo::scene("plaza").unwrap();
+    let (scene, view) = crate::pictures::demo_at("plaza", [96, 54]);
     assert!(scene.mirror().is_some() && scene.nodes().any(|(_, node)| node.skin.is_some()));
-    let view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), [96, 54]);
     assert_seven_draws(renderer, &scene, &view);
 }
 

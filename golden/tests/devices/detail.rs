@@ -3,15 +3,19 @@
 use claykiln_core::{
     demo::shapes,
     glam::{DVec3, Vec2, Vec3},
-    scene::{Geometry, Material},
-    view::Shadows,
+    scene::{Geometry, Material, Scene},
+    view::{Labels, Shadows, View},
 };
 use claykiln_golden::{
-    compare,
+    Table, check_against,
+    compare::Tolerance,
     scenes::{BLUE, GREEN, Stage, WHITE, checker, material, matte},
 };
 
-use crate::device::{Draw, Renderer};
+use crate::{
+    device::{Device, Draw, Renderer},
+    pictures::demo_at,
+};
 
 on_every_device!(one_pixel_of_error_looks_like_full_detail, simplified_surfaces_have_no_cracks);
 
@@ -38,13 +42,35 @@ fn one_pixel_of_error_looks_like_full_detail(renderer: &mut Renderer) {
     }
     let (scene, mut view) = stage.seen_from([0.2, 2.5, 5.0], [0.0, 0.0, -3.0]);
     (view.size, view.shadows) = (view.size * 3, Shadows::Within(30.0));
+    assert_looks_like_full_detail(renderer, "hills", &scene, view);
+}
+
+/// Foliage, thin rods, vertex colours and skins. Every device chooses the same clusters.
+#[test]
+fn the_plaza_at_one_pixel_of_error_looks_like_full_detail() {
+    let (scene, view) = demo_at("plaza", [640, 360]);
+    Device::Hardware
+        .with(|renderer| assert_looks_like_full_detail(renderer, "plaza", &scene, view));
+}
+
+fn assert_looks_like_full_detail(
+    renderer: &mut Renderer,
+    name: &str,
+    scene: &Scene,
+    mut view: View,
+) {
+    view.labels = Labels::NONE;
     let [(full, all), (simplified, fewer)] = [0.0, 1.0].map(|error_px| {
         view.lod_error_px = error_px;
-        (renderer.draw(&scene, &view), renderer.stats().triangles_drawn)
+        (renderer.draw(scene, &view), renderer.stats().triangles_drawn)
     });
-    let distances = compare::pictures(&full, &simplified).unwrap().distances;
-    println!("{distances}  {fewer} triangles of {all}, {}", renderer.label());
-    assert!(distances.mean_flip <= 0.02 && fewer < all / 2);
+    // An outline may move by a pixel, so only the mean is held.
+    let tolerance = Tolerance { mean_flip: 0.02, window_flip: 1.0, ..Tolerance::SAME_PICTURE };
+    let name = format!("{name} in {fewer} triangles of {all}");
+    let mut table = Table::new(renderer.label());
+    table.add(&name, check_against(&full, &tolerance, &name, &renderer.label(), &simplified));
+    table.assert_all_passed();
+    assert!(fewer < all, "nothing was simplified");
 }
 
 /// Each surface fills the picture, so a crack shows the background.

@@ -5,6 +5,7 @@ use std::{env, process::Command};
 use claykiln_core::{
     demo,
     renderer::{GpuRenderer, Raster, Tier},
+    scene::Scene,
     view::{Labels, View},
 };
 use claykiln_golden::{Table, scenes};
@@ -45,11 +46,17 @@ fn a_driver_without_descriptor_indexing_draws_the_golden_scenes() {
 fn every_device_draws_the_demos_as_the_reference_does() {
     let mut table = Table::new("demos");
     for name in demo::NAMES {
-        let scene = demo::scene(name).unwrap();
-        let mut view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), [320, 180]);
-        view.environment = demo::environment(name);
-        (view.time_s, view.labels, view.lod_error_px) = (2.0, Labels::ALL, 0.0);
+        let (scene, mut view) = demo_at(name, [320, 180]);
+        (view.labels, view.lod_error_px) = (Labels::ALL, 0.0);
         crate::corpus::check_every_device(&mut table, name, &scene, &view);
     }
     table.assert_all_passed();
+}
+
+/// A demo through its own camera, two seconds in.
+pub fn demo_at(name: &str, size: [u32; 2]) -> (Scene, View) {
+    let scene = demo::scene(name).unwrap();
+    let mut view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), size);
+    (view.environment, view.time_s) = (demo::environment(name), 2.0);
+    (scene, view)
 }

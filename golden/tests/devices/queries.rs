@@ -11,7 +11,7 @@ use claykiln_core::{
     scene::{Node, Scene, Transform},
     view::{Labels, View},
 };
-use claykiln_golden::scenes;
+use claykiln_golden::{compare::Tolerance, scenes};
 use pollster::block_on;
 use proptest::{
     array::uniform3,
@@ -159,6 +159,8 @@ fn a_pick_gives_what_the_picture_shows(renderer: &mut Renderer) {
     for (index, picked) in indices.map(|index| index as usize).zip(picks) {
         let label = picked.node.map_or(0, |node| scene.node(node).unwrap().label);
         assert_eq!(label, picture.ids[index], "{picked:?}");
-        assert!((picked.depth - picture.depth[index]).abs() <= 1e-5 * picked.depth, "{picked:?}");
+        // A pick reads the rasteriser's depth, and the label is worked out from the triangle.
+        let (depth, share) = (picture.depth[index], Tolerance::SAME_PICTURE.depth_error);
+        assert!((picked.depth - depth).abs() <= share * depth, "{picked:?} is not at {depth}");
     }
 }
