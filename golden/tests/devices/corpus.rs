@@ -6,14 +6,18 @@ use std::{
 };
 
 use claykiln_core::{
+    environment::Environment,
+    glam::Vec3,
     import::{self, ImportOptions},
-    reference,
     scene::{Scene, Track},
-    view::{Camera, Labels, View},
+    view::{Background, Camera, Labels, Shadows, View},
 };
-use claykiln_golden::Table;
+use claykiln_golden::{Table, compare::Tolerance};
 
-use crate::device::{Device, Draw};
+use crate::{
+    device::{Device, check_every_device},
+    pictures::srgb_error_levels,
+};
 
 /// Files and folders of the corpus that have clips.
 const ANIMATED: [&str; 10] = [
@@ -29,13 +33,7 @@ const ANIMATED: [&str; 10] = [
     "conformance/Animation_SkinType",
 ];
 
-pub fn check_every_device(table: &mut Table, name: &str, scene: &Scene, view: &View) {
-    let expected = reference::render(scene, view).unwrap();
-    for device in Device::ALL {
-        let verdict = device.with(|renderer| renderer.check(name, &expected, scene, view));
-        table.add(&format!("{name}, {device:?}"), verdict);
-    }
-}
+const SAME: &Tolerance = &Tolerance::SAME_PICTURE;
 
 fn models_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
@@ -64,7 +62,7 @@ fn models_that_load_match_the_reference() {
     for path in models_in(corpus.as_ref()) {
         if let Ok(imported) = import::from_path(&path, &ImportOptions::default()) {
             let scene = imported.scene;
-            check_every_device(&mut table, &name_of(&path), &scene, &view_of(&scene, 0.0));
+            check_every_device(&mut table, SAME, &name_of(&path), &scene, &view_of(&scene, 0.0));
         }
     }
     table.assert_all_passed();
@@ -81,7 +79,7 @@ fn animated_models_match_the_reference_at_several_times() {
             scene.play_all(Track::looping(clip)).unwrap();
             for time_s in [0.13, 0.58, 1.9].map(|share| share * duration_s) {
                 let name = format!("{}, clip {} at {time_s:.2} s", name_of(&path), clip.index());
-                check_every_device(&mut table, &name, &scene, &view_of(&scene, time_s));
+                check_every_device(&mut table, SAME, &name, &scene, &view_of(&scene, time_s));
             }
         }
     }
@@ -91,13 +89,21 @@ fn animated_models_match_the_reference_at_several_times() {
 #[test]
 fn benchmark_scenes_match_the_reference_in_at_most_seven_draws() {
     let Some(folder) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
-    let mut table = Table::new("benchmark scenes");
+    // These pictures are textured from edge to edge. Where the driver only approximates the sRGB
+    // curve, that error alone turns a fifth of their bytes by one level and uses up the limit.
+    let is_exact = Device::Hardware.with(srgb_error_levels) < 0.15;
+    let tolerance = if is_exact { *SAME } else { Tolerance { mean_flip: 0.012, ..*SAME } };
+    let mut table = Table::new(format!("benchmark scenes, within {}", tolerance.mean_flip));
     for path in models_in(folder.as_ref()) {
         let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
         let (first, _) = scene.clips().next().unwrap();
         scene.play_all(Track::looping(first)).unwrap();
-        let view = view_of(&scene, 1.0);
-        check_every_device(&mut table, &name_of(&path), &scene, &view);
+        // The picture that `benches/run.py` times.
+        let mut view = view_of(&scene, 1.0);
+        view.environment = Environment::uniform(Vec3::splat(0.3));
+        (view.background, view.shadows) =
+            (Background::Color([0xa0, 0xc4, 0xed]), Shadows::Within(200.0));
+        check_every_device(&mut table, &tolerance, &name_of(&path), &scene, &view);
         for device in Device::ALL {
             device.with(|renderer| crate::costs::assert_seven_draws(renderer, &scene, &view));
         }

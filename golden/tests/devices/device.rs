@@ -11,10 +11,7 @@ use claykiln_core::{
     scene::Scene,
     view::View,
 };
-use claykiln_golden::{
-    Failure,
-    compare::{Distances, Tolerance},
-};
+use claykiln_golden::{Table, check_against, compare::Tolerance};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;
@@ -73,21 +70,27 @@ pub trait Draw {
 
     fn draw(&mut self, scene: &Scene, view: &View) -> Picture;
 
-    /// Draws, and holds the picture against `expected`.
-    fn check(
-        &mut self,
-        name: &str,
-        expected: &Picture,
-        scene: &Scene,
-        view: &View,
-    ) -> Result<Distances, Failure> {
-        let (actual, tolerance) = (self.draw(scene, view), &Tolerance::SAME_PICTURE);
-        claykiln_golden::check_against(expected, tolerance, name, &self.label(), &actual)
-    }
-
     fn assert_draws_as_the_reference(&mut self, name: &str, scene: &Scene, view: &View) {
-        let expected = reference::render(scene, view).unwrap();
-        self.check(name, &expected, scene, view).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let (expected, actual) = (reference::render(scene, view).unwrap(), self.draw(scene, view));
+        check_against(&expected, &Tolerance::SAME_PICTURE, name, &self.label(), &actual)
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+    }
+}
+
+/// Adds to `table` how far each device's picture is from the reference's.
+pub fn check_every_device(
+    table: &mut Table,
+    tolerance: &Tolerance,
+    name: &str,
+    scene: &Scene,
+    view: &View,
+) {
+    let expected = reference::render(scene, view).unwrap();
+    for device in Device::ALL {
+        let (actual, label) =
+            device.with(|renderer| (renderer.draw(scene, view), renderer.label()));
+        let verdict = check_against(&expected, tolerance, name, &label, &actual);
+        table.add(&format!("{name}, {device:?}"), verdict);
     }
 }
 

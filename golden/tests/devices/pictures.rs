@@ -3,16 +3,22 @@
 use std::{env, process::Command};
 
 use claykiln_core::{
-    demo,
+    demo::{self, shapes},
+    glam::Vec4,
+    reference,
     renderer::{GpuRenderer, Raster, Tier},
     scene::Scene,
-    view::{Labels, View},
+    view::{Labels, ToneMap, View},
 };
-use claykiln_golden::{Table, scenes};
+use claykiln_golden::{
+    Table,
+    compare::Tolerance,
+    scenes::{self, Stage},
+};
 
-use crate::device::{Draw, Either, Renderer};
+use crate::device::{Draw, Either, Renderer, check_every_device};
 
-on_every_device!(golden_scenes);
+on_every_device!(golden_scenes, srgb_is_decoded_within_half_a_level);
 
 fn golden_scenes(renderer: &mut Renderer) {
     let mut table = Table::new(renderer.label());
@@ -22,6 +28,33 @@ fn golden_scenes(renderer: &mut Renderer) {
         table.add(golden.name, claykiln_golden::check(golden.name, &renderer.label(), &picture));
     }
     table.assert_all_passed();
+}
+
+/// The worst mean error of a few grey texels against the reference, in 8-bit levels.
+pub fn srgb_error_levels(renderer: &mut Renderer) -> f32 {
+    let error_at = |level: u8| {
+        let mut stage = Stage::default();
+        let grey = Some(stage.texture([1, 1], |_| [level; 4]));
+        let surface = scenes::material(|m| (m.base_color_texture, m.unlit) = (grey, true));
+        // A gradient lets an error of less than one level show in the mean.
+        let mut wall = shapes::quad([1.4, 1.1]);
+        let shades = wall.uvs[0].iter().map(|uv| Vec4::splat(0.8 + 0.13 * uv.x + 0.07 * uv.y));
+        wall.colors = shades.collect();
+        stage.object(wall, surface, [0.0; 3]);
+        let (scene, mut view) = stage.seen_from([0.0, 0.0, 1.0], [0.0; 3]);
+        view.tone_map = ToneMap::None;
+        let pictures = [reference::render(&scene, &view).unwrap(), renderer.draw(&scene, &view)];
+        let [expected, actual] = pictures
+            .map(|picture| picture.color.iter().map(|pixel| u32::from(pixel[0])).sum::<u32>());
+        expected.abs_diff(actual) as f32 / view.size.element_product() as f32
+    };
+    [40, 100, 160, 220].map(error_at).into_iter().fold(0.0, f32::max)
+}
+
+fn srgb_is_decoded_within_half_a_level(renderer: &mut Renderer) {
+    let error = srgb_error_levels(renderer);
+    println!("sRGB is off by {error:.2} levels on {}", renderer.label());
+    assert!(error < 0.5);
 }
 
 /// The loader reads its choice of driver from the environment, so this runs in a child process.
@@ -48,7 +81,7 @@ fn every_device_draws_the_demos_as_the_reference_does() {
     for name in demo::NAMES {
         let (scene, mut view) = demo_at(name, [320, 180]);
         (view.labels, view.lod_error_px) = (Labels::ALL, 0.0);
-        crate::corpus::check_every_device(&mut table, name, &scene, &view);
+        check_every_device(&mut table, &Tolerance::SAME_PICTURE, name, &scene, &view);
     }
     table.assert_all_passed();
 }
