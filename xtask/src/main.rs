@@ -86,7 +86,7 @@ fn lint(sh: &Shell) -> Result<()> {
     step("ruff and mypy", || python::lint(sh))?;
     step("clippy", || {
         let targets = ["--workspace", "--all-targets", "--features", "claykiln-core/criterion"];
-        Ok(cmd!(sh, "cargo clippy {targets...} --locked -- --deny warnings").run()?)
+        Ok(cmd!(sh, "cargo clippy {targets...} --locked --keep-going -- --deny warnings").run()?)
     })?;
     step("clippy for WebAssembly", || web::lint(sh))
 }
