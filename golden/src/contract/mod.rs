@@ -20,7 +20,21 @@ pub use textures::*;
 #[macro_export]
 macro_rules! contract_tests {
     ($open:expr) => {
-        $crate::contract_tests!(
+        $crate::contract_parts!($crate::contract_tests, $open);
+    };
+    ($open:expr; $($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            pollster::block_on($crate::contract::$name($open));
+        }
+    )*};
+}
+
+/// Calls the macro `$then` with `$open`, a semicolon, and the name of each part of the contract.
+#[macro_export]
+macro_rules! contract_parts {
+    ($($then:ident)::+, $open:expr) => {
+        $($then)::+! {
             $open;
             each_pass_sees_what_earlier_ones_wrote,
             clears_and_copies_touch_only_their_bytes,
@@ -40,12 +54,6 @@ macro_rules! contract_tests {
             table_slots_are_reused_with_frames_in_flight,
             large_uploads_arrive_whole,
             memory_levels_off_over_loads_and_unloads
-        );
-    };
-    ($open:expr; $($name:ident),*) => {$(
-        #[test]
-        fn $name() {
-            pollster::block_on($crate::contract::$name($open));
         }
-    )*};
+    };
 }
