@@ -20,6 +20,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
   test             every check: the linters, then the tests, natively and in a browser
   lint             the formatters, linters and type checker alone
   bless [FILTER]   stores new golden pictures and snapshots
+  browser          the browser tests alone
+  page             builds the web page into target/page
   env              prints the tests' variables, for: eval \"$(cargo xtask env)\"";
 
 fn main() -> ExitCode {
@@ -29,6 +31,8 @@ fn main() -> ExitCode {
         ["test"] => in_workspace(test),
         ["lint"] => in_workspace(lint),
         ["bless", ref filter @ ..] => in_workspace(|sh| bless(sh, filter)),
+        ["browser"] => in_workspace(browser),
+        ["page"] => in_workspace(web::page),
         ["env"] => in_workspace(|sh| Environment::set_up(sh).map(|it| print!("{it}"))),
         _ => {
             eprintln!("{USAGE}");
@@ -74,8 +78,12 @@ fn test(sh: &Shell) -> Result<()> {
         step("the backend on the old driver", || Ok(plans.run()?))?;
     }
     step("benchmark script's tests", || python::test(sh))?;
-    let _scenes = sh.push_env("CLAYKILN_BENCH_SCENES", &environment.scenes);
-    step("browser tests", || web::test(sh))
+    step("browser tests", || web::test(sh, &environment.scenes))
+}
+
+fn browser(sh: &Shell) -> Result<()> {
+    web::set_up(sh)?;
+    web::test(sh, &python::small_scenes(sh)?)
 }
 
 fn lint(sh: &Shell) -> Result<()> {

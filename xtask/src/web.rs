@@ -1,40 +1,77 @@
-//! Everything for the browser: a compiler for WebAssembly, Chromium, the pages and their tests.
+//! Everything for the browser: a compiler for WebAssembly, Chromium, the page and its tests.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Cmd, Shell, cmd};
 
+use crate::install;
+
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// Where conda-forge's compiler goes. It has no WebAssembly library for our oldest Rust.
-const CONDA_PREFIX: &str = "target/tools/rust-wasm";
+/// conda-forge has no WebAssembly library for our oldest Rust.
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 
 /// Two compilers cannot share a folder without rebuilding each other's work.
 const BUILD_FOLDER: &str = "target/wasm";
+const TEST_PROFILE: &str = "browser-test";
+/// What the browser tests serve.
+const TEST_SITE: &str = "target/wasm/site";
+const PAGE_FOLDER: &str = "target/page";
 
 /// Installs what [`lint`] and [`test`] need and is missing. `sh` is in the workspace's root.
 pub fn set_up(sh: &Shell) -> Result<()> {
-    if cmd!(sh, "chromium --version").quiet().ignore_stderr().run().is_err() {
-        let install = || {
-            cmd!(sh, "apt-get update -qq").run()?;
-            cmd!(sh, "apt-get install -qq -y --no-install-recommends chromium").run()
-        };
-        install().context("the browser tests need `chromium` on the PATH; install it")?;
+    if !is_installed(sh, "chromium") {
+        install::debian(sh, &["chromium"]).context("there is no `chromium` on the PATH")?;
     }
     Compiler::get(sh).map(drop)
 }
 
-/// Runs clippy on the code as the browser gets it.
+/// Builds the tests' WebAssembly with clippy as the compiler of our own crates. `cargo clippy`
+/// would go through every dependency a second time.
 pub fn lint(sh: &Shell) -> Result<()> {
-    let clippy = Compiler::get(sh)?.cargo(sh, "clippy")?;
-    Ok(clippy.args(["--package", "claykiln-web", "--", "--deny", "warnings"]).run()?)
+    let build = Compiler::get(sh)?
+        .cargo(sh, "build", TEST_PROFILE)?
+        .args(["--target", TARGET, "--package", "claykiln-page", "--package", "claykiln-harness"])
+        .env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver")
+        .env("RUSTFLAGS", "--deny warnings");
+    Ok(build.run()?)
 }
 
-/// Builds the WebAssembly.
-pub fn test(sh: &Shell) -> Result<()> {
-    Ok(Compiler::get(sh)?.cargo(sh, "build")?.args(["--package", "claykiln-web"]).run()?)
+/// Runs the tests in headless Chromium. `scenes` holds the small benchmark scenes.
+pub fn test(sh: &Shell, scenes: &Path) -> Result<()> {
+    lint(sh)?;
+    for name in ["page", "harness"] {
+        bundle(sh, name, TEST_PROFILE, &Path::new(TEST_SITE).join(name))?;
+    }
+    // Naming the whole workspace reuses the build of the native tests.
+    let tests = cmd!(sh, "cargo test --workspace --locked --test browser");
+    let tests = tests.args(["--features", "claykiln-harness/chromium"]);
+    Ok(tests.env("CLAYKILN_BENCH_SCENES", scenes).run()?)
+}
+
+/// Builds the page for use, as static files.
+pub fn page(sh: &Shell) -> Result<()> {
+    let build = Compiler::get(sh)?.cargo(sh, "build", "release")?;
+    build.args(["--target", TARGET, "--package", "claykiln-page"]).run()?;
+    bundle(sh, "page", "release", Path::new(PAGE_FOLDER))?;
+    eprintln!("Serve it with: python3 -m http.server --bind 127.0.0.1 --directory {PAGE_FOLDER}");
+    Ok(())
+}
+
+/// Puts the built crate `web-viewer/{name}` into `folder`, with its HTML and its loader.
+fn bundle(sh: &Shell, name: &str, profile: &str, folder: &Path) -> Result<()> {
+    Compiler::get(sh)?
+        .cargo(sh, "run", TEST_PROFILE)?
+        .args(["--quiet", "--package", "xtask", "--features", "bindgen", "--bin", "bindgen"])
+        .arg(format!("{BUILD_FOLDER}/{TARGET}/{profile}/claykiln_{name}.wasm"))
+        .arg(folder)
+        .run()?;
+    Ok(sh.copy_file(format!("web-viewer/{name}/index.html"), folder)?)
+}
+
+fn is_installed(sh: &Shell, program: &str) -> bool {
+    cmd!(sh, "{program} --version").ignore_stderr().read().is_ok()
 }
 
 /// A Rust toolchain that has the standard library for WebAssembly.
@@ -50,24 +87,17 @@ impl Compiler {
     /// which needs no rustup, and any other has rustup add the target.
     fn get(sh: &Shell) -> Result<Self> {
         if sh.path_exists(cmd!(sh, "rustc --print target-libdir --target {TARGET}").read()?) {
-            return Ok(Self::Own);
+            Ok(Self::Own)
+        } else if is_installed(sh, "micromamba") {
+            Ok(Self::Conda(install::conda(sh, "rust-wasm", &CONDA_PACKAGES)?.join("bin")))
+        } else {
+            let added = cmd!(sh, "rustup target add {TARGET}").run();
+            added.with_context(|| format!("install Rust's standard library for {TARGET}"))?;
+            Ok(Self::Own)
         }
-        let prefix = sh.current_dir().join(CONDA_PREFIX);
-        if !sh.path_exists(prefix.join("lib/rustlib").join(TARGET)) {
-            if cmd!(sh, "micromamba --version").quiet().ignore_stdout().run().is_err() {
-                cmd!(sh, "rustup target add {TARGET}")
-                    .run()
-                    .with_context(|| format!("install Rust's standard library for {TARGET}"))?;
-                return Ok(Self::Own);
-            }
-            cmd!(sh, "micromamba create -q -y -p {prefix} -c conda-forge {CONDA_PACKAGES...}")
-                .run()?;
-        }
-        Ok(Self::Conda(prefix.join("bin")))
     }
 
-    /// A cargo command for WebAssembly.
-    fn cargo<'a>(&self, sh: &'a Shell, command: &str) -> Result<Cmd<'a>> {
+    fn cargo<'a>(&self, sh: &'a Shell, command: &str, profile: &str) -> Result<Cmd<'a>> {
         let cargo = match self {
             Self::Own => sh.cmd("cargo"),
             Self::Conda(programs) => {
@@ -76,6 +106,6 @@ impl Compiler {
                 sh.cmd(programs.join("cargo")).env("PATH", std::env::join_paths(folders)?)
             }
         };
-        Ok(cargo.args([command, "--locked", "--target", TARGET, "--target-dir", BUILD_FOLDER]))
+        Ok(cargo.args([command, "--locked", "--profile", profile, "--target-dir", BUILD_FOLDER]))
     }
 }

@@ -1,0 +1,121 @@
+//! The half of the browser tests that runs in the browser.
+//!
+//! It asks the test's server for a [`Job`], does it, and posts the [`Outcome`]
+//! as its request for the next. The tests, in `tests/browser`, are ordinary native ones.
+
+#[cfg(target_arch = "wasm32")]
+mod visitor;
+#[cfg(target_arch = "wasm32")]
+mod worker;
+
+use std::collections::BTreeMap;
+use std::io;
+
+use claykiln_core::glam::UVec2;
+use claykiln_core::import::{self, ImportError, ImportOptions};
+use claykiln_core::picture::Picture;
+use claykiln_core::scene::Scene;
+use claykiln_core::view::{Camera, Labels, View};
+use serde::{Deserialize, Serialize};
+
+/// Takes a `Result<Outcome, String>` and answers with a [`Job`], both in postcard's format.
+pub const NEXT_JOB_PATH: &str = "/next";
+/// Takes the text of a panic, after which no job is done.
+pub const FAILURE_PATH: &str = "/failure";
+
+/// Something to do in the browser.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Draws a picture.
+    Draw(Subject, Drawer),
+    /// Makes a pipeline of every shader that WebGPU can be given.
+    CompileShaders,
+    /// Runs each part of the contract that every backend keeps.
+    KeepContract,
+    /// Opens the product's page in a frame, and waits until it is no longer busy.
+    OpenPage,
+    /// Chooses a file of this name and these contents there, and waits likewise.
+    ChooseFile(String, Vec<u8>),
+    /// Runs JavaScript there.
+    RunInPage(String),
+}
+
+/// What to draw.
+#[derive(Serialize, Deserialize)]
+pub enum Subject {
+    /// The golden scene of this name.
+    Golden(String),
+    /// A glTF file.
+    Model(Model),
+}
+
+/// What draws it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Drawer {
+    /// The wgpu backend. One renderer serves job after job, until it fails.
+    WebGpu,
+    /// The software reference.
+    Reference,
+}
+
+/// A glTF file, and the files that it refers to.
+#[derive(Serialize, Deserialize)]
+pub struct Model {
+    /// The file itself.
+    pub bytes: Vec<u8>,
+    /// By the name that it knows them by.
+    pub others: BTreeMap<String, Vec<u8>>,
+}
+
+impl Model {
+    /// The scene, and a small view of it in full detail.
+    pub fn load(&self) -> Result<(Scene, View), ImportError> {
+        const SIZE: UVec2 = UVec2::new(192, 144);
+        let other =
+            |name: &str| self.others.get(name).cloned().ok_or(io::ErrorKind::NotFound.into());
+        let scene = import::from_bytes(&self.bytes, other, &ImportOptions::default())?.scene;
+        let own = scene.cameras().first().and_then(|&node| scene.camera(node, 0.0));
+        let aspect = f64::from(SIZE.x) / f64::from(SIZE.y);
+        let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(0.0), aspect));
+        let mut view = View::new(camera, SIZE);
+        view.lod_error_px = 0.0;
+        view.labels = Labels::ALL;
+        Ok((scene, view))
+    }
+}
+
+/// What came of a job.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    /// What drew; the shaders or the parts of the contract that passed, one a line; or what the
+    /// page says.
+    pub text: String,
+    /// What was drawn, or what the page's canvas shows. It is empty if that is hidden.
+    #[serde(with = "picture_fields")]
+    pub picture: Picture,
+}
+
+/// Sends a [`Picture`] as a tuple. It has no stored form of its own.
+mod picture_fields {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Picture;
+
+    pub fn serialize<S: Serializer>(picture: &Picture, to: S) -> Result<S::Ok, S::Error> {
+        let Picture { size, color, depth, ids, normals, motion, .. } = picture;
+        (size, color, depth, ids, normals, motion).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Picture, D::Error> {
+        let mut picture = Picture::default();
+        (
+            picture.size,
+            picture.color,
+            picture.depth,
+            picture.ids,
+            picture.normals,
+            picture.motion,
+        ) = Deserialize::deserialize(from)?;
+        Ok(picture)
+    }
+}

@@ -1,0 +1,6 @@
+//! Claykiln in headless Chromium. `cargo xtask browser` builds the pages that these tests serve.
+
+mod backend;
+mod chromium;
+mod page;
+mod pictures;

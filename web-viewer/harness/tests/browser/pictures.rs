@@ -1,0 +1,91 @@
+//! The browser draws what the reference draws natively.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use claykiln_core::import::{self, ImportOptions};
+use claykiln_core::picture::Picture;
+use claykiln_core::reference;
+use claykiln_golden::compare::Tolerance;
+use claykiln_golden::{Table, check, check_against, scenes};
+use claykiln_harness::{Drawer, Job, Model, Subject};
+
+use crate::chromium::{Chromium, WebGpu};
+
+#[test]
+fn webgpu_draws_every_golden_scene() {
+    check_golden_scenes(Chromium::start(WebGpu::Software), Drawer::WebGpu);
+}
+
+#[test]
+fn the_reference_as_webassembly_draws_every_golden_scene() {
+    check_golden_scenes(Chromium::start(WebGpu::Missing), Drawer::Reference);
+}
+
+#[test]
+fn webgpu_draws_the_corpus_as_the_reference_does() {
+    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
+    let files = walkdir::WalkDir::new(Path::new(&corpus).join("models")).sort_by_file_name();
+    let paths = files.into_iter().map(|entry| entry.unwrap().into_path());
+    check_models(paths.filter(|path| path.extension().is_some_and(|e| e == "gltf" || e == "glb")));
+}
+
+#[test]
+fn webgpu_draws_the_street_as_the_reference_does() {
+    let Some(scenes) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
+    check_models([Path::new(&scenes).join("street-0.02.glb")].into_iter());
+}
+
+fn check_golden_scenes(mut chromium: Chromium, drawer: Drawer) {
+    let mut table = Table::new(backend(drawer));
+    for scenes::GoldenScene { name, .. } in scenes::all() {
+        let picture = draw(&mut chromium, name, Subject::Golden(name.into()), drawer);
+        table.add(name, check(name, backend(drawer), &picture));
+    }
+    table.assert_all_passed();
+}
+
+/// A file that the importer refuses natively is left out: that is for the importer's tests.
+fn check_models(paths: impl Iterator<Item = PathBuf>) {
+    let mut chromium = Chromium::start(WebGpu::Software);
+    let backend = backend(Drawer::WebGpu);
+    let mut table = Table::new(backend);
+    for path in paths {
+        let Some(model) = read_model(&path) else { continue };
+        let (scene, view) = model.load().unwrap();
+        let expected = reference::render(&scene, &view).unwrap();
+        let name = &path.file_name().unwrap().to_string_lossy();
+        let actual = draw(&mut chromium, name, Subject::Model(model), Drawer::WebGpu);
+        table.add(name, check_against(&expected, &Tolerance::SAME_PICTURE, name, backend, &actual));
+    }
+    table.assert_all_passed();
+}
+
+/// Imports the file to learn which others it needs.
+fn read_model(path: &Path) -> Option<Model> {
+    let mut others = BTreeMap::new();
+    let bytes = fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let read = |name: &str| {
+        let other = fs::read(path.with_file_name(name))?;
+        others.insert(name.into(), other.clone());
+        Ok(other)
+    };
+    import::from_bytes(&bytes, read, &ImportOptions::default()).ok()?;
+    Some(Model { bytes, others })
+}
+
+/// What the harness must say has drawn.
+fn backend(drawer: Drawer) -> &'static str {
+    match drawer {
+        Drawer::WebGpu => "wgpu on webgpu",
+        Drawer::Reference => "reference on wasm32",
+    }
+}
+
+fn draw(chromium: &mut Chromium, name: &str, subject: Subject, drawer: Drawer) -> Picture {
+    let outcome = chromium.run(&Job::Draw(subject, drawer));
+    let outcome = outcome.unwrap_or_else(|error| panic!("{name}: {error}"));
+    assert_eq!(outcome.text, backend(drawer));
+    outcome.picture
+}
