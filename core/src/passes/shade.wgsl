@@ -5,7 +5,7 @@ import package::lamps::{light_of_lamps, lights};
 import package::records::{CAMERA_VIEW, FIRST_CASCADE_VIEW, GROUP_SIDE, IS_UNLIT, MIRROR_VIEW, SHOWS_REFLECTION};
 import package::scene::{frame, has, is_live, stage};
 import package::sunlight::sunlit_share;
-import package::surface::{Surface, point_at, surface_at};
+import package::surface::{Point, Surface, point_at, surface_at};
 import package::visibility::{Visible, sample_point, toward_eye, unprojected, visible_at};
 
 var shaded: texture_storage_2d<rgba16float, write>;
@@ -26,13 +26,23 @@ fn reflected_radiance(pixel: vec2u, surface: Surface, to_eye: vec3f) -> vec3f {
     return distant;
 }
 
+// A graphics pipeline spreads depth between snapped corners. Where it snaps coarsely, a wide floor
+// sinks far enough to lie in its own shadow.
+@if(!COMPUTE_RASTER)
+fn depth_on_triangle(point: Point) -> f32 {
+    let clip = point.clip * point.weights[0];
+    return clip.z / clip.w;
+}
+
 fn radiance_of(view: u32, pixel: vec2u, seen: Visible, to_eye: vec3f) -> vec3f {
-    let surface = surface_at(point_at(view, pixel, seen));
+    let on_triangle = point_at(view, pixel, seen);
+    let surface = surface_at(on_triangle);
     if has(surface.flags, IS_UNLIT) {
         return surface.base_color;
     }
     let brdf = brdf_of(surface, to_eye);
-    let point = unprojected(view, pixel, seen.depth);
+    @if(COMPUTE_RASTER) let point = unprojected(view, pixel, seen.depth);
+    @else let point = unprojected(view, pixel, depth_on_triangle(on_triangle));
     var sum = surface.emission + surface.occlusion * ambient_light(brdf, reflected_radiance(pixel, surface, to_eye));
     for (var index = 0u; index < frame.directional_lights; index++) {
         let light = lights[index];
