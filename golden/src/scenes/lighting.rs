@@ -80,7 +80,8 @@ pub fn environment() -> (Scene, View) {
     (scene, view)
 }
 
-/// Rows of colours, each swatch twice as bright as the last.
+/// Rows of colours, each swatch twice as bright as the last. The edges run a quarter of a pixel
+/// from the pixels' centres, so that no rasteriser's rounding counts against the curve.
 fn swatches(tone_map: ToneMap) -> (Scene, View) {
     let mut stage = Stage::default();
     for (row, color) in [WHITE, RED, GREEN, BLUE, YELLOW].into_iter().enumerate() {
@@ -88,10 +89,10 @@ fn swatches(tone_map: ToneMap) -> (Scene, View) {
             let mut glowing = Material::plain(Vec3::ZERO, 1.0, 1.0);
             glowing.emissive = color * 2_f32.powi(stop - 6);
             let at = [0.4 * f64::from(stop) - 1.8, 1.2 - 0.6 * row as f64, 0.0];
-            stage.object(shapes::quad([0.38, 0.56]), glowing, at);
+            stage.object(shapes::quad([0.36, 0.546]), glowing, at);
         }
     }
-    let (scene, mut view) = stage.seen_from([0.1, 0.05, 4.4], [0.0; 3]);
+    let (scene, mut view) = stage.seen_from([0.0, 0.0, 4.396], [0.0; 3]);
     (view.tone_map, view.exposure_stops) = (tone_map, 1.0);
     (scene, view)
 }

@@ -76,7 +76,8 @@ pub fn near_plane() -> (Scene, View) {
     stage.object(shapes::grid([2000.0, 2000.0], [1, 1]), matte(GREEN), [0.0; 3]);
     let squares = stage.texture([64, 16], checker(2, [[200, 60, 40, 255], [240; 4]]));
     let tiled = material(|m| m.base_color_texture = Some(squares));
-    stage.object(shapes::cuboid([0.2, 2.0, 16.0]), tiled, [0.9, 1.0, 0.0]);
+    // Clear of the floor, whose depths are as coarse as the device's snapping of its far corners.
+    stage.object(shapes::cuboid([0.2, 2.0, 16.0]), tiled, [0.9, 1.15, 0.0]);
     let shell = material(|m| (m.base_color, m.double_sided) = (YELLOW.extend(1.0), true));
     stage.object(shapes::sphere(0.15, 16), shell, [-0.1, 0.9, -0.6]);
     let (scene, mut view) = stage.seen_from([0.0, 1.0, 0.0], [0.1, 0.85, -2.0]);
