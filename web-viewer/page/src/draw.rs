@@ -1,8 +1,11 @@
 //! Gets a scene, and draws it on WebGPU.
 
 use std::io;
+use std::sync::Arc;
 
 use claykiln_core::backend::{DeviceError, DeviceInfo};
+use claykiln_core::demo;
+use claykiln_core::environment::Environment;
 use claykiln_core::glam::UVec2;
 use claykiln_core::import::{self, ImportOptions};
 use claykiln_core::picture::Picture;
@@ -17,9 +20,8 @@ use crate::{Loaded, Result};
 const MAX_DECODED_BYTES: u64 = 1 << 30;
 
 pub fn load_demo(name: &str, size: UVec2) -> Result<Loaded> {
-    let scene = claykiln_core::demo::scene(name)?;
-    let mut view = first_view(&scene, size);
-    view.environment = claykiln_core::demo::environment(name);
+    let scene = demo::scene(name)?;
+    let view = first_view(&scene, demo::environment(name), size);
     Ok(Loaded { scene, view, warnings: Vec::new() })
 }
 
@@ -29,14 +31,16 @@ pub fn load_file(bytes: &[u8], size: UVec2) -> Result<Loaded> {
     let no_other_file = |_: &str| Err(io::Error::other("the page opens one file; use a .glb"));
     let imported = import::from_bytes(bytes, no_other_file, &options)?;
     let warnings = imported.warnings.iter().map(|warning| format!("Warning: {warning}")).collect();
-    Ok(Loaded { view: first_view(&imported.scene, size), scene: imported.scene, warnings })
+    let view = first_view(&imported.scene, Environment::studio(), size);
+    Ok(Loaded { view, scene: imported.scene, warnings })
 }
 
 /// Through the scene's first camera, or one that frames it.
-fn first_view(scene: &Scene, size: UVec2) -> View {
+fn first_view(scene: &Scene, environment: Arc<Environment>, size: UVec2) -> View {
     let own = scene.cameras().first().and_then(|&node| scene.camera(node, 0.0));
     let aspect = f64::from(size.x) / f64::from(size.y);
-    View::new(own.unwrap_or_else(|| Camera::framing(scene.bounds(0.0), aspect)), size)
+    let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(0.0), aspect));
+    View::lit_by(environment, camera, size)
 }
 
 /// Each picture opens the device anew, so one that was lost does not fail the next.

@@ -2,5 +2,6 @@
 
 mod backend;
 mod chromium;
+mod edges;
 mod page;
 mod pictures;
