@@ -13,7 +13,6 @@ use claykiln_core::plan::{
 use claykiln_core::scene::Filter;
 
 use super::convert;
-use super::pipelines::Layout;
 use super::resources::{Resources, plain_buffer};
 
 /// Room for 256 blocks, which is more than a frame of GPU-driven passes has.
@@ -67,7 +66,7 @@ impl Bindings {
     /// The bind group that gives a pipeline `bindings`, and its dynamic offsets.
     pub(super) fn group(
         &mut self,
-        layout: &Layout,
+        layout: &wgpu::BindGroupLayout,
         bindings: &[Binding],
         resources: &Resources,
     ) -> Result<(wgpu::BindGroup, &[u32]), DeviceError> {
@@ -82,11 +81,11 @@ impl Bindings {
                 other => other,
             });
         }
-        if let Some(group) = self.groups.get(&layout.group).and_then(|made| made.get(&self.key)) {
+        if let Some(group) = self.groups.get(layout).and_then(|made| made.get(&self.key)) {
             return Ok((group.clone(), &self.offsets));
         }
         let group = self.create_group(layout, resources)?;
-        let made = self.groups.entry(layout.group.clone()).or_default();
+        let made = self.groups.entry(layout.clone()).or_default();
         made.insert(self.key.clone(), group.clone());
         Ok((group, &self.offsets))
     }
@@ -104,7 +103,7 @@ impl Bindings {
 
     fn create_group(
         &mut self,
-        layout: &Layout,
+        layout: &wgpu::BindGroupLayout,
         resources: &Resources,
     ) -> Result<wgpu::BindGroup, DeviceError> {
         for to in &self.key {
@@ -134,7 +133,7 @@ impl Bindings {
         }
         Ok(self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
-            layout: &layout.group,
+            layout,
             entries: &entries,
         }))
     }

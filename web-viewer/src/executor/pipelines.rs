@@ -16,21 +16,14 @@ use super::fault::unknown;
 
 #[derive(Default)]
 pub(super) struct Pipelines {
-    compute: HashMap<PipelineId, (wgpu::ComputePipeline, Arc<Layout>)>,
-    render: HashMap<PipelineId, (wgpu::RenderPipeline, Arc<Layout>)>,
-}
-
-/// What a pipeline's one bind group holds.
-pub(super) struct Layout {
-    pub group: wgpu::BindGroupLayout,
-    /// By binding number.
-    pub types: Vec<wgpu::BindingType>,
+    compute: HashMap<PipelineId, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
+    render: HashMap<PipelineId, (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
 }
 
 /// A shader as the device has it, which pipelines that differ only in state share.
 struct Shader {
     module: wgpu::ShaderModule,
-    layout: Arc<Layout>,
+    layout: wgpu::BindGroupLayout,
     pipeline_layout: wgpu::PipelineLayout,
 }
 
@@ -38,14 +31,14 @@ impl Pipelines {
     pub(super) fn compute(
         &self,
         id: PipelineId,
-    ) -> Result<&(wgpu::ComputePipeline, Arc<Layout>), DeviceError> {
+    ) -> Result<&(wgpu::ComputePipeline, wgpu::BindGroupLayout), DeviceError> {
         self.compute.get(&id).ok_or_else(|| unknown(id))
     }
 
     pub(super) fn render(
         &self,
         id: PipelineId,
-    ) -> Result<&(wgpu::RenderPipeline, Arc<Layout>), DeviceError> {
+    ) -> Result<&(wgpu::RenderPipeline, wgpu::BindGroupLayout), DeviceError> {
         self.render.get(&id).ok_or_else(|| unknown(id))
     }
 
@@ -92,8 +85,7 @@ impl Shader {
             bind_group_layouts: &[Some(&group)],
             immediate_size: 0,
         });
-        let types = entries.iter().map(|entry| entry.ty).collect();
-        Self { module, layout: Arc::new(Layout { group, types }), pipeline_layout }
+        Self { module, layout: group, pipeline_layout }
     }
 
     fn compute_pipeline(&self, device: &wgpu::Device, code: &ShaderCode) -> wgpu::ComputePipeline {
