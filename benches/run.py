@@ -22,8 +22,8 @@ TARGET = BENCHES.parent / "target"
 
 PARTS = ("claykiln", "full-detail", "growth", "empty-cache", "bevy")
 
-CLAYKILN_PICTURE = "--post off --ambient 0.3 --background a0c4ed --tonemap neutral"
-"""What the peer always draws."""
+CLAYKILN_PICTURE = "--post off --ambient 0.135 --background a0c4ed --tonemap neutral"
+"""What the peer always draws. Its ambient light is 0.3, of which Bevy reflects 45% diffusely."""
 
 BEVY_ROWS = {
     "street": ("--occlusion on", "--occlusion off", "--occlusion on --cpu-culling off"),

@@ -60,14 +60,14 @@ impl Loader<'_> {
         Ok(())
     }
 
-    pub fn write_image(
+    pub fn write_image<T: NoUninit>(
         &mut self,
         image: ImageId,
         mut region: ImageRegion,
-        texels: &[[u8; 4]],
+        texels: &[T],
     ) -> Result<(), RenderError> {
         let width = region.size.x as usize;
-        for rows in texels.chunks(PLAN_BYTES / 4 / width * width) {
+        for rows in texels.chunks(PLAN_BYTES / size_of::<T>() / width * width) {
             region.size.y = (rows.len() / width) as u32;
             self.frame.write_image(image, region, rows);
             region.origin.y += region.size.y;

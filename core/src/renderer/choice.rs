@@ -1,9 +1,10 @@
-//! Which tier and rasteriser a device gets.
+//! Which tier, rasteriser and texture format a device gets.
 
 use serde::Serialize;
 
 use crate::{
     backend::{DeviceError, DeviceInfo},
+    plan::Format,
     shaders::Features,
 };
 
@@ -61,6 +62,12 @@ pub(super) fn choose(
 
 fn is_compute_chip(name: &str) -> bool {
     name.starts_with("NVIDIA") && name.split([' ', '-']).any(|word| COMPUTE_CHIPS.contains(&word))
+}
+
+/// lavapipe's samplers decode sRGB by a polynomial that is up to 0.3 of a level too bright, which
+/// shows in a fifth of a picture's bytes. It gets texels that are decoded already, at twice the size.
+pub(super) fn color_format(device: &DeviceInfo) -> Format {
+    if device.name.starts_with("llvmpipe") { Format::Rgba16Float } else { Format::Rgba8UnormSrgb }
 }
 
 pub(super) fn features(tier: Tier, raster: Raster) -> Features {

@@ -23,7 +23,7 @@ use crate::{
     frame::{FrameBuilder, Loader},
     passes::{self, Asked, EarlierCamera, Lists, Motion, Shot, Viewpoints},
     picture::Picture,
-    resident::{self, Resident, Sky, Table},
+    resident::{self, Resident, Sky, Table, Texturing},
     scene::Scene,
     view::{Culling, View},
 };
@@ -161,6 +161,8 @@ impl<B: Backend> GpuRenderer<B> {
             .resident
             .as_ref()
             .and_then(|resident| scene.journal.edits_since(resident.revision));
+        let texturing =
+            Texturing { tier: self.tier, color_format: choice::color_format(self.info()) };
         let (expected, mut sent) = (std::cell::Cell::new(u64::MAX), 0);
         let mut send = |frame: &mut FrameBuilder| {
             sent += frame.plan().upload_bytes.len();
@@ -174,7 +176,7 @@ impl<B: Backend> GpuRenderer<B> {
             None => {
                 (self.pyramid_camera, self.motion) = (None, None);
                 let resident =
-                    Resident::load(scene, self.tier, &mut self.table, &mut loader, |bytes| {
+                    Resident::load(scene, texturing, &mut self.table, &mut loader, |bytes| {
                         expected.set(bytes)
                     })?;
                 loader

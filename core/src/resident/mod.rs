@@ -21,15 +21,15 @@ use lights::Lights;
 use materials::Materials;
 use rayon::prelude::*;
 pub(crate) use sky::Sky;
-pub(crate) use textures::Table;
 use textures::Textures;
+pub(crate) use textures::{Table, Texturing};
 
 use crate::{
     cascades::Extent,
     clusters::{ClusterStore, Clustered},
     frame::Loader,
     layout::{CLUSTER_TRIANGLES, Instance, Light, Vertex},
-    renderer::{RenderError, Tier},
+    renderer::RenderError,
     scene::{Geometry, NodeId, Revision, Scene},
     shaders::Features,
 };
@@ -84,7 +84,7 @@ impl Resident {
     /// told about how much there is.
     pub fn load(
         scene: &Scene,
-        tier: Tier,
+        texturing: Texturing,
         table: &mut Table,
         loader: &mut Loader,
         expect_bytes: impl FnOnce(u64),
@@ -96,7 +96,7 @@ impl Resident {
             .map(|(stored, clustered)| PlacedGeometry::new(stored, clustered, &mut room))
             .collect();
         let rest_vertices = room.vertices;
-        let textures = Textures::new(scene, tier, &loader.frame.limits, &mut room)?;
+        let textures = Textures::new(scene, texturing, &loader.frame.limits, &mut room)?;
         let materials = Materials::new(scene, &mut room);
         let (animation, keyframes) = Animation::new(scene, &mut room);
         let parts = Parts { geometries: &geometries, materials: &materials, animation: &animation };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::UVec2;
+use half::f16;
 use rayon::prelude::*;
 
 use super::{
@@ -21,18 +22,27 @@ use crate::{
 /// Mip levels are made on every core, for images of about this many texels at a time.
 const BATCH_TEXELS: u64 = 1 << 22;
 
+/// How a device holds textures.
+#[derive(Clone, Copy)]
+pub(crate) struct Texturing {
+    pub tier: Tier,
+    /// sRGB, or linear half floats that the host has decoded.
+    pub color_format: Format,
+}
+
 /// The images that materials read, in each encoding that they read.
 pub(super) struct Textures {
     /// What a [`Map`](crate::layout::Map) calls each.
     handles: BTreeMap<(ImageId, Encoding), u32>,
     /// On the compat tier, for each encoding.
     pages: Option<[Pages; 2]>,
+    color_format: Format,
 }
 
 impl Textures {
     pub fn new(
         scene: &Scene,
-        tier: Tier,
+        Texturing { tier, color_format }: Texturing,
         limits: &Limits,
         room: &mut Room,
     ) -> Result<Self, RenderError> {
@@ -48,7 +58,7 @@ impl Textures {
                 limits.table_slots.into(),
             )?;
             (0..).zip(handles.values_mut()).for_each(|(slot, handle)| *handle = slot);
-            return Ok(Self { handles, pages: None });
+            return Ok(Self { handles, pages: None, color_format });
         }
         for (&(image, _), handle) in &mut handles {
             *handle = room.reserve_words::<[u32; 2]>(mips::level_count(size_of(image)) as usize);
@@ -57,7 +67,11 @@ impl Textures {
             let images = handles.keys().filter(|&&(_, encoding)| encoding == wanted);
             Pages::pack(images.map(|&(image, _)| (image, size_of(image))), limits)
         };
-        Ok(Self { pages: Some([pack(Encoding::Linear)?, pack(Encoding::Srgb)?]), handles })
+        Ok(Self {
+            pages: Some([pack(Encoding::Linear)?, pack(Encoding::Srgb)?]),
+            handles,
+            color_format,
+        })
     }
 
     pub fn handle(&self, image: ImageId, encoding: Encoding) -> u32 {
@@ -82,17 +96,18 @@ impl Textures {
                 name,
                 levels: 1,
                 layers: Some(pages.count),
-                ..described(UVec2::splat(pages.side), encoding)
+                ..described(UVec2::splat(pages.side), self.format(encoding))
             };
             arrays.push((pages, out.loader.frame.image(description)?));
         }
         self.for_each_chain(scene, |(image, encoding), handle, levels| {
+            let format = self.format(encoding);
             let Some(&(pages, array)) = arrays.get(encoding as usize) else {
-                let target = table.add(out.loader.frame, described(levels[0].size(), encoding))?;
+                let target = table.add(out.loader.frame, described(levels[0].size(), format))?;
                 return (0..).zip(levels).try_for_each(|(level, texels)| {
                     let region =
                         ImageRegion { level, layer: 0, origin: UVec2::ZERO, size: texels.size() };
-                    out.loader.write_image(target, region, texels.pixels())
+                    write_level(out, target, format, region, texels)
                 });
             };
             let regions: Vec<_> =
@@ -101,10 +116,15 @@ impl Textures {
                 .iter()
                 .map(|region| [region.origin.x | region.origin.y << 16, region.layer]);
             out.words(handle, &places.collect::<Vec<_>>())?;
-            regions.into_iter().zip(levels).try_for_each(|(region, texels)| {
-                out.loader.write_image(array, region, texels.pixels())
-            })
+            regions
+                .into_iter()
+                .zip(levels)
+                .try_for_each(|(region, texels)| write_level(out, array, format, region, texels))
         })
+    }
+
+    fn format(&self, encoding: Encoding) -> Format {
+        if encoding == Encoding::Srgb { self.color_format } else { Format::Rgba8Unorm }
     }
 
     /// Calls `take` with each image's mip levels, largest first.
@@ -137,9 +157,21 @@ impl Textures {
     }
 }
 
-fn described(size: UVec2, encoding: Encoding) -> ImageDescription {
-    let format =
-        if encoding == Encoding::Srgb { Format::Rgba8UnormSrgb } else { Format::Rgba8Unorm };
+fn write_level(
+    out: &mut Writer,
+    target: plan::ImageId,
+    format: Format,
+    region: ImageRegion,
+    level: &Image,
+) -> Result<(), RenderError> {
+    if format != Format::Rgba16Float {
+        return out.loader.write_image(target, region, level.pixels());
+    }
+    let decoded = |&texel| Encoding::Srgb.decode(texel).to_array().map(f16::from_f32);
+    out.loader.write_image(target, region, &level.pixels().iter().map(decoded).collect::<Vec<_>>())
+}
+
+fn described(size: UVec2, format: Format) -> ImageDescription {
     ImageDescription {
         name: "a texture",
         format,

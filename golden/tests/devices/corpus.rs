@@ -14,10 +14,7 @@ use claykiln_core::{
 };
 use claykiln_golden::{Table, compare::Tolerance};
 
-use crate::{
-    device::{Device, check_every_device},
-    pictures::srgb_error_levels,
-};
+use crate::device::{Device, check_every_device};
 
 /// Files and folders of the corpus that have clips.
 const ANIMATED: [&str; 10] = [
@@ -89,21 +86,17 @@ fn animated_models_match_the_reference_at_several_times() {
 #[test]
 fn benchmark_scenes_match_the_reference_in_at_most_seven_draws() {
     let Some(folder) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
-    // These pictures are textured from edge to edge. Where the driver only approximates the sRGB
-    // curve, that error alone turns a fifth of their bytes by one level and uses up the limit.
-    let is_exact = Device::Hardware.with(srgb_error_levels) < 0.15;
-    let tolerance = if is_exact { *SAME } else { Tolerance { mean_flip: 0.012, ..*SAME } };
-    let mut table = Table::new(format!("benchmark scenes, within {}", tolerance.mean_flip));
+    let mut table = Table::new("benchmark scenes");
     for path in models_in(folder.as_ref()) {
         let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
         let (first, _) = scene.clips().next().unwrap();
         scene.play_all(Track::looping(first)).unwrap();
         // The picture that `benches/run.py` times.
         let mut view = view_of(&scene, 1.0);
-        view.environment = Environment::uniform(Vec3::splat(0.3));
+        view.environment = Environment::uniform(Vec3::splat(0.135));
         (view.background, view.shadows) =
             (Background::Color([0xa0, 0xc4, 0xed]), Shadows::Within(200.0));
-        check_every_device(&mut table, &tolerance, &name_of(&path), &scene, &view);
+        check_every_device(&mut table, SAME, &name_of(&path), &scene, &view);
         for device in Device::ALL {
             device.with(|renderer| crate::costs::assert_seven_draws(renderer, &scene, &view));
         }

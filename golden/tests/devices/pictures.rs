@@ -18,7 +18,7 @@ use claykiln_golden::{
 
 use crate::device::{Draw, Either, Renderer, check_every_device};
 
-on_every_device!(golden_scenes, srgb_is_decoded_within_half_a_level);
+on_every_device!(golden_scenes, srgb_is_decoded_within_a_fifth_of_a_level);
 
 fn golden_scenes(renderer: &mut Renderer) {
     let mut table = Table::new(renderer.label());
@@ -31,7 +31,7 @@ fn golden_scenes(renderer: &mut Renderer) {
 }
 
 /// The worst mean error of a few grey texels against the reference, in 8-bit levels.
-pub fn srgb_error_levels(renderer: &mut Renderer) -> f32 {
+fn srgb_error_levels(renderer: &mut Renderer) -> f32 {
     let error_at = |level: u8| {
         let mut stage = Stage::default();
         let grey = Some(stage.texture([1, 1], |_| [level; 4]));
@@ -51,10 +51,10 @@ pub fn srgb_error_levels(renderer: &mut Renderer) -> f32 {
     [40, 100, 160, 220].map(error_at).into_iter().fold(0.0, f32::max)
 }
 
-fn srgb_is_decoded_within_half_a_level(renderer: &mut Renderer) {
+fn srgb_is_decoded_within_a_fifth_of_a_level(renderer: &mut Renderer) {
     let error = srgb_error_levels(renderer);
     println!("sRGB is off by {error:.2} levels on {}", renderer.label());
-    assert!(error < 0.5);
+    assert!(error < 0.2);
 }
 
 /// The loader reads its choice of driver from the environment, so this runs in a child process.
