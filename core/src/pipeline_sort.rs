@@ -1,0 +1,141 @@
+//! Decides which pipelines to build, and in what order (Marchalot, "Porting Detroit: Become Human
+//! from PlayStation 4 to PC").
+//!
+//! A *clone* has the shader of an earlier pipeline and another render state. It is quick to build
+//! once that shader has been compiled, but beside it every thread waits for the same compilation, or
+//! repeats it. So clones go last.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::plan::{Cull, DepthState, PipelineDescription, RasterState};
+
+/// Clones follow each run of this many shaders. A shader is held until its last clone is built, so
+/// this bounds the memory; it is far more than there are threads, so none waits.
+const SHADERS_HELD: usize = 1024;
+
+/// The parts of the render state that a device sets as it draws, which no pipeline then needs a
+/// clone for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DynamicState {
+    /// Which faces are dropped, and whether depth is written.
+    pub cull_and_depth: bool,
+    /// Whether colour is blended.
+    pub blend: bool,
+}
+
+/// Equal for the requests that one pipeline serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PipelineKey {
+    /// The shader's [key](crate::plan::ShaderCode::key).
+    pub shader: u128,
+    /// With one fixed value for each part that is dynamic.
+    pub raster: Option<RasterState>,
+}
+
+impl DynamicState {
+    /// What is left of a request.
+    pub fn key_of(self, request: &PipelineDescription) -> PipelineKey {
+        let baked = |mut state: RasterState| {
+            if self.cull_and_depth {
+                (state.cull, state.depth) = (Cull::None, state.depth.and(Some(DepthState::Test)));
+            }
+            RasterState { blend: state.blend && !self.blend, ..state }
+        };
+        PipelineKey { shader: request.shader.key, raster: request.raster.map(baked) }
+    }
+}
+
+/// Where clones stand in the order of building.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// After the pipelines that are the first of their shaders.
+    #[default]
+    ClonesLast,
+    /// Straight after their shader's first, as a baseline.
+    Adjacent,
+}
+
+/// One pipeline to build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Job {
+    /// The first of the requests that it serves.
+    pub request: usize,
+    /// Counts the different shaders from zero.
+    pub shader: usize,
+    /// Whether an earlier job has that shader.
+    pub is_clone: bool,
+}
+
+/// One job for each different key, in the order of building.
+pub fn schedule(requests: impl IntoIterator<Item = PipelineKey>, order: Order) -> Vec<Job> {
+    let (mut keys, mut shaders, mut jobs) = (HashSet::new(), HashMap::new(), Vec::new());
+    for (request, key) in requests.into_iter().enumerate().filter(|&(_, key)| keys.insert(key)) {
+        let known = shaders.len();
+        let shader = *shaders.entry(key.shader).or_insert(known);
+        jobs.push(Job { request, shader, is_clone: shader < known });
+    }
+    match order {
+        Order::ClonesLast => jobs.sort_by_key(|job| (job.shader / SHADERS_HELD, job.is_clone)),
+        Order::Adjacent => jobs.sort_by_key(|job| job.shader),
+    }
+    jobs
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::plan::{Format, ShaderCode};
+
+    const STATE: RasterState = RasterState {
+        color: Some(Format::Rgba16Float),
+        depth: Some(DepthState::TestAndWrite),
+        cull: Cull::Back,
+        blend: false,
+    };
+
+    fn key(shader: u128, cull: Cull) -> PipelineKey {
+        PipelineKey { shader, raster: Some(RasterState { cull, ..STATE }) }
+    }
+
+    #[test]
+    fn duplicates_go_and_clones_stand_last_or_adjacent() {
+        let requests = [(7, Cull::Back), (7, Cull::None), (5, Cull::Back), (7, Cull::Back), (7, Cull::Front)];
+        let built = |order| {
+            let jobs = schedule(requests.map(|(shader, cull)| key(shader, cull)), order);
+            Vec::from_iter(jobs.iter().map(|job| (job.request, job.is_clone)))
+        };
+        assert_eq!(built(Order::ClonesLast), [(0, false), (2, false), (1, true), (4, true)]);
+        assert_eq!(built(Order::Adjacent), [(0, false), (1, true), (4, true), (2, false)]);
+    }
+
+    #[test]
+    fn no_more_shaders_wait_for_their_clones_than_may_be_held() {
+        let requests = (0..3000).flat_map(|shader| [key(shader, Cull::Back), key(shader, Cull::None)]);
+        let (mut held, mut most) = (0, 0);
+        for job in schedule(requests, Order::ClonesLast) {
+            held = if job.is_clone { held - 1 } else { held + 1 };
+            most = held.max(most);
+        }
+        assert_eq!((held, most), (0, SHADERS_HELD));
+    }
+
+    #[test]
+    fn dynamic_state_leaves_fewer_pipelines() {
+        let shader = Arc::new(ShaderCode::from_wgsl("empty", "").unwrap());
+        let states = [
+            STATE,
+            RasterState { cull: Cull::Front, ..STATE },
+            RasterState { depth: Some(DepthState::Test), ..STATE },
+            RasterState { blend: true, ..STATE },
+            RasterState { color: None, ..STATE },
+        ];
+        let requests = states.map(|state| PipelineDescription { shader: shader.clone(), raster: Some(state) });
+        let built = [(false, false), (true, false), (true, true)].map(|(cull_and_depth, blend)| {
+            let dynamic = DynamicState { cull_and_depth, blend };
+            schedule(requests.iter().map(|request| dynamic.key_of(request)), Order::ClonesLast).len()
+        });
+        assert_eq!(built, [5, 3, 2]);
+    }
+}
