@@ -7,7 +7,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use claykiln_core::{renderer::ClusterStore, scene::Scene};
+use claykiln_core::{scene::Scene, store::Store};
 
 /// Past this, the files that were written first are removed.
 const MOST_BYTES: u64 = 2 << 30;
@@ -86,7 +86,7 @@ impl ClusterFiles {
     }
 }
 
-impl ClusterStore for ClusterFiles {
+impl Store for ClusterFiles {
     fn get(&self, key: u128) -> Option<Vec<u8>> {
         fs::read(self.path(key)).ok()
     }

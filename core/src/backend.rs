@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::plan::FramePlan;
+use crate::{
+    pipeline_sort::{BuildOptions, BuildReport},
+    plan::{FramePlan, PipelineDescription, PipelineId, TableArray},
+};
 
 /// The most frames that the device may be working on when [`Backend::submit`] returns.
 pub const FRAMES_IN_FLIGHT: usize = 3;
@@ -11,6 +14,15 @@ pub const FRAMES_IN_FLIGHT: usize = 3;
 pub trait Backend {
     /// The device, and what it can do.
     fn info(&self) -> &DeviceInfo;
+
+    /// Builds pipelines that later plans will ask for, so that those find them made. `progress` is
+    /// told how many of how many are done.
+    fn build_ahead(
+        &mut self,
+        requests: &[PipelineDescription],
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport, DeviceError>;
 
     /// Starts `plan` after every earlier one. Where the platform can block, it first waits until
     /// fewer than [`FRAMES_IN_FLIGHT`] are unfinished.
@@ -75,27 +87,35 @@ pub enum DeviceKind {
 /// What plans may ask of a device, beyond WebGPU's defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Limits {
-    /// The slots in the texture table; 0 where shaders cannot index textures non-uniformly.
-    pub table_slots: u32,
+    /// The slots of each [`TableArray`]; all 0 where shaders cannot index them non-uniformly.
+    pub table_slots: [u32; TableArray::ALL.len()],
+    /// Whether a plan may hold [`DrawCount::Many`](crate::plan::DrawCount::Many).
+    pub multi_draw: bool,
     /// Whether compute shaders have 64-bit atomics on buffers and 32-bit atomics on images.
     pub wide_atomics: bool,
     /// The largest buffer that a shader can bind whole.
     pub buffer_bytes: u64,
     /// The longest side of an image.
     pub image_side: u32,
-    /// The most layers in an image.
+    /// The most layers in an image, and the longest side of a volume.
     pub image_layers: u32,
 }
 
 impl Limits {
     /// What every WebGPU device has.
     pub const WEBGPU: Self = Self {
-        table_slots: 0,
+        table_slots: [0; TableArray::ALL.len()],
+        multi_draw: false,
         wide_atomics: false,
         buffer_bytes: 128 << 20,
         image_side: 8192,
         image_layers: 256,
     };
+
+    /// Whether there is a table.
+    pub fn has_table(&self) -> bool {
+        !self.table_slots.contains(&0)
+    }
 }
 
 /// What came back from one plan. Every count is of what the backend did.
@@ -111,12 +131,15 @@ pub struct FrameResults {
     pub draw_calls: u32,
     /// Dispatch commands recorded.
     pub dispatches: u32,
-    /// Texture table slots written.
+    /// Slots of the table written.
     pub descriptor_writes: u32,
     /// The time that those writes took.
     pub descriptor_update_us: f64,
-    /// Pipelines created.
+    /// Pipelines that `submit` created or waited for.
     pub pipelines_created: u32,
+    /// Those of earlier plans' [`later_pipelines`](FramePlan::later_pipelines) that are now built.
+    /// Each is named at most once.
+    pub pipelines_ready: Vec<PipelineId>,
     /// Bytes sent by the plan's uploads.
     pub uploaded_bytes: u64,
     /// Device memory held in buffers and images.

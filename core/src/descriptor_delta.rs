@@ -67,7 +67,9 @@ impl DescriptorDelta {
         self.lists += 1;
         self.needed.clear();
         for resource in resources {
-            if std::mem::replace(&mut self.states[resource as usize].listed_in, self.lists) != self.lists {
+            if std::mem::replace(&mut self.states[resource as usize].listed_in, self.lists)
+                != self.lists
+            {
                 self.needed.push(resource);
             }
         }
@@ -130,7 +132,8 @@ impl DescriptorDelta {
 
     /// All that this frame needs and has a slot for.
     pub fn tenants(&self) -> impl Iterator<Item = Tenant> {
-        let tenant = |&resource: &u32| Some(Tenant { slot: self.states[resource as usize].slot?, resource });
+        let tenant =
+            |&resource: &u32| Some(Tenant { slot: self.states[resource as usize].slot?, resource });
         self.needed_before.iter().filter_map(tenant)
     }
 }

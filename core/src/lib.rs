@@ -9,12 +9,14 @@
 #![forbid(unsafe_code)]
 
 pub mod backend;
+pub mod batch;
 pub mod bounds;
 pub mod cascades;
 mod clusters;
 pub mod collision;
 pub mod cull;
 pub mod demo;
+pub mod descriptor_delta;
 pub mod environment;
 mod frame;
 pub mod import;
@@ -22,6 +24,7 @@ mod layout;
 pub mod mips;
 mod passes;
 pub mod picture;
+pub mod pipeline_sort;
 pub mod plan;
 mod pose;
 pub mod reference;
@@ -29,6 +32,7 @@ pub mod renderer;
 mod resident;
 pub mod scene;
 pub mod shaders;
+pub mod store;
 pub mod view;
 
 pub use glam;

@@ -7,6 +7,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use serde::Serialize;
+
 use crate::plan::{Cull, DepthState, PipelineDescription, RasterState};
 
 /// Clones follow each run of this many shaders. A shader is held until its last clone is built, so
@@ -47,12 +49,60 @@ impl DynamicState {
 
 /// Where clones stand in the order of building.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Order {
     /// After the pipelines that are the first of their shaders.
     #[default]
     ClonesLast,
     /// Straight after their shader's first, as a baseline.
     Adjacent,
+}
+
+/// How to build pipelines. The default is what a renderer does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// Where clones stand.
+    pub order: Order,
+    /// By default, one for each core.
+    pub threads: Option<std::num::NonZeroUsize>,
+    /// Makes a pipeline for each render state even where the device can set it as it draws, as a
+    /// baseline.
+    pub static_state: bool,
+    /// Fills the cache alone: each pipeline is dropped once it is built, which bounds the memory.
+    pub discard: bool,
+}
+
+/// What building pipelines took.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BuildReport {
+    /// With every duplicate.
+    pub requested: usize,
+    /// How many the driver was asked for.
+    pub created: usize,
+    /// How many different shaders those have.
+    pub unique_shaders: usize,
+    /// How many threads built them.
+    pub threads: usize,
+    /// Wall time.
+    pub seconds: f64,
+    /// What the cache on disk gave.
+    pub cache: CacheState,
+}
+
+/// What the cache on disk gave.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CacheState {
+    /// Something had to be compiled that it did not hold.
+    #[default]
+    Cold,
+    /// It held every shader.
+    Warm,
+    /// Something in it was damaged or did not fit, and was built again.
+    Rejected,
 }
 
 /// One pipeline to build.
@@ -101,7 +151,8 @@ mod tests {
 
     #[test]
     fn duplicates_go_and_clones_stand_last_or_adjacent() {
-        let requests = [(7, Cull::Back), (7, Cull::None), (5, Cull::Back), (7, Cull::Back), (7, Cull::Front)];
+        let requests =
+            [(7, Cull::Back), (7, Cull::None), (5, Cull::Back), (7, Cull::Back), (7, Cull::Front)];
         let built = |order| {
             let jobs = schedule(requests.map(|(shader, cull)| key(shader, cull)), order);
             Vec::from_iter(jobs.iter().map(|job| (job.request, job.is_clone)))
@@ -112,7 +163,8 @@ mod tests {
 
     #[test]
     fn no_more_shaders_wait_for_their_clones_than_may_be_held() {
-        let requests = (0..3000).flat_map(|shader| [key(shader, Cull::Back), key(shader, Cull::None)]);
+        let requests =
+            (0..3000).flat_map(|shader| [key(shader, Cull::Back), key(shader, Cull::None)]);
         let (mut held, mut most) = (0, 0);
         for job in schedule(requests, Order::ClonesLast) {
             held = if job.is_clone { held - 1 } else { held + 1 };
@@ -131,10 +183,12 @@ mod tests {
             RasterState { blend: true, ..STATE },
             RasterState { color: None, ..STATE },
         ];
-        let requests = states.map(|state| PipelineDescription { shader: shader.clone(), raster: Some(state) });
+        let requests =
+            states.map(|state| PipelineDescription { shader: shader.clone(), raster: Some(state) });
         let built = [(false, false), (true, false), (true, true)].map(|(cull_and_depth, blend)| {
             let dynamic = DynamicState { cull_and_depth, blend };
-            schedule(requests.iter().map(|request| dynamic.key_of(request)), Order::ClonesLast).len()
+            schedule(requests.iter().map(|request| dynamic.key_of(request)), Order::ClonesLast)
+                .len()
         });
         assert_eq!(built, [5, 3, 2]);
     }

@@ -14,11 +14,11 @@ mod tests;
 
 use glam::{Vec3, Vec4Swizzles};
 use meshoptimizer_rs::{self as meshopt, BoundsPositions, Positions, Workspace};
-pub use stored::ClusterStore;
 
 use crate::{
     layout::{CHUNK_VERTICES, Cluster, Level},
     scene::Geometry,
+    store::Store,
 };
 
 /// A geometry in the order in which the device holds it.
@@ -38,7 +38,7 @@ pub(crate) struct Clustered {
 
 impl Clustered {
     /// From `store` if it has them whole, and otherwise built and put there.
-    pub fn through(store: &dyn ClusterStore, geometry: &Geometry) -> Result<Self, meshopt::Error> {
+    pub fn through(store: &dyn Store, geometry: &Geometry) -> Result<Self, meshopt::Error> {
         let key = stored::key_of(geometry);
         if let Some(kept) = store.get(key).and_then(|bytes| Self::from_bytes(&bytes, key)) {
             return Ok(kept);

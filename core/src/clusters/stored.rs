@@ -6,14 +6,6 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 use super::Clustered;
 use crate::scene::Geometry;
 
-/// Keeps clusters from one run to the next. It may lose or damage what it is given.
-pub trait ClusterStore: Sync {
-    /// What was put under `key`.
-    fn get(&self, key: u128) -> Option<Vec<u8>>;
-    /// Keeps `bytes` under `key`.
-    fn put(&self, key: u128, bytes: &[u8]);
-}
-
 /// All that decides the clusters, beside the geometry. The manifest's pin of the simplifier changes
 /// only with the version.
 const RECIPE: [&str; 7] = [

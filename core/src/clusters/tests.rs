@@ -175,7 +175,7 @@ fn flat_tiles_keep_their_own_colours() {
 #[derive(Default)]
 struct OneSlot(std::sync::Mutex<(Vec<u8>, u32)>);
 
-impl ClusterStore for OneSlot {
+impl crate::store::Store for OneSlot {
     fn get(&self, _: u128) -> Option<Vec<u8>> {
         Some(self.0.lock().unwrap().0.clone())
     }

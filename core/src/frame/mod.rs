@@ -70,6 +70,7 @@ impl FrameBuilder {
         let plan = &mut self.plan;
         self.pool.recycle(plan.retired.drain(..));
         plan.pipelines.clear();
+        plan.later_pipelines.clear();
         plan.buffers.clear();
         plan.images.clear();
         plan.uploads.clear();

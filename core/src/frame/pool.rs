@@ -6,7 +6,10 @@ use glam::UVec2;
 
 use super::FrameBuilder;
 use crate::{
-    plan::{BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageUse, Resource},
+    plan::{
+        BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageShape, ImageUse,
+        Resource,
+    },
     renderer::RenderError,
 };
 
@@ -95,7 +98,7 @@ impl FrameBuilder {
             format,
             size,
             levels: 1,
-            layers: None,
+            shape: ImageShape::Flat,
             usage: ImageUse::Storage,
         })
     }
@@ -112,7 +115,7 @@ impl FrameBuilder {
             format,
             size,
             levels: 1,
-            layers: None,
+            shape: ImageShape::Flat,
             usage: ImageUse::Target,
         })
     }

@@ -6,19 +6,21 @@
 
 mod pass;
 mod pipeline;
-mod reflect;
 mod resource;
+mod shader;
+mod table;
 
-pub use pass::{Access, Attachment, Binding, Bound, Draw, DrawCount, Load, Pass, Span, Work};
-pub use pipeline::{
-    DepthState, PipelineDescription, PipelineId, RasterState, ShaderCode, Slot, SlotKind, TexelKind,
+pub use pass::{
+    Access, Attachment, Binding, Bound, Draw, DrawCount, IndexedDraw, Load, Pass, Span, Work,
 };
-pub use reflect::ShaderError;
+pub use pipeline::{Cull, DepthState, PipelineDescription, PipelineId, RasterState};
 pub use resource::{
-    BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageRegion, ImageUse,
-    Readback, Resource, SamplerDescription, Upload, UploadTarget,
+    BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageRegion, ImageShape,
+    ImageUse, Readback, Resource, SamplerDescription, Upload, UploadTarget,
 };
 use serde::Serialize;
+pub use shader::{ShaderCode, ShaderError, Slot, SlotKind, TexelKind};
+pub use table::{BLOCK_ALIGNMENT, TableArray, TableEntry, TableWrite};
 
 /// The alignment of each block in [`FramePlan::constants`]: the most that any device asks for.
 pub const CONSTANTS_ALIGNMENT: usize = 256;
@@ -33,6 +35,10 @@ pub struct FramePlan {
     pub number: u64,
     /// Pipelines to create. They may be built in parallel.
     pub pipelines: Vec<(PipelineId, PipelineDescription)>,
+    /// Pipelines to build in the background. A plan may use one once
+    /// [`FrameResults::pipelines_ready`](crate::backend::FrameResults::pipelines_ready) has named it,
+    /// or after listing it again in `pipelines`, which waits for it.
+    pub later_pipelines: Vec<(PipelineId, PipelineDescription)>,
     /// Buffers to create, with undefined contents.
     pub buffers: Vec<(BufferId, BufferDescription)>,
     /// Images to create, with undefined contents.
@@ -42,11 +48,13 @@ pub struct FramePlan {
     /// The bytes of every upload.
     #[serde(serialize_with = "length")]
     pub upload_bytes: Vec<u8>,
-    /// Slots of the texture table to point at images. There is one copy of the table for each frame
-    /// in flight; this plan writes and reads copy `number % FRAMES_IN_FLIGHT` alone. A slot that no
-    /// shader reads may be unwritten, or name an image that is gone.
-    pub table_writes: Vec<(u32, ImageId)>,
-    /// This frame's uniform blocks, for the backend's ring buffer.
+    /// Which of the table's [`FRAMES_IN_FLIGHT`](crate::backend::FRAMES_IN_FLIGHT) copies this plan
+    /// writes and reads. Before writing, the backend waits for the last plan that read it.
+    pub table_copy: usize,
+    /// Changes to that copy, each to a different slot. A slot that no shader reads may be unwritten,
+    /// or name a resource that is gone.
+    pub table_writes: Vec<TableWrite>,
+    /// This frame's uniform blocks, per-draw data and draw commands, for the backend's ring buffer.
     #[serde(serialize_with = "length")]
     pub constants: Vec<u8>,
     /// The work. Each pass sees all that earlier passes and plans wrote; the backend derives the
@@ -69,8 +77,8 @@ fn length<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S:
 }
 
 impl FramePlan {
-    /// Every resource that `pass` touches, and how. The texture table's images are left out: only
-    /// uploads write them.
+    /// Every resource that `pass` touches, and how. What it reaches through the table is left out:
+    /// only uploads write that.
     pub fn accesses<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = (Resource, Access)> {
         let mut direct = arrayvec::ArrayVec::<_, 2>::new();
         let (mut bindings, mut draws): (&[Binding], &[Draw]) = (&[], &[]);
@@ -87,17 +95,16 @@ impl FramePlan {
                 draws = span.of(&self.draws);
             }
         }
-        let drawn = draws.iter().flat_map(|draw| draw.bindings.of(&self.bindings));
+        // Thousands of draws may share their bindings.
+        let runs = draws.chunk_by(|a, b| a.bindings == b.bindings);
+        let drawn = runs.flat_map(|run| run[0].bindings.of(&self.bindings));
         let bound = bindings.iter().chain(drawn).filter_map(|binding| match binding.to {
             Bound::Resource(resource, access) => Some((resource, access)),
-            Bound::Constants(_) | Bound::Sampler(_) => None,
+            Bound::Constants(_) | Bound::Ring | Bound::Sampler(_) => None,
         });
-        let arguments = draws.iter().filter_map(|draw| match draw.count {
-            DrawCount::Indirect { buffer, .. } => {
-                Some((Resource::Buffer(buffer), Access::Indirect))
-            }
-            DrawCount::Direct { .. } => None,
-        });
+        let runs = draws.chunk_by(|a, b| a.count.buffer() == b.count.buffer());
+        let arguments = runs.filter_map(|run| run[0].count.buffer());
+        let arguments = arguments.map(|buffer| (Resource::Buffer(buffer), Access::Indirect));
         direct.into_iter().chain(bound).chain(arguments)
     }
 }

@@ -1,5 +1,6 @@
 //! Passes: what they run, read and write.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec3};
 use serde::Serialize;
 
@@ -118,6 +119,48 @@ pub enum DrawCount {
         /// The byte at which they start.
         offset: u64,
     },
+    /// One command that the planner knows.
+    Indexed {
+        /// Holds 32-bit indices from its start.
+        indices: BufferId,
+        /// The command.
+        draw: IndexedDraw,
+    },
+    /// Many commands in one call, where the device has [`multi_draw`](crate::backend::Limits).
+    Many {
+        /// Holds 32-bit indices from its start.
+        indices: BufferId,
+        /// The bytes of [`FramePlan::constants`](super::FramePlan::constants) that hold them, with
+        /// no gaps, from a multiple of 4.
+        commands: Span,
+    },
+}
+
+impl DrawCount {
+    /// The buffer of its arguments or indices.
+    pub fn buffer(self) -> Option<BufferId> {
+        match self {
+            Self::Direct { .. } => None,
+            Self::Indirect { buffer, .. } => Some(buffer),
+            Self::Indexed { indices, .. } | Self::Many { indices, .. } => Some(indices),
+        }
+    }
+}
+
+/// An indexed draw command, laid out as every API reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize)]
+#[repr(C)]
+pub struct IndexedDraw {
+    /// For each instance.
+    pub index_count: u32,
+    /// How many times.
+    pub instance_count: u32,
+    /// In the buffer of indices.
+    pub first_index: u32,
+    /// Added to each index.
+    pub base_vertex: i32,
+    /// Where the shader's instance index starts.
+    pub first_instance: u32,
 }
 
 /// What one of a shader's slots is given.
@@ -134,6 +177,8 @@ pub struct Binding {
 pub enum Bound {
     /// A block of [`FramePlan::constants`](super::FramePlan::constants).
     Constants(Span),
+    /// All of [`FramePlan::constants`](super::FramePlan::constants), as a read-only storage buffer.
+    Ring,
     /// A buffer or an image, and what the shader does with it.
     Resource(Resource, Access),
     /// A sampler.
@@ -147,7 +192,7 @@ pub enum Access {
     Read,
     /// A shader writes it, and may read it.
     Write,
-    /// It holds a draw's arguments.
+    /// It holds a draw's arguments or indices.
     Indirect,
     /// It is copied from.
     TransferRead,

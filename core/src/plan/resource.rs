@@ -35,7 +35,7 @@ impl From<ImageId> for Resource {
     }
 }
 
-/// A buffer that can be bound as storage, hold indirect arguments, and be copied both ways.
+/// A buffer that can be bound as storage, hold indirect arguments or indices, and be copied both ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct BufferDescription {
     /// For people and debuggers.
@@ -44,7 +44,7 @@ pub struct BufferDescription {
     pub bytes: u64,
 }
 
-/// A two-dimensional image. Shaders can sample every one.
+/// An image. Shaders can sample every one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ImageDescription {
     /// For people and debuggers.
@@ -55,10 +55,24 @@ pub struct ImageDescription {
     pub size: UVec2,
     /// How many mip levels it has.
     pub levels: u32,
-    /// `Some` makes it an array, even of one layer.
-    pub layers: Option<u32>,
+    /// What it has beyond width and height.
+    pub shape: ImageShape,
     /// What writes it.
     pub usage: ImageUse,
+}
+
+/// What an image has beyond width and height. Shaders reach volumes and cubes through the table
+/// alone, so only a backend that has one meets them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum ImageShape {
+    /// Nothing.
+    Flat,
+    /// This many layers.
+    Array(u32),
+    /// This many slices in depth. It has one level.
+    Volume(u32),
+    /// Six square faces: +X, -X, +Y, -Y, +Z, -Z.
+    Cube,
 }
 
 /// What writes an image.
@@ -70,6 +84,8 @@ pub enum ImageUse {
     Storage,
     /// Render passes. It has one level, and can be read back unless it holds depth.
     Target,
+    /// Both compute shaders and render passes.
+    StorageAndTarget,
 }
 
 /// The layout of a texel, by WebGPU's names.
@@ -104,7 +120,7 @@ pub struct SamplerDescription {
     pub filter: Filter,
     /// Between levels.
     pub mip: Filter,
-    /// Along u and along v.
+    /// Along u, and along v and w.
     pub wrap: [Wrap; 2],
 }
 
@@ -143,7 +159,7 @@ impl SamplerDescription {
 pub struct ImageRegion {
     /// The mip level.
     pub level: u32,
-    /// The array layer.
+    /// The array layer, the slice or the face.
     pub layer: u32,
     /// The top left texel.
     pub origin: UVec2,

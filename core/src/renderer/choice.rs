@@ -44,7 +44,7 @@ pub(super) fn choose(
 ) -> Result<(Tier, Raster), DeviceError> {
     let lacks =
         |what: &str| Err(DeviceError::Unsupported(format!("{} has no {what}", device.name)));
-    let (has_table, has_atomics) = (device.limits.table_slots > 0, device.limits.wide_atomics);
+    let (has_table, has_atomics) = (device.limits.has_table(), device.limits.wide_atomics);
     if tier == Some(Tier::Bindless) && !has_table {
         return lacks("descriptor indexing, which the bindless tier needs");
     }

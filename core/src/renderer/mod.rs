@@ -16,7 +16,6 @@ use glam::UVec2;
 use queue::{Drawn, Queue, Sent};
 pub use stats::{ClusterCounts, FrameStats, Totals};
 
-pub use crate::clusters::ClusterStore;
 use crate::{
     backend::{Backend, DeviceInfo},
     collision::Query,
@@ -25,6 +24,7 @@ use crate::{
     picture::Picture,
     resident::{self, Resident, Sky, Table, Texturing},
     scene::Scene,
+    store::Store,
     view::{Culling, View},
 };
 
@@ -40,7 +40,7 @@ pub fn prepare(scene: &Scene) {
 }
 
 /// Like [`prepare`], but a large scene's clusters go through `store`.
-pub fn prepare_with(scene: &Scene, store: &dyn ClusterStore) {
+pub fn prepare_with(scene: &Scene, store: &dyn Store) {
     _ = resident::clusters_of(scene, Some(store));
 }
 

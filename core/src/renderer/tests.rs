@@ -26,6 +26,15 @@ impl Backend for Recorder {
         &self.info
     }
 
+    fn build_ahead(
+        &mut self,
+        _: &[crate::plan::PipelineDescription],
+        _: &crate::pipeline_sort::BuildOptions,
+        _: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<crate::pipeline_sort::BuildReport, DeviceError> {
+        Ok(Default::default())
+    }
+
     fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
         let zeros = |readback: &Readback| match *readback {
             Readback::Buffer { bytes, .. } => vec![0; bytes as usize],
@@ -50,7 +59,8 @@ impl Backend for Recorder {
     }
 }
 
-const FAST: Limits = Limits { table_slots: 1024, wide_atomics: true, ..Limits::WEBGPU };
+const FAST: Limits =
+    Limits { table_slots: [1024; 4], multi_draw: true, wide_atomics: true, ..Limits::WEBGPU };
 
 fn renderer(limits: Limits) -> GpuRenderer<Recorder> {
     let info =

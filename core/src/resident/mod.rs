@@ -26,12 +26,13 @@ pub(crate) use textures::{Table, Texturing};
 
 use crate::{
     cascades::Extent,
-    clusters::{ClusterStore, Clustered},
+    clusters::Clustered,
     frame::Loader,
     layout::{CLUSTER_TRIANGLES, Instance, Light, Vertex},
     renderer::RenderError,
     scene::{Geometry, NodeId, Revision, Scene},
     shaders::Features,
+    store::Store,
 };
 
 /// What the device holds of a scene, and where.
@@ -56,7 +57,7 @@ pub(crate) struct Resident {
 /// Each geometry's clusters, which are built on every core the first time that they are asked for.
 pub(crate) fn clusters_of<'a>(
     scene: &'a Scene,
-    store: Option<&dyn ClusterStore>,
+    store: Option<&dyn Store>,
 ) -> Result<Vec<&'a Clustered>, RenderError> {
     /// A scene with fewer is built in under a second on one core, and is not worth the disk.
     const STORED_TRIANGLES: usize = 100_000;

@@ -8,7 +8,7 @@ use half::f16;
 use crate::{
     environment::{self, Environment, Map},
     frame::FrameBuilder,
-    plan::{Format, ImageDescription, ImageRegion, ImageUse, SamplerDescription},
+    plan::{Format, ImageDescription, ImageRegion, ImageShape, ImageUse, SamplerDescription},
     renderer::RenderError,
     scene::{Filter, Wrap},
 };
@@ -45,7 +45,7 @@ fn write(frame: &mut FrameBuilder, name: &'static str, levels: &[Map]) -> Result
         format: Format::Rgba16Float,
         size: levels[0].size,
         levels: levels.len() as u32,
-        layers: None,
+        shape: ImageShape::Flat,
         usage: ImageUse::Texture,
     })?;
     for (level, Map { size, texels }) in (0..).zip(levels) {

@@ -14,7 +14,7 @@ use crate::{
     backend::{FRAMES_IN_FLIGHT, Limits},
     frame::FrameBuilder,
     mips,
-    plan::{self, Format, ImageDescription, ImageRegion, ImageUse},
+    plan::{self, Format, ImageDescription, ImageRegion, ImageShape, ImageUse},
     renderer::{RenderError, Tier},
     scene::{Encoding, Image, ImageId, Scene},
 };
@@ -55,7 +55,7 @@ impl Textures {
                 "the texture table",
                 "slots",
                 handles.len() as u64,
-                limits.table_slots.into(),
+                limits.table_slots[0].into(),
             )?;
             (0..).zip(handles.values_mut()).for_each(|(slot, handle)| *handle = slot);
             return Ok(Self { handles, pages: None, color_format });
@@ -95,7 +95,7 @@ impl Textures {
             let description = ImageDescription {
                 name,
                 levels: 1,
-                layers: Some(pages.count),
+                shape: ImageShape::Array(pages.count),
                 ..described(UVec2::splat(pages.side), self.format(encoding))
             };
             arrays.push((pages, out.loader.frame.image(description)?));
@@ -177,7 +177,7 @@ fn described(size: UVec2, format: Format) -> ImageDescription {
         format,
         size,
         levels: mips::level_count(size),
-        layers: None,
+        shape: ImageShape::Flat,
         usage: ImageUse::Texture,
     }
 }
@@ -208,8 +208,15 @@ impl Table {
     /// Brings the copy that this plan reads up to date.
     pub fn refresh(&mut self, frame: &mut FrameBuilder) {
         let plan = frame.plan();
-        if std::mem::take(&mut self.is_stale[(plan.number % FRAMES_IN_FLIGHT as u64) as usize]) {
-            plan.table_writes.extend((0..).zip(self.images.iter().copied()));
+        plan.table_copy = (plan.table_copy + 1) % FRAMES_IN_FLIGHT;
+        if std::mem::take(&mut self.is_stale[plan.table_copy]) {
+            plan.table_writes.extend((0..).zip(&self.images).map(|(slot, &image)| {
+                plan::TableWrite {
+                    array: plan::TableArray::Flat,
+                    slot,
+                    entry: plan::TableEntry::Image(image),
+                }
+            }));
         }
     }
 }

@@ -25,11 +25,7 @@ pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
 
-use crate::{
-    bounds::Aabb,
-    clusters::{ClusterStore, Clustered},
-    pose::DeformBounds,
-};
+use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store};
 
 /// Why a scene refused an addition or an edit. The scene is as it was before.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,7 +63,7 @@ impl StoredGeometry {
     /// Built the first time that it is asked for: the software reference never does.
     pub fn clustered(
         &self,
-        store: Option<&dyn ClusterStore>,
+        store: Option<&dyn Store>,
     ) -> Result<&Clustered, &meshoptimizer_rs::Error> {
         let build = || match store {
             Some(store) => Clustered::through(store, &self.data),

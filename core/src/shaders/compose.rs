@@ -83,7 +83,7 @@ fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderEr
         .map_err(|problem| ShaderError { name: name.clone(), problem: problem.to_string() })?;
     let extension =
         if features.contains(Features::BINDLESS) { "enable wgpu_binding_array;\n" } else { "" };
-    ShaderCode::from_wgsl(name, extension.to_owned() + &with_bindings(&joined.syntax))
+    ShaderCode::from_wgsl(&name, &(extension.to_owned() + &with_bindings(&joined.syntax)))
 }
 
 /// Prints a module, and numbers each resource that has no binding yet. Only what the entry points

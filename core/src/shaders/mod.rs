@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::{
     backend::Limits,
-    plan::{DepthState, Format, PipelineDescription, RasterState, ShaderError},
+    plan::{Cull, DepthState, Format, PipelineDescription, RasterState, ShaderError},
 };
 
 bitflags! {
@@ -119,7 +119,8 @@ impl Variant {
         let state = |color| RasterState {
             color,
             depth: Some(DepthState::TestAndWrite),
-            cull_back_faces: true,
+            cull: Cull::Back,
+            blend: false,
         };
         let raster = match self.shader {
             Shader::HardwareTriangles => Some(state(Some(Format::Rg32Uint))),
@@ -133,7 +134,7 @@ impl Variant {
 /// Every pipeline that any scene can need on a device with these limits.
 pub fn every_variant(limits: &Limits) -> Result<Vec<PipelineDescription>, ShaderError> {
     let mut possible = Features::RIGS | Features::MASKS | Features::DETAIL_MAPS | Features::MIRROR;
-    possible.set(Features::BINDLESS, limits.table_slots > 0);
+    possible.set(Features::BINDLESS, limits.has_table());
     possible.set(Features::COMPUTE_RASTER, limits.wide_atomics);
     let subsets = (0..=possible.bits()).map(Features::from_bits_retain);
     let mut variants: Vec<_> =
@@ -150,7 +151,7 @@ mod tests {
 
     #[test]
     fn every_variant_compiles() {
-        let limits = Limits { table_slots: 1, wide_atomics: true, ..Limits::WEBGPU };
+        let limits = Limits { table_slots: [1; 4], wide_atomics: true, ..Limits::WEBGPU };
         let pipelines = every_variant(&limits).unwrap_or_else(|error| panic!("{error}"));
         assert!(pipelines.len() > Shader::ALL.len());
     }
@@ -174,7 +175,7 @@ mod tests {
             );
             let portable = naga::valid::Capabilities::default();
             let mut validator = naga::valid::Validator::new(Default::default(), portable);
-            assert!(validator.validate(&shader.module).is_ok(), "{}", shader.name);
+            assert!(validator.validate(&shader.parse().unwrap().0).is_ok(), "{}", shader.name);
         }
     }
 }

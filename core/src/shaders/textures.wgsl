@@ -4,7 +4,7 @@ import package::records::{BASE_COLOR_MAP, BLENDS_LEVELS, IS_SRGB, MAP_QUADS, MAT
 import package::scene::{has, word};
 
 @if(BINDLESS) @group(1) @binding(0) var table: binding_array<texture_2d<f32>>;
-@if(BINDLESS) @group(1) @binding(1) var samplers: binding_array<sampler, 36>;
+@if(BINDLESS) @group(1) @binding(4) var samplers: binding_array<sampler, 36>;
 
 @if(BINDLESS)
 fn texel_at(map: Map, sampler_index: u32, uv: vec2f, level: f32) -> vec4f {

@@ -92,7 +92,7 @@ impl From<(usize, &DeviceInfo)> for Device {
             options.into_iter().filter_map(|(name, offered)| offered.then_some(name)).collect()
         };
         let DeviceInfo { backend, name, kind, driver, uuid, limits, .. } = info.clone();
-        let tiers = offered([("bindless", limits.table_slots > 0), ("compat", has_driver)]);
+        let tiers = offered([("bindless", limits.has_table()), ("compat", has_driver)]);
         let rasters = offered([("compute", limits.wide_atomics), ("hardware", has_driver)]);
         Self { backend, index, name, kind, driver, uuid, tiers, rasters }
     }
