@@ -17,6 +17,7 @@ pub mod cull;
 pub mod demo;
 pub mod environment;
 mod frame;
+pub mod graph;
 pub mod import;
 mod layout;
 pub mod mips;

@@ -138,17 +138,19 @@ pub fn transformed(mut shape: Geometry, transform: Affine3A) -> Geometry {
         let direction = transform.transform_vector3(tangent.truncate()).normalize_or_zero();
         *tangent = direction.extend(tangent.w * handedness);
     }
-    if handedness < 0.0 {
+    if handedness < 0.0 && shape.triangle_count() > 0 {
         shape.indices.chunks_exact_mut(3).for_each(<[u32]>::reverse);
     }
     shape
 }
 
-/// One geometry from `parts`, which must all have the same attributes and no morph targets.
+/// One geometry from `parts`, which must all have the same topology and attributes, and no morph
+/// targets.
 pub fn merge(parts: impl IntoIterator<Item = Geometry>) -> Geometry {
     let mut whole = Geometry::default();
     for part in parts {
         let first_vertex = whole.positions.len() as u32;
+        whole.topology = part.topology;
         whole.indices.extend(part.indices.iter().map(|index| first_vertex + index));
         whole.positions.extend(part.positions);
         whole.normals.extend(part.normals);

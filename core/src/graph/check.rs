@@ -149,13 +149,20 @@ impl<'a> Checker<'a> {
         Ok(self.push(step))
     }
 
-    fn expect_width(&self, port: &str, input: &Input, step: usize, wanted: usize) -> Result<(), Fault> {
+    fn expect_width(
+        &self,
+        port: &str,
+        input: &Input,
+        step: usize,
+        wanted: usize,
+    ) -> Result<(), Fault> {
         let found = self.program.steps[step].width;
         if found == 1 || found == wanted {
             return Ok(());
         }
         let [found, wanted] = [found, wanted].map(|width| TYPES[width - 1].0);
-        let from = if let Input::Name(name) = input { format!(", node {name:?},") } else { String::new() };
+        let from =
+            if let Input::Name(name) = input { format!(", node {name:?},") } else { String::new() };
         Err(format!("{port}{from} is a {found}, and must be a {wanted}").into())
     }
 
@@ -169,7 +176,8 @@ impl<'a> Checker<'a> {
         if stacking.is_some() || node.op == Op::Convert {
             let (_, width, encoding) = TYPES[word(node, "type", &TYPES.map(|it| it.0), "color3")?];
             step.width = width;
-            step.setting = stacking.map_or(Ok(0), |stacking| self.texture(node, encoding, stacking))?;
+            step.setting =
+                stacking.map_or(Ok(0), |stacking| self.texture(node, encoding, stacking))?;
         }
         step.setting = match node.op {
             Op::Position => word(node, "space", &["object", "world"], "object")?,
@@ -181,7 +189,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn texture(&mut self, node: &Node, encoding: Encoding, stacking: Stacking) -> Result<usize, String> {
+    fn texture(
+        &mut self,
+        node: &Node,
+        encoding: Encoding,
+        stacking: Stacking,
+    ) -> Result<usize, String> {
         let Some(Input::Name(name)) = node.inputs.get("file") else {
             return Err("it needs a file: the name of one of the material's textures".into());
         };

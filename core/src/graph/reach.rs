@@ -24,7 +24,8 @@ pub(super) fn of_offset(program: &Program) -> Option<Vec3> {
         let or_any = |bounds: Interval| if bounds[0] <= bounds[1] { bounds } else { ANY };
         values.push(std::array::from_fn(|lane| or_any(bounds(lane))));
     }
-    Some(Vec3::from([0, 1, 2].map(|lane| size(values[last][lane])))).filter(|reach| reach.is_finite())
+    Some(Vec3::from([0, 1, 2].map(|lane| size(values[last][lane]))))
+        .filter(|reach| reach.is_finite())
 }
 
 fn of_lane(
@@ -65,7 +66,8 @@ fn of_lane(
             shared().map(|lane| product(input(0, lane), input(1, lane))).fold([0.0; 2], sum)
         }
         Op::CrossProduct => {
-            let term = |a: usize, b: usize| product(input(0, (lane + a) % 3), input(1, (lane + b) % 3));
+            let term =
+                |a: usize, b: usize| product(input(0, (lane + a) % 3), input(1, (lane + b) % 3));
             sum(term(1, 2), negated(term(2, 1)))
         }
         Op::Extract => input(0, step.setting),

@@ -88,7 +88,9 @@ pub(super) fn of(op: Op) -> Signature {
         Op::Combine2 => (&PARTS[..2], &[], Fixed(2)),
         Op::Combine3 => (&PARTS[..3], &[], Fixed(3)),
         Op::Combine4 => (PARTS, &[], Fixed(4)),
-        Op::Noise2d => (&[("texcoord", Fixed(2), Node(Op::Texcoord)), AMPLITUDE, PIVOT], &[], Shared),
+        Op::Noise2d => {
+            (&[("texcoord", Fixed(2), Node(Op::Texcoord)), AMPLITUDE, PIVOT], &[], Shared)
+        }
         Op::Noise3d => (&[POSITION, AMPLITUDE, PIVOT], &[], Shared),
         Op::Fractal3d => (
             &[

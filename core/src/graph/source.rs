@@ -155,7 +155,9 @@ impl Source {
                 let source = serde_path_to_error::deserialize(json);
                 return source.map_err(|error| GraphError::Format(error.to_string()));
             }
-            Some(version) => format!("it has version {version}; this release reads {}", Graph::VERSION),
+            Some(version) => {
+                format!("it has version {version}; this release reads {}", Graph::VERSION)
+            }
             None => "it has no version".into(),
         };
         Err(GraphError::Format(problem))

@@ -15,8 +15,12 @@ const LEAST_LAYERS: usize = 3;
 /// A material of this shape, whose constants, sides and alpha mode follow from `seed`. Its graph has
 /// 15 to 25 nodes, and its textures are not bound.
 pub(crate) fn material(shape: u64, seed: u64) -> Material {
-    let mut author =
-        Author { graph: Graph::builder(), nodes: 0, numbers: Rng::with_seed(seed), shape: Rng::with_seed(shape) };
+    let mut author = Author {
+        graph: Graph::builder(),
+        nodes: 0,
+        numbers: Rng::with_seed(seed),
+        shape: Rng::with_seed(shape),
+    };
     let mut color = author.color();
     let (mut digits, mut layers) = (shape as usize, Vec::new());
     while digits > 0 || layers.len() < LEAST_LAYERS {
@@ -79,9 +83,8 @@ impl Author {
         let source = self.add(if op == Op::Image { Op::Texcoord } else { Op::Position }, []);
         let place = self.scaled(source);
         match op {
-            Op::Image => {
-                self.add(op, [("texcoord", place), ("file", "mask".into()), ("type", "float".into())])
-            }
+            Op::Image => self
+                .add(op, [("texcoord", place), ("file", "mask".into()), ("type", "float".into())]),
             _ => self.add(op, [("position", place)]),
         }
     }
@@ -92,7 +95,8 @@ impl Author {
             self.output(Output::Alpha, layers[1].clone());
         }
         if self.shape.u8(..2) == 0 {
-            let tilt = [("in1", layers[1].clone()), ("in2", layers[2].clone()), ("in3", 1.0.into())];
+            let tilt =
+                [("in1", layers[1].clone()), ("in2", layers[2].clone()), ("in3", 1.0.into())];
             let tilt = self.add(Op::Combine3, tilt);
             let normal = self.add(Op::NormalMap, [("in", tilt)]);
             self.output(Output::Normal, normal);

@@ -78,7 +78,7 @@ impl Pose {
         skin.joints.iter().map(matrix)
     }
 
-    /// The world box of one of the primitives that `node` draws.
+    /// The world box of one of the primitives that `node` draws, before any vertex offset.
     pub fn primitive_bounds(&self, scene: &Scene, node: NodeId, primitive: Primitive) -> Aabb {
         let geometry = &scene.geometries[primitive.geometry.index()];
         let offsets = geometry.deform_bounds.morph_offsets(self.weights(node));
@@ -92,11 +92,18 @@ impl Pose {
         joints.map(posed).fold(Aabb::EMPTY, Aabb::union)
     }
 
-    /// The box round every primitive.
+    /// That box, with room for wherever the material's graph may move a vertex.
+    pub fn drawn_bounds(&self, scene: &Scene, node: NodeId, primitive: Primitive) -> Aabb {
+        let Aabb { min, max } = self.primitive_bounds(scene, node, primitive);
+        let reach = scene.materials[primitive.material.index()].reach().as_dvec3();
+        Aabb::new(min - reach, max + reach)
+    }
+
+    /// The box round all that is drawn.
     pub fn bounds(&self, scene: &Scene) -> Aabb {
         let boxes = node_ids(scene).flat_map_iter(|node| {
             let primitives = scene.primitives_of(node).iter();
-            primitives.map(move |&primitive| self.primitive_bounds(scene, node, primitive))
+            primitives.map(move |&primitive| self.drawn_bounds(scene, node, primitive))
         });
         boxes.reduce(|| Aabb::EMPTY, Aabb::union)
     }
@@ -129,7 +136,8 @@ impl Scene {
         Some(Camera::on_node(&self.world_from_node(node, time_s)?, projection))
     }
 
-    /// A box round every mesh at `time_s`. It is empty if nothing is drawn.
+    /// A box round every mesh at `time_s`, with room for vertex offsets. It is empty if nothing is
+    /// drawn.
     pub fn bounds(&self, time_s: f32) -> Aabb {
         Pose::at(self, time_s).bounds(self)
     }

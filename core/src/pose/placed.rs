@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{NODES_A_TASK, Pose};
 use crate::{
+    bounds::Aabb,
     cull::Bvh,
     scene::{NodeId, Primitive, Scene},
 };
@@ -17,10 +18,20 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
+    /// With the boxes that collision queries meet.
     pub fn new(scene: &Scene, pose: &Pose) -> Self {
+        Self::within(scene, |node, primitive| pose.primitive_bounds(scene, node, primitive))
+    }
+
+    /// With boxes that hold all that is drawn, for culling.
+    pub fn as_drawn(scene: &Scene, pose: &Pose) -> Self {
+        Self::within(scene, |node, primitive| pose.drawn_bounds(scene, node, primitive))
+    }
+
+    fn within(scene: &Scene, box_of: impl Fn(NodeId, Primitive) -> Aabb + Sync) -> Self {
         let of_node = |(node, _)| scene.primitives_of(node).iter().map(move |&part| (node, part));
         let instances: Vec<_> = scene.nodes().flat_map(of_node).collect();
-        let bounds = |&(node, primitive): &_| pose.primitive_bounds(scene, node, primitive);
+        let bounds = |&(node, primitive): &_| box_of(node, primitive);
         let boxes: Vec<_> = instances.par_iter().with_min_len(NODES_A_TASK).map(bounds).collect();
         Self { bvh: Bvh::new(&boxes), instances }
     }

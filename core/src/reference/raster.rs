@@ -131,6 +131,7 @@ fn project(stage: &Stage, viewport: &Viewport, index: usize, triangles: Range<u3
     let alpha_cutoff = match instance.material.alpha_mode {
         AlphaMode::Opaque => None,
         AlphaMode::Mask(cutoff) => Some(cutoff),
+        AlphaMode::Blend => Some(0.5),
     };
     let corner = |clip: DVec4| Corner::new(viewport.pixel_from_clip(clip), clip.z / clip.w);
     let slots = REMEMBERED_VERTICES.min(instance.geometry.positions.len());

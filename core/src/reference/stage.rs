@@ -36,7 +36,7 @@ pub(super) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene, view: &'a View) -> Self {
         let rig = Rig::at(scene, view.time_s);
-        let placed = Placed::new(scene, &rig.pose);
+        let placed = Placed::as_drawn(scene, &rig.pose);
         Self { scene, view, rig, textures: Textures::new(scene), placed }
     }
 

@@ -30,7 +30,7 @@ fn push<T>(items: &mut Vec<T>, item: T) -> u32 {
 }
 
 impl Scene {
-    /// Adds triangles that any number of meshes may share.
+    /// Adds a geometry that any number of meshes may share.
     pub fn add_geometry(&mut self, data: Geometry) -> Result<GeometryId> {
         data.validate()?;
         let (bounds, joints_needed) = (data.bounds(), data.joints_needed());
@@ -52,10 +52,12 @@ impl Scene {
 
     /// Adds a material.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
-        for texture in material.maps().into_iter().filter_map(|(texture, _)| texture) {
+        let maps = material.maps().into_iter().filter_map(|(texture, _)| texture);
+        for texture in maps.chain(material.graph_textures.values()) {
             check("image", &self.images, texture.image.index())?;
             check("set of texture coordinates", &[(); 2], texture.uv_set)?;
         }
+        material.check_graph_textures(|image| self.images[image.index()].size())?;
         Ok(MaterialId(push(&mut self.restructured().materials, material)))
     }
 

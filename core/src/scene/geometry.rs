@@ -1,21 +1,23 @@
-//! Triangles and their vertices.
+//! Triangles, lines or points, and their vertices.
 
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{GeometryId, MaterialId, SceneError};
 use crate::bounds::Aabb;
 
-/// An indexed triangle list, counter-clockwise seen from the front.
+/// An indexed list of triangles, lines or points.
 ///
 /// Each attribute is empty or has one entry for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Geometry {
-    /// Three for each triangle.
+    /// What the indices make.
+    pub topology: Topology,
+    /// Three for each triangle, two for each line, or one for each point.
     pub indices: Vec<u32>,
     /// In object space.
     pub positions: Vec<Vec3>,
-    /// Without them, triangles are shaded flat.
+    /// Without them, triangles are shaded flat, and lines and points are not lit.
     pub normals: Vec<Vec3>,
     /// `w` is the sign of the bitangent. Without them, normal maps have no effect.
     pub tangents: Vec<Vec4>,
@@ -28,6 +30,30 @@ pub struct Geometry {
     pub influences: Vec<Vec<Influences>>,
     /// Shapes that a node's weights add to the vertices, before skinning.
     pub morph_targets: Vec<MorphTarget>,
+}
+
+/// What a geometry's indices make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Counter-clockwise seen from the front.
+    #[default]
+    Triangles,
+    /// One pixel wide. They cast no shadows.
+    Lines,
+    /// One pixel square. They cast no shadows.
+    Points,
+}
+
+impl Topology {
+    /// How many indices make one triangle, line or point.
+    pub(crate) fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
 }
 
 /// Four joints that move a vertex.
@@ -57,9 +83,14 @@ impl Geometry {
         Self { indices, positions, ..Self::default() }
     }
 
-    /// The number of triangles.
+    /// The number of triangles, lines or points.
+    pub fn element_count(&self) -> usize {
+        self.indices.len() / self.topology.corners()
+    }
+
+    /// The number of triangles, which is 0 for lines and points.
     pub fn triangle_count(&self) -> usize {
-        self.indices.len() / 3
+        if self.topology == Topology::Triangles { self.element_count() } else { 0 }
     }
 
     /// The box around the positions at rest.
@@ -83,8 +114,9 @@ impl Geometry {
     pub(super) fn validate(&self) -> Result<(), SceneError> {
         let vertices = self.positions.len();
         let invalid = |problem| Err(SceneError::Invalid { what: "geometry", problem });
-        if !self.indices.len().is_multiple_of(3) {
-            return invalid(format!("{} indices do not make whole triangles", self.indices.len()));
+        if !self.indices.len().is_multiple_of(self.topology.corners()) {
+            let elements = if self.topology == Topology::Lines { "lines" } else { "triangles" };
+            return invalid(format!("{} indices do not make whole {elements}", self.indices.len()));
         }
         if let Some(index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
             return invalid(format!("index {index} is past the last of {vertices} vertices"));

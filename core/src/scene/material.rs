@@ -1,8 +1,11 @@
 //! glTF's metallic-roughness material, and the images that it samples.
 
+use std::collections::BTreeMap;
+
 use glam::{Affine2, UVec2, Vec3, Vec4};
 
 use super::{ImageId, SceneError};
+use crate::graph::{Graph, GraphTexture};
 
 /// How a surface reflects and emits light. The default is glTF's: white, metallic and rough.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +43,10 @@ pub struct Material {
     pub unlit: bool,
     /// Whether the surface lies in the scene's [`Mirror`](super::Mirror) and shows its reflection.
     pub planar_reflection: bool,
+    /// Each of its outputs replaces one of the values above, with its map and the vertex colour.
+    pub graph: Option<Graph>,
+    /// The textures that the graph's image nodes name as their `file`.
+    pub graph_textures: BTreeMap<String, Texture>,
 }
 
 impl Default for Material {
@@ -61,6 +68,8 @@ impl Default for Material {
             double_sided: false,
             unlit: false,
             planar_reflection: false,
+            graph: None,
+            graph_textures: BTreeMap::new(),
         }
     }
 }
@@ -81,6 +90,37 @@ impl Material {
             (self.emissive_texture.as_ref(), Encoding::Srgb),
         ]
     }
+
+    /// The textures that the graph reads, in its program's order. A scene's materials bind them all.
+    pub(crate) fn graph_maps(&self) -> impl Iterator<Item = (&Texture, &GraphTexture)> {
+        self.graph_reads().filter_map(|read| Some((self.graph_textures.get(&read.name)?, read)))
+    }
+
+    /// The most that the graph moves a vertex along each of the world's axes.
+    pub(crate) fn reach(&self) -> Vec3 {
+        self.graph.as_ref().map_or(Vec3::ZERO, |graph| graph.program().reach)
+    }
+
+    /// Checks that each texture that the graph reads is bound to an image of the right shape.
+    pub(super) fn check_graph_textures(
+        &self,
+        size_of: impl Fn(ImageId) -> UVec2,
+    ) -> Result<(), SceneError> {
+        self.graph_reads().try_for_each(|GraphTexture { name, stacking, .. }| {
+            let checked = match self.graph_textures.get(name) {
+                Some(texture) => stacking.check(size_of(texture.image)),
+                None => Err("the material has none of that name".into()),
+            };
+            checked.map_err(|problem| SceneError::Invalid {
+                what: "material",
+                problem: format!("its graph reads the texture {name:?}, but {problem}"),
+            })
+        })
+    }
+
+    fn graph_reads(&self) -> impl Iterator<Item = &GraphTexture> {
+        self.graph.iter().flat_map(|graph| &graph.program().textures)
+    }
 }
 
 /// What a material's alpha means.
@@ -91,6 +131,9 @@ pub enum AlphaMode {
     Opaque,
     /// The surface is cut away where alpha is below this value.
     Mask(f32),
+    /// The surface covers that share of what is behind it. Where alpha is 0.5 or more it is also
+    /// labelled and picked, and casts a shadow.
+    Blend,
 }
 
 /// How an image's colour channels hold their values. Alpha is always linear.

@@ -10,6 +10,7 @@ mod journal;
 mod light;
 mod material;
 mod node;
+mod stacking;
 mod tangents;
 
 use std::{
@@ -18,12 +19,13 @@ use std::{
 };
 
 pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
-pub use geometry::{Geometry, Influences, MorphTarget, Primitive};
+pub use geometry::{Geometry, Influences, MorphTarget, Primitive, Topology};
 pub use ids::{ClipId, GeometryId, ImageId, MaterialId, MeshId, NodeId, SkinId};
 pub(crate) use journal::Revision;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
+pub use stacking::Stacking;
 
 use crate::{
     bounds::Aabb,

@@ -9,10 +9,10 @@ impl Geometry {
     /// Replaces the tangents with those that a normal map on this set of coordinates expects.
     ///
     /// A geometry without normals gets flat ones first. A vertex is split where its triangles need
-    /// different tangents, as along a mirrored seam.
+    /// different tangents, as along a mirrored seam. Lines and points are left as they are.
     pub fn generate_tangents(&mut self, uv_set: usize) -> Result<(), SceneError> {
         self.validate()?;
-        if self.indices.is_empty() {
+        if self.triangle_count() == 0 {
             return Ok(());
         }
         if self.uvs.get(uv_set).is_none_or(Vec::is_empty) {
@@ -90,6 +90,7 @@ impl Geometry {
             }
         }
         let Self {
+            topology: _,
             indices: _,
             positions,
             normals,
