@@ -19,6 +19,7 @@ pub mod demo;
 pub mod descriptor_delta;
 pub mod environment;
 mod frame;
+pub mod graph;
 pub mod import;
 mod layout;
 pub mod mips;
