@@ -40,6 +40,7 @@ struct State {
 }
 
 /// One array's slots, and its recent history.
+#[derive(Default)]
 pub struct DescriptorDelta {
     capacity: u32,
     states: Vec<State>,
@@ -56,9 +57,7 @@ pub struct DescriptorDelta {
 impl DescriptorDelta {
     /// An empty array of `capacity` slots, for resources whose indices are below `resources`.
     pub fn new(resources: usize, capacity: u32) -> Self {
-        let (needed, needed_before, lists, frame, deltas, vacated, never_used) = Default::default();
-        let states = vec![State::default(); resources];
-        Self { capacity, states, needed, needed_before, lists, frame, deltas, vacated, never_used }
+        Self { capacity, states: vec![State::default(); resources], ..Self::default() }
     }
 
     /// Says what the next frame needs, with any repeats, and gives how many that is. Nothing changes

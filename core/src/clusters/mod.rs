@@ -17,7 +17,7 @@ use meshoptimizer_rs::{self as meshopt, BoundsPositions, Positions, Workspace};
 
 use crate::{
     layout::{CHUNK_VERTICES, Cluster, Level},
-    scene::Geometry,
+    scene::{Geometry, Topology},
     store::Store,
 };
 
@@ -47,6 +47,11 @@ impl Clustered {
     }
 
     pub fn of(geometry: &Geometry) -> Result<Self, meshopt::Error> {
+        // Lines and points have no clusters, and keep their order.
+        if geometry.topology != Topology::Triangles {
+            let vertex_order = (0..geometry.positions.len() as u32).collect();
+            return Ok(Self { vertex_order, indices: geometry.indices.clone(), ..Self::default() });
+        }
         let unlimited = meshopt::Limits { max_bytes: usize::MAX, max_work: u64::MAX };
         let mut workspace = Workspace::new(unlimited);
         let mut patches = hierarchy::build(geometry, &mut workspace)?;
@@ -112,7 +117,7 @@ impl Clustered {
             centre,
             first_triangle,
             half_size: (most - centre).max(centre - least),
-            triangles: self.triangle_count() - first_triangle,
+            triangles: (patch.indices.len() / 3) as u32,
             sphere: patch.own.sphere,
             parent_sphere: patch.parent.sphere,
             error: patch.own.error,
@@ -124,6 +129,6 @@ impl Clustered {
 
     /// Of every level together.
     pub fn triangle_count(&self) -> u32 {
-        (self.indices.len() / 3) as u32
+        self.clusters.last().map_or(0, |last| last.first_triangle + last.triangles)
     }
 }

@@ -3,6 +3,7 @@
 //! A shader's slot takes whatever has the slot's name, unless the pass gives it something else. So a
 //! pass names only what is its own. A steady frame reuses every list here, and allocates nothing.
 
+mod pipelines;
 mod pool;
 mod recipe;
 mod uploads;
@@ -10,17 +11,17 @@ mod uploads;
 use std::collections::HashMap;
 
 use bytemuck::NoUninit;
+use pipelines::Pipelines;
 use pool::Pool;
-use rayon::prelude::*;
+pub(crate) use recipe::MOST_GROUPS;
 pub(crate) use uploads::Loader;
 
 use crate::{
     backend::Limits,
     plan::{
-        Bound, CONSTANTS_ALIGNMENT, FramePlan, Pass, PipelineDescription, PipelineId, Readback,
-        Resource, SamplerDescription, ShaderError, Span, Work,
+        Bound, CONSTANTS_ALIGNMENT, FramePlan, Pass, Readback, Resource, SamplerDescription, Span,
+        Work,
     },
-    shaders::{Features, Shader, Variant},
 };
 
 /// What a slot can be given.
@@ -48,15 +49,15 @@ pub(crate) struct FrameBuilder {
     plan: FramePlan,
     pool: Pool,
     supplies: HashMap<&'static str, Supply>,
-    created: HashMap<Variant, (PipelineId, PipelineDescription)>,
-    /// The variant of each shader that passes get.
-    current: HashMap<Shader, Variant>,
+    pipelines: Pipelines,
 }
 
 impl FrameBuilder {
     pub fn new(limits: Limits) -> Self {
-        let (plan, pool, supplies, created, current) = Default::default();
-        Self { limits, plan, pool, supplies, created, current }
+        let (plan, pool, supplies, pipelines) = Default::default();
+        let mut frame = Self { limits, plan, pool, supplies, pipelines };
+        frame.supply("ring", Supply::Other(Bound::Ring));
+        frame
     }
 
     /// The plan so far.
@@ -90,22 +91,6 @@ impl FrameBuilder {
         plan.timed = false;
     }
 
-    /// Creates every pipeline that these features can need, and has passes use them.
-    pub fn use_features(&mut self, features: Features) -> Result<(), ShaderError> {
-        let is_new = |variant: &Variant| !self.created.contains_key(variant);
-        let new: Vec<_> = Variant::all_with(features).filter(is_new).collect();
-        let pipelines: Result<Vec<_>, _> =
-            new.par_iter().map(|variant| variant.pipeline()).collect();
-        for (variant, pipeline) in new.into_iter().zip(pipelines?) {
-            let id = PipelineId(self.created.len() as u32);
-            self.plan.pipelines.push((id, pipeline.clone()));
-            self.created.insert(variant, (id, pipeline));
-        }
-        self.current =
-            Variant::all_with(features).map(|variant| (variant.shader, variant)).collect();
-        Ok(())
-    }
-
     /// Gives `supply` to each slot of this name, from here on.
     pub fn supply(&mut self, name: &'static str, supply: impl Into<Supply>) {
         self.supplies.insert(name, supply.into());
@@ -116,6 +101,11 @@ impl FrameBuilder {
         let block =
             append(&mut self.plan.constants, bytemuck::bytes_of(value), CONSTANTS_ALIGNMENT);
         self.supply(name, Supply::Other(Bound::Constants(block)));
+    }
+
+    /// Adds `items` to the ring, and gives their bytes.
+    pub fn put_in_ring<T: NoUninit>(&mut self, items: &[T]) -> Span {
+        append(&mut self.plan.constants, bytemuck::cast_slice(items), size_of::<u32>())
     }
 
     pub fn clear(&mut self, name: &'static str, target: impl Into<Resource>) {

@@ -93,14 +93,7 @@ impl FrameBuilder {
         format: Format,
         size: UVec2,
     ) -> Result<ImageId, RenderError> {
-        self.image(ImageDescription {
-            name,
-            format,
-            size,
-            levels: 1,
-            shape: ImageShape::Flat,
-            usage: ImageUse::Storage,
-        })
+        self.drawn_image(name, format, size, ImageUse::Storage)
     }
 
     /// An image that render passes write.
@@ -110,14 +103,18 @@ impl FrameBuilder {
         format: Format,
         size: UVec2,
     ) -> Result<ImageId, RenderError> {
-        self.image(ImageDescription {
-            name,
-            format,
-            size,
-            levels: 1,
-            shape: ImageShape::Flat,
-            usage: ImageUse::Target,
-        })
+        self.drawn_image(name, format, size, ImageUse::Target)
+    }
+
+    /// An image that passes write.
+    pub fn drawn_image(
+        &mut self,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+        usage: ImageUse,
+    ) -> Result<ImageId, RenderError> {
+        self.image(ImageDescription { name, format, size, levels: 1, shape: ImageShape::Flat, usage })
     }
 
     /// A new image, which the caller retires.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The most workgroups along one axis of a dispatch.
-const MOST_GROUPS: u32 = 65_535;
+pub(crate) const MOST_GROUPS: u32 = 65_535;
 /// The workgroups that stride through a long list: two for each that the largest device holds at
 /// once, so that uneven ones even out.
 const STRIDING_GROUPS: u64 = 8192;
@@ -21,13 +21,17 @@ const STRIDING_GROUPS: u64 = 8192;
 pub(crate) struct Recipe<'a> {
     frame: &'a mut FrameBuilder,
     name: &'static str,
-    shader: Shader,
+    pipeline: PipelineId,
     own: ArrayVec<(&'static str, Supply), 4>,
 }
 
 impl FrameBuilder {
     pub fn run(&mut self, name: &'static str, shader: Shader) -> Recipe<'_> {
-        Recipe { frame: self, name, shader, own: ArrayVec::new() }
+        self.run_pipeline(name, self.pipelines.current(shader))
+    }
+
+    pub fn run_pipeline(&mut self, name: &'static str, pipeline: PipelineId) -> Recipe<'_> {
+        Recipe { frame: self, name, pipeline, own: ArrayVec::new() }
     }
 
     /// Adds a render pass of the draws that `record` makes.
@@ -73,16 +77,17 @@ impl Recipe<'_> {
         self.repeat(threads.div_ceil(GROUP_THREADS.into()).min(STRIDING_GROUPS) as u32);
     }
 
-    pub fn draw(mut self, origin: UVec2, size: UVec2, count: DrawCount) {
+    /// One draw for each count, all with the same bindings.
+    pub fn draw(mut self, origin: UVec2, size: UVec2, counts: impl IntoIterator<Item = DrawCount>) {
         let (pipeline, bindings) = self.resolve();
-        self.frame.plan.draws.push(Draw { pipeline, bindings, origin, size, count });
+        let draw = |count| Draw { pipeline, bindings, origin, size, count };
+        self.frame.plan.draws.extend(counts.into_iter().map(draw));
     }
 
     /// Panics if a slot has no supply. That is a fault in a pass, which any test that plans it meets.
     fn resolve(&mut self) -> (PipelineId, Span) {
-        let FrameBuilder { plan, supplies, created, current, .. } = &mut *self.frame;
-        let (pipeline, description) = &created[&current[&self.shader]];
-        let slots = &description.shader.slots;
+        let FrameBuilder { plan, supplies, pipelines, .. } = &mut *self.frame;
+        let slots = &pipelines.describe(self.pipeline).shader.slots;
         let span = Span { start: plan.bindings.len(), len: slots.len() };
         plan.bindings.extend(slots.iter().map(|slot| {
             let own = self.own.iter().copied().find(|&(name, _)| name == slot.name);
@@ -103,6 +108,6 @@ impl Recipe<'_> {
             };
             Binding { name, to }
         }));
-        (*pipeline, span)
+        (self.pipeline, span)
     }
 }

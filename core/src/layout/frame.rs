@@ -3,7 +3,7 @@
 //! They work in *frame space*: the world, less the cell that the eye is in. Their clip space is
 //! scaled so that x/w and y/w count pixels from the top left.
 
-use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, UVec3, Vec3, Vec4};
 
 use super::{constants, records};
 use crate::cascades;
@@ -168,6 +168,11 @@ records! { frame_records:
         light_depth: f32,
         /// Whether the camera sees the environment.
         shows_sky: u32,
+        /// Whether Clay draws the instances that wait for their own pipelines.
+        stands_in: u32,
+        /// Whether the forward passes have labelled what they drew.
+        has_forward_labels: u32,
+        unused: UVec2,
         /// How far a tilt of the normal along each axis shifts a reflection, in pixels.
         ripple_right: Vec4,
         ripple_down: Vec4,
@@ -198,6 +203,15 @@ records! { frame_records:
         clip_from_frame: Mat4,
         origin: IVec3,
         is_known: u32,
+        unused: UVec3,
+        time_s: f32,
+    }
+
+    /// A list that the host has put in the ring.
+    struct Listed {
+        first_word: u32,
+        count: u32,
+        unused: UVec2,
     }
 
     /// A collision query.

@@ -4,7 +4,7 @@
 //! shader within WebGPU's eight storage buffers. A field that holds a place in the heap counts quads,
 //! unless its name ends in `_word`; zero stands for nothing.
 
-use glam::{DAffine3, DVec3, IVec3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, IVec3, Mat4, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::{constants, records};
 
@@ -33,6 +33,13 @@ constants! { scene_constants:
     IS_MASKED: u32 = 1 << 8;
     IS_UNLIT: u32 = 1 << 9;
     SHOWS_REFLECTION: u32 = 1 << 10;
+    IS_BLENDED: u32 = 1 << 11;
+    /// Its geometry is lines, where the shader draws lines and points.
+    IS_LINES: u32 = 1 << 12;
+    /// The forward passes draw it, and Clay leaves it alone.
+    IS_FORWARD: u32 = 1 << 13;
+    /// Its own pipelines were not built when it was loaded, and Clay draws it until they are.
+    NEEDS_STAND_IN: u32 = 1 << 14;
 
     /// The order of the [`Map`]s that follow a [`Material`].
     BASE_COLOR_MAP: u32 = 0;
@@ -96,7 +103,7 @@ records! { bound_records:
         material: u32,
         /// Tangents, if it has them, follow its vertices.
         first_vertex: u32,
-        /// Three indices for each triangle, of every level of detail.
+        /// Three indices for each triangle, of every level of detail; or those of its lines or points.
         triangles_word: u32,
         /// For each vertex, two words for each of its flags from [`HAS_UV0`] to [`HAS_COLORS`].
         attributes_word: u32,
@@ -199,20 +206,23 @@ records! { heap_records:
         normal_scale: f32,
         occlusion_strength: f32,
         alpha_cutoff: f32,
-        unused_a: u32,
-        unused_b: UVec2,
+        /// A [`Map`] for each texture that its graph reads.
+        graph_maps: u32,
+        /// Its graph's parameters; or with a table, the word that holds the slot of their block.
+        parameters: u32,
+        unused: u32,
     }
 
     /// An image, and how a material reads it.
     struct Map {
         /// The rows of the texture transform.
         u: Vec3,
-        /// A slot of the table; or the word at which the places of its levels start in the heap.
+        /// The word that holds its slot in the table; or at which the places of its levels start.
         image: u32,
         v: Vec3,
         options: u32,
         size: Vec2,
-        /// The last level that may be read.
+        /// The last level that may be read, or the last slice of a volume.
         last_level: f32,
         /// The index of the sampler that magnifies, and 16 bits up, of the one that minifies.
         samplers: u32,

@@ -5,6 +5,7 @@ import package::scene::frame;
 import package::vectors::{cofactors, largest};
 
 var<uniform> display: Display;
+// Premultiplied by the share of the pixel that surfaces cover.
 var radiance: texture_2d<f32>;
 // The bits of the premultiplied sum of the samples, before this one and with it.
 var earlier_sums: texture_2d<u32>;
@@ -68,9 +69,11 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let light = textureLoad(radiance, thread.xy, 0);
-    var sum = display.background;
-    if light.a > 0.0 || frame.shows_sky != 0u {
-        sum = vec4f(saturate(tone_mapped(min(light.rgb * display.exposure, vec3f(BLINDING)))), 1.0);
+    let coverage = select(saturate(light.a), 1.0, frame.shows_sky != 0u);
+    var sum = display.background * (1.0 - coverage);
+    if coverage > 0.0 {
+        let exposed = min(light.rgb / coverage * display.exposure, vec3f(BLINDING));
+        sum += vec4f(saturate(tone_mapped(exposed)), 1.0) * coverage;
     }
     if display.sample_index > 0u {
         sum += bitcast<vec4f>(textureLoad(earlier_sums, thread.xy, 0));
@@ -78,7 +81,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     if display.samples > 1u {
         textureStore(sample_sums, thread.xy, bitcast<vec4u>(sum));
     }
-    let color = srgb_encoded(sum.rgb / max(sum.a, 1.0));
+    let color = srgb_encoded(sum.rgb / max(sum.a, 1e-30));
     // Devices may round either way as they store.
     let bytes = floor(255.0 * vec4f(color, sum.a / f32(display.sample_index + 1u)) + 0.5);
     textureStore(picture, thread.xy, bytes / 255.0);

@@ -4,10 +4,11 @@
 import package::lists::{drawn_at, list_of, span_of};
 import package::records::{BASE_COLOR_MAP, DRAWN_LIST, IS_MASKED, read_material};
 import package::scene::{
-    frame, frame_from_mesh, has, instances, is_turned_over, placed, projected, stage, vertex_color, vertex_uv, vertices,
-    word,
+    for_hardware, frame, frame_from_mesh, has, instances, is_turned_over, placed, projected, stage, vertex_color,
+    vertex_uv, vertices, word,
 };
 import package::textures::{is_cut_away, map_of};
+import package::visibility::is_beyond_mirror;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -32,9 +33,7 @@ fn vertex_main(@builtin(vertex_index) index: u32, @builtin(instance_index) clust
     let is_reversed = is_turned_over(instance.flags, stage.view) != (drawn.side == 1u);
     let vertex = word(drawn.indices_word + 3u * slot + select(index % 3u, 2u - index % 3u, is_reversed));
     let point = placed(frame_from_mesh(instance), vertices[instance.first_vertex + vertex].position);
-    let clip = projected(frame.views[stage.view].clip_from_frame, point);
-    let centred = 2.0 * clip.xy / vec2f(frame.views[stage.view].size) - clip.w;
-    out.position = vec4f(centred.x, -centred.y, clip.zw);
+    out.position = for_hardware(stage.view, projected(frame.views[stage.view].clip_from_frame, point));
     out.id = vec2u(drawn.instance, drawn.first_triangle + slot);
     @if(MASKS) if has(instance.flags, IS_MASKED) {
         let uv = vertex_uv(instance, vertex, map_of(instance.material, BASE_COLOR_MAP));
@@ -65,7 +64,7 @@ fn fragment_main(in: Corner) -> @location(0) vec2u {
     @if(MASKS) if is_masked_out(in) {
         discard;
     }
-    @if(MIRROR) if dot(frame.views[stage.view].kept, vec4f(in.position.xyz, 1.0)) < 0.0 {
+    @if(MIRROR) if is_beyond_mirror(in.position.xyz) {
         discard;
     }
     return in.id;

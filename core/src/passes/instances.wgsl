@@ -8,9 +8,10 @@ import package::culling::{DEFER, DROP, EARLIER_PYRAMID, NO_PYRAMID, instance_cen
 import package::lists::{list_of, put, reserve, tallies};
 import package::records::{
     ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_VIEW, CLUSTER_TRIANGLES, DEFORMS, DRAWN_LIST, EARLIER_VIEW, EARLY_STAGE,
-    GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE, LEVEL_QUADS,
-    LIST_TALLIES, MIRROR_STAGE, MIRROR_VIEW, MORPH_QUADS, MOVES, Query, REACH_QUADS, RIG_QUADS, SHADOW_STAGE,
-    SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level, read_morph, read_reach, read_rig,
+    GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_FORWARD, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE,
+    LEVEL_QUADS, LIST_TALLIES, MIRROR_STAGE, MIRROR_VIEW, MORPH_QUADS, MOVES, NEEDS_STAND_IN, Query, REACH_QUADS,
+    RIG_QUADS, SHADOW_STAGE, SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level, read_morph, read_reach,
+    read_rig,
 };
 import package::scene::{cell_offset, frame, group_index, has, instances, is_live, placed, poses, shifted, word};
 import package::vectors::{HUGE, absolute, largest, linear_part, stretch};
@@ -222,5 +223,7 @@ fn main(
     }
     let instance = instances[index];
     collide(index, instance);
-    cull(index, instance);
+    if !has(instance.flags, IS_FORWARD) || (has(instance.flags, NEEDS_STAND_IN) && frame.stands_in != 0u) {
+        cull(index, instance);
+    }
 }

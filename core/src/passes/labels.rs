@@ -3,22 +3,23 @@
 //! Motion needs the last frame's pose. A frame that asks for it ends by copying its own, on the
 //! device, so the copy is in order with the frames in flight and the host never waits for it.
 
-use glam::Vec4;
+use glam::{UVec3, Vec4};
 
-use super::{Shot, viewpoints};
+use super::{Asked, Shot, forward, viewpoints};
 use crate::{
     frame::FrameBuilder,
     layout::{Earlier, Instance},
     plan::{BufferId, Format, ImageId, Work},
     renderer::RenderError,
     shaders::Shader,
-    view::{Camera, Labels},
+    view::{Camera, Labels, View},
 };
 
-/// What the pose that the device has kept was seen by.
+/// What saw the pose that the device has kept, and when.
 #[derive(Clone, Copy)]
 pub(crate) struct Motion {
     pub earlier_camera: Camera,
+    pub time_s: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -28,23 +29,24 @@ pub(crate) struct LabelImages {
     pub motion: ImageId,
 }
 
+/// Whether a frame has to know what its pixels show.
+pub(crate) fn are_needed(view: &View, sample: u32, asked: &Asked) -> bool {
+    sample == 0 && (view.labels != Labels::NONE || !asked.pixels.is_empty())
+}
+
+/// Also leaves what picks need to know of the forward surfaces.
 pub(super) fn draw(
     frame: &mut FrameBuilder,
     shot: &Shot,
 ) -> Result<Option<LabelImages>, RenderError> {
     let (view, resident) = (shot.view, shot.resident);
-    if view.labels == Labels::NONE || shot.sample > 0 {
+    if !are_needed(view, shot.sample, shot.asked) {
         return Ok(None);
     }
-    let images = LabelImages {
-        depths_and_ids: frame.storage_image("depths_and_ids", Format::Rg32Uint, view.size)?,
-        normals: frame.storage_image("normal_labels", Format::Rgba32Float, view.size)?,
-        motion: frame.storage_image("motion_labels", Format::Rg32Uint, view.size)?,
-    };
-    let earlier = shot.motion.map_or_else(Earlier::default, |Motion { earlier_camera }| {
+    let earlier = shot.motion.map_or_else(Earlier::default, |Motion { earlier_camera, time_s }| {
         let (clip_from_frame, origin) =
             viewpoints::earlier_clip_from_frame(&earlier_camera, view.size);
-        Earlier { clip_from_frame, origin, is_known: 1 }
+        Earlier { clip_from_frame, origin, is_known: 1, unused: UVec3::ZERO, time_s }
     });
     frame.constants("earlier", &earlier);
     let kept = |count: u64| if view.labels.motion { count } else { 0 };
@@ -52,6 +54,16 @@ pub(super) fn draw(
         (kept(resident.instances.count().into()), kept(resident.pose_quads));
     let instances = frame.buffer::<Instance>("earlier_instances", instance_count)?;
     let poses = frame.buffer::<Vec4>("earlier poses", pose_quads)?;
+    forward::label(frame, shot, poses)?;
+    if view.labels == Labels::NONE {
+        return Ok(None);
+    }
+
+    let images = LabelImages {
+        depths_and_ids: frame.storage_image("depths_and_ids", Format::Rg32Uint, view.size)?,
+        normals: frame.storage_image("normal_labels", Format::Rgba32Float, view.size)?,
+        motion: frame.storage_image("motion_labels", Format::Rg32Uint, view.size)?,
+    };
     frame.run("labels", Shader::Labels).bind("poses", poses).cover(view.size);
 
     keep::<Instance>(

@@ -1,13 +1,14 @@
 // The exact pictures that go beside the colour. `poses` is bound to the earlier frame's.
 
 import package::deformation::deformed;
-import package::records::{CAMERA_VIEW, DEFORMS, Earlier, GROUP_SIDE, Instance, read_material};
-import package::scene::{cell_offset, frame, frame_from_mesh, has, placed, projected, shifted, vertices};
-import package::surface::{Point, normals_at, point_at};
-import package::visibility::visible_at;
+import package::motion::{earlier, earlier_instances, pixels_moved};
+import package::rebuilt::{Point, point_at};
+import package::records::{CAMERA_VIEW, DEFORMS, GROUP_SIDE, read_material};
+import package::scene::{cell_offset, frame, frame_from_mesh, has, instances, placed, projected, shifted, vertices};
+import package::surface::normals_at;
+import package::vectors::unpacked_direction;
+import package::visibility::{forward_depths, forward_label_at, view_depth, visible_at};
 
-var<uniform> earlier: Earlier;
-var<storage> earlier_instances: array<Instance>;
 var depths_and_ids: texture_storage_2d<rg32uint, write>;
 var normal_labels: texture_storage_2d<rgba32float, write>;
 var motion_labels: texture_storage_2d<rg32uint, write>;
@@ -32,9 +33,7 @@ fn motion_of(point: Point, index: u32, position: vec3f) -> vec2f {
     }
     let rows = shifted(was.cell_from_mesh, cell_offset(was.cell, earlier.origin));
     let then = projected(earlier.clip_from_frame, placed(rows, interpolated(corners, point.weights[0])));
-    let now = projected(frame.views[CAMERA_VIEW].clip_from_frame, position);
-    // A point that was behind the eye had no pixel.
-    return select(vec2f(), now.xy / now.w - then.xy / then.w, then.w > 0.0);
+    return pixels_moved(position, then);
 }
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
@@ -47,7 +46,13 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     var depth_and_id = vec2u();
     var normal = vec3f();
     var motion = vec2f();
-    if seen.depth > 0.0 {
+    let forward = forward_label_at(pixel);
+    if forward.x != 0u {
+        let depth = view_depth(pixel, textureLoad(forward_depths, pixel, 0));
+        depth_and_id = vec2u(bitcast<u32>(depth), instances[forward.x - 1u].label);
+        normal = unpacked_direction(forward.y);
+        motion = bitcast<vec2f>(forward.zw);
+    } else if seen.depth > 0.0 {
         let point = point_at(CAMERA_VIEW, pixel, seen);
         let position = placed(frame_from_mesh(point.instance), interpolated(corner_positions(point), point.weights[0]));
         let depth = dot(frame.views[CAMERA_VIEW].ahead, vec4f(position, 1.0));

@@ -1,7 +1,9 @@
 //! The frame, from top to bottom. Each pass is a function here, with its shader beside it.
 
+mod batches;
 mod culling;
 mod display;
+mod forward;
 mod labels;
 mod lists;
 mod queries;
@@ -12,7 +14,8 @@ mod stage;
 mod tallies;
 mod viewpoints;
 
-pub(crate) use labels::{LabelImages, Motion};
+pub(crate) use batches::{Forward, ForwardCounts, Listing, Seen};
+pub(crate) use labels::{LabelImages, Motion, are_needed as needs_labels};
 pub(crate) use lists::{Capacities, Counters, Lists};
 pub(crate) use queries::{Asked, QueryReadbacks};
 use stage::Stage;
@@ -24,6 +27,7 @@ use crate::{
     plan::{ImageId, Readback},
     renderer::{Raster, RenderError},
     resident::Resident,
+    shaders::Features,
     view::{Culling, View},
 };
 
@@ -39,6 +43,18 @@ pub(crate) struct Shot<'a> {
     pub lists: &'a Lists,
     pub asked: &'a Asked,
     pub motion: Option<Motion>,
+    pub forward: &'a Forward,
+    /// Whether Clay has any instance to draw.
+    pub has_clay: bool,
+    /// Whether it draws those that wait for their own pipelines.
+    pub stands_in: bool,
+}
+
+impl Shot<'_> {
+    /// Whether the scene has forward surfaces, in view or not.
+    fn has_forward(&self) -> bool {
+        self.resident.features.contains(Features::FORWARD)
+    }
 }
 
 /// What a frame leaves behind.
@@ -58,12 +74,13 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
     shading::bin_lights(frame, shot)?;
     queries::send(frame, shot)?;
     culling::instances(frame, shot)?;
+    forward::deform(frame, shot);
 
     camera.draw(frame, shot, &tallies, Stage::Early)?;
-    if shot.view.culling == Culling::Full {
+    if shot.has_clay && shot.view.culling == Culling::Full {
         culling::camera_pyramid(frame, shot, &camera);
     }
-    if shot.viewpoints.has_earlier_depths() {
+    if shot.has_clay && shot.viewpoints.has_earlier_depths() {
         camera.draw(frame, shot, &tallies, Stage::Late)?;
     }
     let mirror = mirror

@@ -2,7 +2,7 @@
 
 import package::records::{CAMERA_VIEW, GROUP_THREADS, Pick};
 import package::scene::{frame, group_index};
-import package::visibility::{unprojected, visible_at};
+import package::visibility::{forward_depths, forward_label_at, view_depth, visible_at};
 
 var<storage, read_write> picks: array<Pick>;
 
@@ -21,9 +21,12 @@ fn main(
         return;
     }
     let seen = visible_at(pixel);
-    if seen.depth > 0.0 {
-        let point = unprojected(CAMERA_VIEW, pixel, seen.depth);
+    let forward = forward_label_at(pixel).x;
+    if forward != 0u {
+        picks[index].instance = forward;
+        picks[index].depth = view_depth(pixel, textureLoad(forward_depths, pixel, 0));
+    } else if seen.depth > 0.0 {
         picks[index].instance = seen.instance + 1u;
-        picks[index].depth = dot(frame.views[CAMERA_VIEW].ahead, vec4f(point, 1.0));
+        picks[index].depth = view_depth(pixel, seen.depth);
     }
 }

@@ -77,23 +77,30 @@ impl Target {
         tallies: &Tallies,
         stage: Stage,
     ) -> Result<(), RenderError> {
-        culling::clusters(frame, shot, tallies, stage);
+        if shot.has_clay {
+            culling::clusters(frame, shot, tallies, stage);
+        }
+        let name = stage.names().draw;
+        let cleared = |image| Attachment { image, load: Load::Clear };
         match &mut self.samples {
+            Samples::Packed(_) if !shot.has_clay => {}
+            &mut Samples::Images([[ids, depths], _]) if !shot.has_clay => {
+                frame.render(name, Some(cleared(ids)), cleared(depths), |_| ());
+            }
             Samples::Packed(buffer) => {
                 let shaders = [Shader::SmallTriangles, Shader::LargeTriangles];
                 in_compute(frame, shot, stage, shaders, ("drawn_samples", (*buffer).into()));
             }
             Samples::Images([_, last]) => {
                 *last = images(frame, stage, shot.view.size)?;
-                let [ids, depths] = last.map(|image| Attachment { image, load: Load::Clear });
-                let name = stage.names().draw;
+                let [ids, depths] = last.map(cleared);
                 frame.run(stage.names().order, Shader::Order).repeat(tallies.mark_groups);
                 frame.render(name, Some(ids), depths, |frame| {
                     let count = drawn_clusters(tallies, stage as u32);
                     frame.run(name, Shader::HardwareTriangles).draw(
                         UVec2::ZERO,
                         shot.view.size,
-                        count,
+                        [count],
                     );
                 });
             }

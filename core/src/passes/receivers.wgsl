@@ -3,15 +3,10 @@
 // Caster Culling for Efficient Shadow Mapping").
 
 import package::lists::tallies;
-import package::records::{
-    CAMERA_CELL_SIDE, CAMERA_VIEW, FIRST_CASCADE_VIEW, GROUP_SIDE, SHADOW_CELLS, SHADOW_CELL_SIDE, SHADOW_REACH,
-};
+import package::records::{CAMERA_CELL_SIDE, CAMERA_VIEW, GROUP_SIDE};
 import package::scene::{frame, stage};
-import package::sunlight::{cascade_shares, in_cascade, receiver_tally, shares_end};
+import package::sunlight::{as_receiver, cascade_shares, receiver_cell, receiver_tally, receiver_value, shares_end};
 import package::visibility::{unprojected, visible_at};
-
-// A lookup is moved less than this many texels away from the sun.
-const SINKING_TEXELS = 4.0;
 
 // A tally, and the complement of a depth. Neighbouring pixels mostly share one, and one atomic.
 struct Note {
@@ -20,10 +15,8 @@ struct Note {
 }
 
 fn note_for(cascade: u32, point: vec3f) -> Note {
-    let view = FIRST_CASCADE_VIEW + cascade;
-    let place = in_cascade(cascade, point - frame.views[view].eye.xyz * (SINKING_TEXELS * frame.views[view].texel_size));
-    let cell = clamp((place.xy - f32(SHADOW_REACH)) / f32(SHADOW_CELL_SIDE), vec2f(), vec2f(f32(SHADOW_CELLS - 1u)));
-    return Note(receiver_tally(cascade, vec2u(cell)), ~bitcast<u32>(clamp(place.z, 1e-30, 1.0)));
+    let place = as_receiver(cascade, point);
+    return Note(receiver_tally(cascade, receiver_cell(place.xy)), receiver_value(place.z));
 }
 
 fn hand_in(note: Note) {

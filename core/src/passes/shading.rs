@@ -1,12 +1,12 @@
-//! From the visibility buffer to radiance.
+//! From the visibility buffer and the forward surfaces to radiance.
 
 use glam::UVec3;
 
-use super::{Shot, raster::Target};
+use super::{Shot, forward, raster::Target};
 use crate::{
     frame::FrameBuilder,
     layout::{LIGHT_SLABS, MIRROR_VIEW},
-    plan::Format,
+    plan::{Format, ImageId, ImageUse},
     renderer::RenderError,
     shaders::Shader,
 };
@@ -30,18 +30,26 @@ pub(super) fn shade(
     camera: &Target,
     mirror: Option<&Target>,
 ) -> Result<(), RenderError> {
-    let size = shot.view.size;
     // Never read: it stands in until there is a reflection.
     let unread = frame.storage_image("no reflection", Format::Rgba16Float, glam::UVec2::ONE)?;
     frame.supply("reflection", unread);
     if let Some(mirror) = mirror {
-        let reflection = frame.storage_image("mirror radiance", Format::Rgba16Float, size)?;
-        mirror.supply(frame);
-        frame.run("shade mirror", Shader::Shade).bind("shaded", reflection).cover(size);
+        let reflection = shade_view(frame, shot, mirror, ["shade mirror", "mirror radiance"])?;
         frame.supply("reflection", reflection);
     }
-    let radiance = frame.storage_image("radiance", Format::Rgba16Float, size)?;
-    camera.supply(frame);
-    frame.run("shade", Shader::Shade).bind("shaded", radiance).cover(size);
-    Ok(())
+    shade_view(frame, shot, camera, ["shade", "radiance"]).map(drop)
+}
+
+fn shade_view(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    target: &Target,
+    [pass, image]: [&'static str; 2],
+) -> Result<ImageId, RenderError> {
+    let usage = if shot.has_forward() { ImageUse::StorageAndTarget } else { ImageUse::Storage };
+    let radiance = frame.drawn_image(image, Format::Rgba16Float, shot.view.size, usage)?;
+    target.supply(frame);
+    frame.run(pass, Shader::Shade).bind("shaded", radiance).cover(shot.view.size);
+    forward::shade(frame, shot, target, radiance)?;
+    Ok(radiance)
 }

@@ -82,6 +82,8 @@ impl Tallies {
             directional_lights: lights.directional,
             light_count: lights.count(),
             shows_sky: (shot.view.background == Background::Environment).into(),
+            stands_in: shot.stands_in.into(),
+            has_forward_labels: (!shot.forward.labels.calls.is_empty()).into(),
             ..shot.viewpoints.constants
         };
         frame.constants("frame", &constants);

@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec3, Vec4}
 
 use crate::{
     cascades::{self, Cascade},
+    cull::Frustum,
     layout::{
         self, CAMERA_CELL_SIDE, CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW,
         MIRROR_VIEW, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE, SHADOW_CELLS, SHADOW_SIDE, Viewpoint,
@@ -29,6 +30,37 @@ pub(crate) struct EarlierCamera {
 pub(crate) struct Viewpoints {
     /// The part of the frame's constants that follows from them.
     pub(super) constants: layout::Frame,
+    /// For each view that is drawn.
+    pub(super) sightlines: [Option<Sightline>; EARLIER_VIEW as usize],
+}
+
+/// A view, as the host culls and sorts for it.
+#[derive(Clone, Copy)]
+pub(super) struct Sightline {
+    pub frustum: Frustum,
+    eye: DVec3,
+    forward: DVec3,
+}
+
+impl Sightline {
+    /// Room for a sample's offset, the width of a line, and rounding.
+    const MARGIN_PX: f64 = 2.0;
+
+    fn new(clip_from_world: DMat4, size: UVec2, eye: DVec3, forward: DVec3) -> Self {
+        let frustum = Frustum::new(clip_from_world, 2.0 * Self::MARGIN_PX / size.as_dvec2());
+        Self { frustum, eye, forward }
+    }
+
+    fn of_camera(camera: &Camera, view: &View) -> Self {
+        let view_from_world = DMat4::from(camera.world_from_view.inverse());
+        let clip_from_world = camera.projection.clip_from_view(view.aspect()) * view_from_world;
+        Self::new(clip_from_world, view.size, camera.eye(), camera.forward())
+    }
+
+    /// The distance along the view's axis.
+    pub fn depth_of(&self, point: DVec3) -> f64 {
+        (point - self.eye).dot(self.forward)
+    }
 }
 
 impl Viewpoints {
@@ -60,20 +92,28 @@ impl Viewpoints {
                 ripple_down: ripple(-camera.world_from_view.y_axis),
                 ..Default::default()
             },
+            sightlines: [None; _],
         };
         this.set(CAMERA_VIEW, lens.camera(camera));
+        this.sightlines[CAMERA_VIEW as usize] = Some(Sightline::of_camera(camera, view));
 
         let is_shown = resident.features.contains(Features::MIRROR);
         if let Some(mirror) =
             mirror.filter(|mirror| is_shown && mirror.normal.dot(camera.eye() - mirror.point) > 0.0)
         {
-            this.set(MIRROR_VIEW, lens.mirrored(camera, mirror));
+            let world_from_view = mirror.reflection() * camera.world_from_view;
+            let image = Camera { world_from_view, ..*camera };
+            this.set(MIRROR_VIEW, lens.mirrored(&image, mirror));
+            this.sightlines[MIRROR_VIEW as usize] = Some(Sightline::of_camera(&image, view));
         }
         if let Some(toward_sun) = resident.lights.toward_sun {
             for (index, cascade) in
                 (0..).zip(cascades::fit(view, toward_sun, resident.extent).iter().flatten())
             {
                 this.set(FIRST_CASCADE_VIEW + index, lens.cascade(index, cascade, toward_sun));
+                let size = UVec2::splat(SHADOW_SIDE);
+                this.sightlines[(FIRST_CASCADE_VIEW + index) as usize] =
+                    Some(Sightline::new(cascade.clip_from_world, size, camera.eye(), -toward_sun));
             }
         }
         if let Some(earlier) =
@@ -170,13 +210,12 @@ impl Lens {
         }
     }
 
-    fn mirrored(&self, camera: &Camera, mirror: Mirror) -> Viewpoint {
-        let image =
-            Camera { world_from_view: mirror.reflection() * camera.world_from_view, ..*camera };
+    /// `image` is the camera's, in `mirror`.
+    fn mirrored(&self, image: &Camera, mirror: Mirror) -> Viewpoint {
         let normal_in_view = image.world_from_view.matrix3.transpose() * mirror.normal;
         let in_view: DVec4 = normal_in_view.extend(mirror.normal.dot(image.eye() - mirror.point));
-        let kept = self.clip_from_view(camera.projection).inverse().transpose() * in_view;
-        Viewpoint { kept: kept.as_vec4(), ..self.camera(&image) }
+        let kept = self.clip_from_view(image.projection).inverse().transpose() * in_view;
+        Viewpoint { kept: kept.as_vec4(), ..self.camera(image) }
     }
 
     fn cascade(&self, index: u32, cascade: &Cascade, toward_sun: DVec3) -> Viewpoint {

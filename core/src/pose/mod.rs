@@ -2,6 +2,7 @@
 
 mod deform_bounds;
 mod keyframes;
+mod partial;
 mod placed;
 mod playback;
 #[cfg(test)]

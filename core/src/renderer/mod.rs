@@ -3,6 +3,7 @@
 mod answers;
 mod choice;
 mod error;
+mod loading;
 mod picture;
 mod queue;
 mod stats;
@@ -10,19 +11,21 @@ mod stats;
 mod tests;
 
 pub use answers::{Answer, Picked};
-pub use choice::{Raster, Tier};
+pub(crate) use choice::Settings;
+pub use choice::{Choices, Descriptors, DrawPath, Raster, Tier};
 pub use error::RenderError;
 use glam::UVec2;
+use loading::Building;
 use queue::{Drawn, Queue, Sent};
 pub use stats::{ClusterCounts, FrameStats, Totals};
 
 use crate::{
     backend::{Backend, DeviceInfo},
     collision::Query,
-    frame::{FrameBuilder, Loader},
-    passes::{self, Asked, EarlierCamera, Lists, Motion, Shot, Viewpoints},
+    frame::FrameBuilder,
+    passes::{self, Asked, EarlierCamera, Listing, Lists, Motion, Seen, Shot, Viewpoints},
     picture::Picture,
-    resident::{self, Resident, Sky, Table, Texturing},
+    resident::{self, Resident, Sky, Table},
     scene::Scene,
     store::Store,
     view::{Culling, View},
@@ -48,8 +51,7 @@ pub fn prepare_with(scene: &Scene, store: &dyn Store) {
 pub struct GpuRenderer<B> {
     queue: Queue<B>,
     frame: FrameBuilder,
-    tier: Tier,
-    raster: Raster,
+    settings: Settings,
     resident: Option<Resident>,
     table: Table,
     sky: Sky,
@@ -64,18 +66,12 @@ pub struct GpuRenderer<B> {
 }
 
 impl<B: Backend> GpuRenderer<B> {
-    /// A tier or rasteriser that is not named is the best that the device has.
-    pub fn new(
-        backend: B,
-        tier: Option<Tier>,
-        raster: Option<Raster>,
-    ) -> Result<Self, RenderError> {
-        let (tier, raster) = choice::choose(backend.info(), tier, raster)?;
+    /// It fails if the device lacks something that is chosen.
+    pub fn new(backend: B, choices: Choices) -> Result<Self, RenderError> {
         Ok(Self {
+            settings: Settings::new(backend.info(), choices)?,
             frame: FrameBuilder::new(backend.info().limits),
             queue: Queue::new(backend),
-            tier,
-            raster,
             resident: None,
             table: Table::default(),
             sky: Sky::default(),
@@ -94,12 +90,17 @@ impl<B: Backend> GpuRenderer<B> {
 
     /// How it reaches textures.
     pub fn tier(&self) -> Tier {
-        self.tier
+        self.settings.texturing.tier
     }
 
     /// What draws its triangles.
     pub fn raster(&self) -> Raster {
-        self.raster
+        self.settings.raster
+    }
+
+    /// How its primitives get to the picture.
+    pub fn path(&self) -> DrawPath {
+        self.settings.path
     }
 
     /// Whether later frames measure each pass, which slows them a little.
@@ -132,79 +133,18 @@ impl<B: Backend> GpuRenderer<B> {
         self.queue.answers.drain(..)
     }
 
-    /// Sends the scene and builds every pipeline that it can need, unless that is done already.
-    /// `progress` is told the share that has been sent.
-    pub fn load(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        progress: &mut dyn FnMut(f32),
-    ) -> Result<(), RenderError> {
-        self.catch_up(scene, view, progress)?;
-        // The next frame may write the same places again, which one plan must not.
-        if self.frame.plan().uploads.is_empty() {
-            Ok(())
-        } else {
-            self.queue.send(&mut self.frame, Sent::Uploads)
-        }
-    }
-
-    /// Like [`Self::load`], but small uploads are left in the plan, for the frame that follows.
-    fn catch_up(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        progress: &mut dyn FnMut(f32),
-    ) -> Result<(), RenderError> {
-        view.validate()?;
-        let edits = self
-            .resident
-            .as_ref()
-            .and_then(|resident| scene.journal.edits_since(resident.revision));
-        let texturing =
-            Texturing { tier: self.tier, color_format: choice::color_format(self.info()) };
-        let (expected, mut sent) = (std::cell::Cell::new(u64::MAX), 0);
-        let mut send = |frame: &mut FrameBuilder| {
-            sent += frame.plan().upload_bytes.len();
-            progress((sent as f32 / expected.get() as f32).min(1.0));
-            self.queue.send(frame, Sent::Uploads)
-        };
-        let mut loader = Loader { frame: &mut self.frame, send: &mut send };
-        // Taken out, so that a load or an update which fails is started again from nothing.
-        let mut resident = match self.resident.take().filter(|_| edits.is_some()) {
-            Some(resident) => resident,
-            None => {
-                (self.pyramid_camera, self.motion) = (None, None);
-                let resident =
-                    Resident::load(scene, texturing, &mut self.table, &mut loader, |bytes| {
-                        expected.set(bytes)
-                    })?;
-                loader
-                    .frame
-                    .use_features(resident.features | choice::features(self.tier, self.raster))?;
-                resident
-            }
-        };
-        resident.update(scene, edits.unwrap_or_default(), view.time_s, &mut loader)?;
-        self.sky.show(loader.frame, &view.environment)?;
-        if edits.is_none() {
-            loader.finish()?;
-            self.queue.capacities = passes::Capacities::UNKNOWN;
-        }
-        self.resident = Some(resident);
-        Ok(())
-    }
-
     /// Starts one frame of one sample a pixel, and does not wait for it. Its motion is measured from
-    /// the frame before, if that asked for motion too.
+    /// the frame before, if that asked for motion too. A material that was added since is drawn by a
+    /// stand-in until its pipelines are built.
     pub fn submit(&mut self, scene: &Scene, view: &View) -> Result<(), RenderError> {
         let asked = std::mem::take(&mut self.asked);
-        self.submit_sample(scene, view, [0, 1], asked)
+        self.catch_up(scene, view, Building::WithoutStalling)?;
+        self.plan_and_send(scene, view, [0, 1], asked)
     }
 
     /// Waits for every frame that has been submitted.
     pub async fn finish(&mut self) -> Result<(), RenderError> {
-        self.queue.finish().await
+        self.queue.finish(&mut self.frame).await
     }
 
     /// Waits for the last frame that was submitted, and gives its picture.
@@ -228,9 +168,10 @@ impl<B: Backend> GpuRenderer<B> {
                 let camera = view.earlier_camera.unwrap_or(view.camera);
                 let earlier =
                     View { camera, time_s: view.time_s - View::MOTION_INTERVAL_S, ..view.clone() };
-                self.submit_sample(scene, &earlier, [0, view.samples], Asked::default())?;
+                self.catch_up(scene, &earlier, Building::Now)?;
+                self.plan_and_send(scene, &earlier, [0, view.samples], Asked::default())?;
             }
-            self.catch_up(scene, view, &mut |_| ())?;
+            self.catch_up(scene, view, Building::Now)?;
             self.resident.iter_mut().for_each(|resident| resident.refit(scene));
             for sample in 0..view.samples {
                 let asked = if sample == 0 { asked.clone() } else { Asked::default() };
@@ -244,17 +185,6 @@ impl<B: Backend> GpuRenderer<B> {
         Err(RenderError::Overflow)
     }
 
-    fn submit_sample(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        sample: [u32; 2],
-        asked: Asked,
-    ) -> Result<(), RenderError> {
-        self.catch_up(scene, view, &mut |_| ())?;
-        self.plan_and_send(scene, view, sample, asked)
-    }
-
     fn plan_and_send(
         &mut self,
         scene: &Scene,
@@ -262,67 +192,76 @@ impl<B: Backend> GpuRenderer<B> {
         [sample, samples]: [u32; 2],
         asked: Asked,
     ) -> Result<(), RenderError> {
-        let Some(resident) = &self.resident else { return Ok(()) };
-        let viewpoints = &Viewpoints::new(
-            view,
-            [sample, samples],
-            scene.mirror(),
-            resident,
-            self.pyramid_camera.take(),
-        );
-        let lists = Lists::new(
-            &self.queue.capacities,
-            resident,
-            self.raster,
-            asked.queries.len(),
-            &self.frame.limits,
-        );
-        let motion = self.motion.take().filter(|_| view.labels.motion);
+        let planned = self.plan(scene, view, [sample, samples], asked);
+        if planned.is_err() {
+            self.frame.drop_work();
+            // The lengths that this frame needed must not be held against a smaller one.
+            self.queue.capacities = passes::Capacities::UNKNOWN;
+            (self.pyramid_camera, self.motion, self.canvas) = (None, None, None);
+            self.queue.send(&mut self.frame, Sent::Uploads)?;
+        }
+        self.queue.send(&mut self.frame, planned?)
+    }
+
+    /// Adds a frame's passes to the plan, and notes what they will leave on the device.
+    fn plan(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        [sample, samples]: [u32; 2],
+        asked: Asked,
+    ) -> Result<Sent, RenderError> {
+        let Some(resident) = &self.resident else { return Ok(Sent::Uploads) };
+        let Settings { raster, merging, descriptors, .. } = self.settings;
+        let viewpoints =
+            &Viewpoints::new(view, [sample, samples], scene.mirror(), resident, self.pyramid_camera);
+        let culls = view.culling != Culling::Off || !resident.fits_table;
+        let seen = Seen::new(scene, resident, viewpoints, culls);
+        resident.ask_table(&mut self.table, seen.in_view(), seen.casters())?;
+        while !self.table.advance(&mut self.frame, resident.buffers.heap, descriptors) {
+            self.queue.send(&mut self.frame, Sent::Uploads)?;
+        }
+
+        let pipelines_pending = self.frame.unready_count() as u32;
+        let (stands_in, is_labelled) = (pipelines_pending > 0, passes::needs_labels(view, sample, &asked));
+        let listing = Listing { scene, resident, viewpoints, merging, stands_in, is_labelled };
+        let forward = listing.forward(&seen);
+        let (capacities, queries) = (&self.queue.capacities, asked.queries.len());
+        let lists = Lists::new(capacities, resident, raster, queries, &self.frame.limits);
+        let has_clay = resident.has_clay || stands_in;
         let shot = Shot {
             resident,
             view,
             viewpoints,
-            raster: self.raster,
+            raster,
             sample,
             samples,
             lists: &lists,
             asked: &asked,
-            motion,
+            motion: self.motion.filter(|_| view.labels.motion),
+            forward: &forward,
+            has_clay,
+            stands_in,
         };
-        self.table.refresh(&mut self.frame);
         self.frame.plan().timed = self.timed;
-        let earlier_labels =
-            self.canvas.take().and_then(|canvas| canvas.label_images).filter(|_| sample > 0);
-        let outputs = match passes::plan(&mut self.frame, &shot) {
-            Ok(outputs) => outputs,
-            Err(error) => {
-                self.frame.drop_work();
-                // The lengths that this frame needed must not be held against a smaller one.
-                self.queue.capacities = passes::Capacities::UNKNOWN;
-                self.queue.send(&mut self.frame, Sent::Uploads)?;
-                return Err(error);
-            }
-        };
-        let drawn = Drawn {
+        let outputs = passes::plan(&mut self.frame, &shot)?;
+
+        let View { camera, size, time_s, labels, .. } = *view;
+        self.pyramid_camera =
+            (has_clay && view.culling == Culling::Full).then_some(EarlierCamera { camera, size });
+        self.motion = labels.motion.then_some(Motion { earlier_camera: camera, time_s });
+        let earlier_labels = self.canvas.and_then(|it| it.label_images).filter(|_| sample > 0);
+        let label_images = outputs.labels.or(earlier_labels);
+        self.canvas = Some(picture::Canvas { size, color: outputs.picture, labels, label_images });
+        Ok(Sent::Frame(Drawn {
             lists,
             nodes: resident.instances.nodes.clone(),
             counters: outputs.counters,
             queries: outputs.queries,
             asked,
-            time_s: view.time_s,
-        };
-        self.queue.send(&mut self.frame, Sent::Frame(drawn))?;
-
-        let (camera, size) = (view.camera, view.size);
-        self.pyramid_camera =
-            (view.culling == Culling::Full).then_some(EarlierCamera { camera, size });
-        self.motion = view.labels.motion.then_some(Motion { earlier_camera: camera });
-        self.canvas = Some(picture::Canvas {
-            size,
-            color: outputs.picture,
-            labels: view.labels,
-            label_images: outputs.labels.or(earlier_labels),
-        });
-        Ok(())
+            time_s,
+            forward: forward.counts,
+            pipelines_pending,
+        }))
     }
 }

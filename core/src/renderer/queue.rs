@@ -7,7 +7,7 @@ use crate::{
     backend::{Backend, FrameResults},
     frame::FrameBuilder,
     layout::HIT_LIST,
-    passes::{Asked, Capacities, Counters, Lists, QueryReadbacks},
+    passes::{Asked, Capacities, Counters, ForwardCounts, Lists, QueryReadbacks},
     picture::Picture,
     scene::NodeId,
 };
@@ -28,6 +28,8 @@ pub(super) struct Drawn {
     pub time_s: f32,
     pub counters: usize,
     pub queries: QueryReadbacks,
+    pub forward: ForwardCounts,
+    pub pipelines_pending: u32,
 }
 
 pub(super) struct Queue<B> {
@@ -65,17 +67,18 @@ impl<B: Backend> Queue<B> {
         frame.advance();
         submitted?;
         self.unfinished.push_back(sent);
-        self.collect()
+        self.collect(frame)
     }
 
-    pub async fn finish(&mut self) -> Result<(), RenderError> {
+    pub async fn finish(&mut self, frame: &mut FrameBuilder) -> Result<(), RenderError> {
         self.backend.finish().await?;
-        self.collect()
+        self.collect(frame)
     }
 
-    fn collect(&mut self) -> Result<(), RenderError> {
+    fn collect(&mut self, frame: &mut FrameBuilder) -> Result<(), RenderError> {
         while self.backend.collect(&mut self.results)? {
             self.totals.add(&self.results);
+            self.results.pipelines_ready.iter().for_each(|&id| frame.mark_ready(id));
             match self.unfinished.pop_front() {
                 Some(Sent::Frame(drawn)) => self.take_in(&drawn),
                 Some(Sent::Picture(canvas)) => {
@@ -93,7 +96,7 @@ impl<B: Backend> Queue<B> {
             bytemuck::pod_read_unaligned(&self.results.readbacks[drawn.counters]);
         let incomplete = !(0..HIT_LIST).all(|list| drawn.lists.held(&counters, list));
         self.capacities.observe(&counters, &drawn.lists);
-        self.stats.record(&self.results, &counters, drawn.nodes.len(), incomplete);
+        self.stats.record(&self.results, &counters, drawn, incomplete);
         self.answers.extend(Answer::read(drawn, &self.results, &counters));
         self.totals.frames += 1;
         self.totals.incomplete_frames += u64::from(incomplete);

@@ -1,7 +1,8 @@
-//! What frames did. Every count is recorded by the backend or read back from the device.
+//! What frames did. Every count is of what was recorded, or is read back from the device.
 
 use serde::Serialize;
 
+use super::queue::Drawn;
 use crate::{
     backend::FrameResults,
     layout::{
@@ -21,13 +22,13 @@ pub struct FrameStats {
     pub dispatches: u32,
     /// One for each primitive of each node.
     pub instances_total: u32,
-    /// Those of which the camera drew a cluster.
+    /// Those of which the camera drew a cluster, and those in its forward batches.
     pub instances_visible: u32,
-    /// In the clusters that the camera drew.
+    /// In those clusters and batches.
     pub triangles_drawn: u32,
     /// The clusters that each part of the frame drew.
     pub clusters: ClusterCounts,
-    /// Vertices that were morphed or skinned, in whole chunks of 32.
+    /// Vertices that were morphed or skinned; for Clay, in whole chunks of 32.
     pub vertices_deformed: u32,
     /// Device memory held in buffers and images.
     pub gpu_memory_bytes: u64,
@@ -36,6 +37,9 @@ pub struct FrameStats {
     /// Whether a list overflowed, so that something was not drawn. Later frames get longer lists,
     /// and a finished picture is never incomplete.
     pub incomplete: bool,
+    /// Pipelines that were being built in the background. While there are any, new materials are
+    /// drawn by a stand-in: opaque, and without their graphs.
+    pub pipelines_pending: u32,
 }
 
 /// Clusters drawn. The hardware rasteriser draws a double-sided one twice.
@@ -57,7 +61,7 @@ impl FrameStats {
         &mut self,
         results: &FrameResults,
         counters: &Counters,
-        instances: usize,
+        drawn: &Drawn,
         incomplete: bool,
     ) {
         let length = |stage, kind| counters.length(stage * STAGE_LISTS + kind);
@@ -65,9 +69,9 @@ impl FrameStats {
         *self = Self {
             draw_calls: results.draw_calls,
             dispatches: results.dispatches,
-            instances_total: instances as u32,
-            instances_visible: counters.0[INSTANCES_TALLY as usize],
-            triangles_drawn: counters.0[TRIANGLES_TALLY as usize],
+            instances_total: drawn.nodes.len() as u32,
+            instances_visible: counters.0[INSTANCES_TALLY as usize] + drawn.forward.instances,
+            triangles_drawn: counters.0[TRIANGLES_TALLY as usize].saturating_add(drawn.forward.triangles),
             clusters: ClusterCounts {
                 early: length(EARLY_STAGE, DRAWN_LIST),
                 late: length(LATE_STAGE, DRAWN_LIST),
@@ -76,10 +80,11 @@ impl FrameStats {
             },
             vertices_deformed: (0..STAGES)
                 .map(|stage| length(stage, CHUNK_LIST) * CHUNK_VERTICES)
-                .sum(),
+                .fold(drawn.forward.vertices_deformed, u32::saturating_add),
             gpu_memory_bytes: results.gpu_memory_bytes,
             pass_ms: std::mem::take(&mut self.pass_ms),
             incomplete,
+            pipelines_pending: drawn.pipelines_pending,
         };
     }
 }
@@ -92,11 +97,11 @@ pub struct Totals {
     pub frames: u64,
     /// Those that were [incomplete](FrameStats::incomplete).
     pub incomplete_frames: u64,
-    /// Slots of the texture table written.
+    /// Slots of the arrays of descriptors written.
     pub descriptor_writes: u64,
     /// The time that those writes took.
     pub descriptor_update_us: f64,
-    /// Pipelines created.
+    /// Pipelines that a frame had to build or wait for.
     pub pipelines_created: u64,
     /// Bytes sent to buffers and images.
     pub uploaded_bytes: u64,

@@ -65,7 +65,7 @@ const FAST: Limits =
 fn renderer(limits: Limits) -> GpuRenderer<Recorder> {
     let info =
         DeviceInfo::new("test", "NVIDIA H100".into(), String::new(), DeviceKind::Discrete, limits);
-    GpuRenderer::new(Recorder { info, plans: Vec::new(), finished: VecDeque::new() }, None, None)
+    GpuRenderer::new(Recorder { info, plans: Vec::new(), finished: VecDeque::new() }, Choices::default())
         .unwrap()
 }
 
@@ -225,7 +225,7 @@ fn a_scene_past_a_limit_is_refused_by_name_and_a_smaller_one_then_draws() {
 fn a_rasteriser_or_tier_that_the_device_lacks_is_refused() {
     let backend = || renderer(Limits::WEBGPU).queue.backend;
     let refusal =
-        |tier, raster| GpuRenderer::new(backend(), tier, raster).err().unwrap().to_string();
+        |tier, raster| GpuRenderer::new(backend(), Choices { tier, raster, ..Choices::default() }).err().unwrap().to_string();
     assert!(refusal(Some(Tier::Bindless), None).contains("descriptor indexing"));
     assert!(refusal(None, Some(Raster::Compute)).contains("64-bit atomics"));
 }
@@ -244,7 +244,8 @@ fn an_edit_that_was_loaded_ahead_is_not_written_twice_in_one_plan() {
 fn the_largest_picture_of_many_samples_fits_the_limits_of_webgpu() {
     let (mut renderer, scene) = (renderer(Limits::WEBGPU), scene(1));
     let view = View { size: UVec2::splat(View::MAX_SIDE), samples: 2, ..view() };
-    assert_eq!(renderer.submit_sample(&scene, &view, [1, 2], Asked::default()), Ok(()));
+    renderer.load(&scene, &view, &mut |_| ()).unwrap();
+    assert_eq!(renderer.plan_and_send(&scene, &view, [1, 2], Asked::default()), Ok(()));
 }
 
 #[test]

@@ -10,12 +10,13 @@ use super::{
     geometry::PlacedGeometry,
     heap::{Room, Writer, take},
     materials::{self, Materials},
+    techniques::Techniques,
 };
 use crate::{
     bounds::Aabb,
-    layout::{self, DEFORMS, IS_MIRRORED, Instance, JOB_CLUSTERS, MOVES, Rig, cell_origin},
+    layout::{self, DEFORMS, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, MOVES, Rig, cell_origin},
     renderer::RenderError,
-    scene::{NodeId, Primitive, Scene},
+    scene::{NodeId, Primitive, Scene, Topology},
 };
 
 /// How much there is to draw, at the most, in one view.
@@ -44,6 +45,7 @@ pub(super) struct Parts<'a> {
     pub geometries: &'a [PlacedGeometry],
     pub materials: &'a Materials,
     pub animation: &'a Animation,
+    pub techniques: &'a Techniques,
 }
 
 /// One instance for each primitive of each node, in that order.
@@ -64,12 +66,12 @@ impl Instances {
         let (mut nodes, mut first_clusters, mut rigged) = (Vec::new(), Vec::new(), Vec::new());
         let (mut workload, mut actor_count) = (Workload::default(), 0);
         for (node, stored) in scene.nodes().filter(|(_, node)| node.mesh.is_some()) {
-            let is_linked = !scene.channels_by_node.is_empty() && anchors.of(node).link.is_some();
+            let is_linked = is_linked(anchors, node);
             for &primitive in scene.primitives_of(node) {
                 let geometry = &parts.geometries[primitive.geometry.index()];
                 let skin = scene.skin_of(node, primitive).and(stored.skin);
                 let morphs = geometry.record.morph_count as usize;
-                let deforms = skin.is_some() || morphs > 0;
+                let deforms = deforms(scene, node, primitive);
                 if deforms || is_linked {
                     let joints = skin
                         .map_or(0, |_| scene.geometries[primitive.geometry.index()].joints_needed);
@@ -107,8 +109,8 @@ impl Instances {
         self.nodes.len() as u32
     }
 
-    pub fn has_rigs(&self) -> bool {
-        !self.rigged.is_empty()
+    pub(super) fn is_rigged(&self, instance: u32) -> bool {
+        self.rigged.binary_search_by_key(&instance, |rigged| rigged.instance).is_ok()
     }
 
     pub(super) fn of_node(&self, node: NodeId) -> Range<u32> {
@@ -187,13 +189,37 @@ impl Instances {
     }
 }
 
+/// Whether animation can move `node`.
+fn is_linked(anchors: &mut Anchors, node: NodeId) -> bool {
+    !anchors.scene.channels_by_node.is_empty() && anchors.of(node).link.is_some()
+}
+
+pub(super) fn deforms(scene: &Scene, node: NodeId, primitive: Primitive) -> bool {
+    let morph_targets = &scene.geometries[primitive.geometry.index()].data.morph_targets;
+    scene.skin_of(node, primitive).is_some() || !morph_targets.is_empty()
+}
+
+/// Each instance's node and primitive.
+pub(super) fn all_of(scene: &Scene) -> impl Iterator<Item = (NodeId, Primitive)> {
+    scene.nodes().flat_map(|(node, _)| scene.primitives_of(node).iter().map(move |&it| (node, it)))
+}
+
+pub(super) fn are_any_rigged(scene: &Scene) -> bool {
+    let anchors = &mut Anchors::new(scene);
+    all_of(scene).any(|(node, primitive)| deforms(scene, node, primitive) || is_linked(anchors, node))
+}
+
 /// All of an instance that does not depend on where it is.
 fn unplaced(scene: &Scene, node: NodeId, primitive: Primitive, parts: Parts) -> Instance {
     let (node, geometry) =
         (&scene.nodes[node.index()], &parts.geometries[primitive.geometry.index()]);
+    let is_lines = scene.geometries[primitive.geometry.index()].data.topology == Topology::Lines;
+    let of_material = match parts.techniques.of(scene, primitive) {
+        Some(technique) => technique.flags,
+        None => materials::instance_flags(&scene.materials[primitive.material.index()]),
+    };
     Instance {
-        flags: geometry.flags
-            | materials::instance_flags(&scene.materials[primitive.material.index()]),
+        flags: geometry.flags | of_material | materials::bits([(IS_LINES, is_lines)]),
         geometry: geometry.at,
         // A geometry with no vertices has no box for a query to meet.
         layers: if geometry.record.half_size.is_finite() { node.layers } else { 0 },

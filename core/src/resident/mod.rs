@@ -4,11 +4,15 @@ mod anchors;
 mod animation;
 mod geometry;
 mod heap;
+mod index_lists;
 mod instances;
 mod lights;
 mod materials;
 mod pages;
+mod sight;
 mod sky;
+mod table;
+mod techniques;
 mod textures;
 
 use anchors::Anchors;
@@ -16,20 +20,27 @@ use animation::Animation;
 use geometry::PlacedGeometry;
 use glam::Vec4;
 use heap::{Buffers, Room, Writer};
+pub(crate) use index_lists::IndexList;
+use index_lists::IndexLists;
 use instances::{Instances, Parts};
 use lights::Lights;
-use materials::Materials;
+use materials::{Materials, Needs};
 use rayon::prelude::*;
+pub(crate) use sight::Member;
+use sight::Sight;
 pub(crate) use sky::Sky;
+pub(crate) use table::Table;
+use techniques::Techniques;
+pub(crate) use techniques::{Demands, Technique};
 use textures::Textures;
-pub(crate) use textures::{Table, Texturing};
+pub(crate) use textures::Texturing;
 
 use crate::{
     cascades::Extent,
     clusters::Clustered,
     frame::Loader,
     layout::{CLUSTER_TRIANGLES, Instance, Light, Vertex},
-    renderer::RenderError,
+    renderer::{DrawPath, RenderError, Settings, Tier},
     scene::{Geometry, NodeId, Revision, Scene},
     shaders::Features,
     store::Store,
@@ -46,6 +57,16 @@ pub(crate) struct Resident {
     pub features: Features,
     /// Edits only ever widen it, until [`Resident::refit`].
     pub extent: Extent,
+    pub techniques: Techniques,
+    pub index_lists: IndexLists,
+    /// `None` where the host has nothing to cull.
+    pub sight: Option<Sight>,
+    /// Whether Clay draws any instance for good.
+    pub has_clay: bool,
+    /// Whether the table holds every descriptor at once.
+    pub fits_table: bool,
+    /// For each material, where the table follows the view.
+    needs: Option<Vec<Needs>>,
     extent_is_exact: bool,
     geometries: Vec<PlacedGeometry>,
     materials: Materials,
@@ -85,22 +106,26 @@ impl Resident {
     /// told about how much there is.
     pub fn load(
         scene: &Scene,
-        texturing: Texturing,
+        settings: &Settings,
         table: &mut Table,
         loader: &mut Loader,
         expect_bytes: impl FnOnce(u64),
     ) -> Result<Self, RenderError> {
         let (clustered, extent) = rayon::join(|| clusters_of(scene, None), || Extent::of(scene));
+        let demands = Demands::of(scene, settings.path, settings.features())?;
+        let features = demands.features;
+        let techniques = Techniques::new(scene, demands, loader.frame)?;
         let (clustered, mut anchors, mut room) = (clustered?, Anchors::new(scene), Room::EMPTY);
         let stored = || scene.geometries.iter().zip(&clustered);
         let geometries: Vec<_> = stored()
             .map(|(stored, clustered)| PlacedGeometry::new(stored, clustered, &mut room))
             .collect();
         let rest_vertices = room.vertices;
-        let textures = Textures::new(scene, texturing, &loader.frame.limits, &mut room)?;
-        let materials = Materials::new(scene, &mut room);
+        let textures = Textures::new(scene, settings.texturing, &loader.frame.limits, &mut room)?;
+        let materials = Materials::new(scene, settings.texturing.tier, &mut room);
+        let index_lists = IndexLists::new(scene, &techniques, &mut room);
         let (animation, keyframes) = Animation::new(scene, &mut room);
-        let parts = Parts { geometries: &geometries, materials: &materials, animation: &animation };
+        let parts = Parts { geometries: &geometries, materials: &materials, animation: &animation, techniques: &techniques };
         let instances = Instances::new(&mut anchors, parts, &mut room);
         let lights = Lights::new(&mut anchors);
 
@@ -121,18 +146,33 @@ impl Resident {
             .zip(&geometries)
             .map(|((stored, &clustered), placed)| (&**stored, clustered, placed));
         geometry::write_all(&placed.collect::<Vec<_>>(), out)?;
+        index_lists.write(scene, &clustered, out)?;
+        table.clear(out.loader.frame);
         textures.write(scene, table, out)?;
-        materials.write(scene, &textures, out)?;
+        materials.write(scene, &textures, table, out)?;
         animation.write(&keyframes, &mut anchors, out)?;
         instances.write(0..instances.count(), &mut anchors, parts, out)?;
         instances.write_actors(out)?;
 
+        let fits_table = table.open(settings.table_slots);
+        let follows_view = settings.texturing.tier == Tier::Bindless
+            && (settings.path != DrawPath::Clay || !fits_table);
+        let is_forward = |primitive| techniques.of(scene, primitive).is_some();
+        let members = (0..).zip(instances::all_of(scene));
+        let members = members.filter(|&(_, (_, primitive))| follows_view || is_forward(primitive));
+        let members = members.map(|(index, (node, primitive))| Member::new(index, node, primitive));
+
         Ok(Self {
+            sight: Sight::new(scene, members.collect(), |index| instances.is_rigged(index)),
+            has_clay: !instances::all_of(scene).all(|(_, primitive)| is_forward(primitive)),
+            needs: follows_view.then(|| materials.needs(scene, &textures)),
+            fits_table,
+            techniques,
+            index_lists,
             revision: scene.journal.revision(),
             buffers,
             pose_quads: room.pose_quads,
-            features: scene.materials.iter().map(materials::features).collect::<Features>()
-                | if instances.has_rigs() { Features::RIGS } else { Features::empty() },
+            features,
             instances,
             lights,
             extent,
@@ -159,6 +199,7 @@ impl Resident {
             geometries: &self.geometries,
             materials: &self.materials,
             animation: &self.animation,
+            techniques: &self.techniques,
         };
         self.extent.moves |= self.animation.rewrite(&self.edited, &mut anchors, out)?;
         for &node in &self.edited {
@@ -167,9 +208,26 @@ impl Resident {
                 None => self.extent.moves = true,
             }
         }
+        if let Some(sight) = &mut self.sight {
+            sight.loosen(scene, &self.edited);
+            sight.follow(scene, time_s);
+        }
         self.extent_is_exact &= edits.is_empty();
         self.revision = scene.journal.revision();
         self.lights.update(scene, &self.edited, time_s, out)
+    }
+
+    /// Tells the table what a frame needs, if it follows the view.
+    pub fn ask_table(
+        &self,
+        table: &mut Table,
+        in_view: &[Vec<&Member>],
+        casters: &[Vec<&Member>],
+    ) -> Result<(), RenderError> {
+        let Some(needs) = &self.needs else { return Ok(()) };
+        let of = |member: &&Member| &needs[member.primitive.material.index()];
+        let in_view = in_view.iter().flatten().flat_map(|member| &of(member).in_view);
+        table.need(in_view.chain(casters.iter().flatten().flat_map(|member| &of(member).as_caster)))
     }
 
     /// Lists the edited nodes and all below them, each once.

@@ -1,33 +1,32 @@
-//! Packs every mip level of many images into the layers of one array.
+//! Packs every mip level or slice of many images into the layers of one array.
 
 use std::collections::HashMap;
 
 use etagere::{BucketedAtlasAllocator, size2};
 use glam::UVec2;
 
-use crate::{backend::Limits, mips, plan::ImageRegion, renderer::RenderError, scene::ImageId};
+use crate::{backend::Limits, plan::ImageRegion, renderer::RenderError};
 
 /// Pages are sized so that there are about this many: the last, part empty, then wastes little.
 const USUAL_PAGES: u64 = 32;
 /// The packer rounds heights up, and needs a page that holds a row.
 const LEAST_SIDE: u32 = 64;
 
+/// An image, and one of its levels or slices.
+type Key = [u32; 2];
+
 pub(super) struct Pages {
     pub side: u32,
     pub count: u32,
-    regions: HashMap<(ImageId, u32), ImageRegion>,
+    regions: HashMap<Key, ImageRegion>,
 }
 
 impl Pages {
     pub fn pack(
-        images: impl Iterator<Item = (ImageId, UVec2)>,
+        pieces: impl Iterator<Item = (Key, UVec2)>,
         limits: &Limits,
     ) -> Result<Self, RenderError> {
-        let levels_of = |(image, size): (ImageId, UVec2)| {
-            (0..mips::level_count(size))
-                .map(move |level| ((image, level), (size >> level).max(UVec2::ONE)))
-        };
-        let mut levels: Vec<_> = images.flat_map(levels_of).collect();
+        let mut levels: Vec<_> = pieces.collect();
         levels.sort_by_key(|&(_, size)| std::cmp::Reverse((size.y, size.x)));
         let longest = levels.iter().map(|(_, size)| size.max_element()).max().unwrap_or(0);
         RenderError::check_limit(
@@ -64,8 +63,8 @@ impl Pages {
         Ok(pages)
     }
 
-    pub fn region(&self, image: ImageId, level: u32) -> ImageRegion {
-        self.regions[&(image, level)]
+    pub fn region(&self, key: Key) -> ImageRegion {
+        self.regions[&key]
     }
 }
 
@@ -76,7 +75,11 @@ mod tests {
     use super::*;
 
     fn pack(sizes: &[UVec2]) -> Pages {
-        Pages::pack((0..).map(ImageId).zip(sizes.iter().copied()), &Limits::WEBGPU).unwrap()
+        let levels = |(image, &size): (u32, &UVec2)| {
+            let level = move |level: u32| ([image, level], (size >> level).max(UVec2::ONE));
+            (0..crate::mips::level_count(size)).map(level)
+        };
+        Pages::pack((0..).zip(sizes).flat_map(levels), &Limits::WEBGPU).unwrap()
     }
 
     #[test]

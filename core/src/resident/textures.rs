@@ -9,14 +9,14 @@ use rayon::prelude::*;
 use super::{
     heap::{Room, Writer},
     pages::Pages,
+    table::{Descriptor, Table},
 };
 use crate::{
-    backend::{FRAMES_IN_FLIGHT, Limits},
-    frame::FrameBuilder,
+    backend::Limits,
     mips,
-    plan::{self, Format, ImageDescription, ImageRegion, ImageShape, ImageUse},
+    plan::{self, Format, ImageDescription, ImageRegion, ImageShape, ImageUse, TableArray},
     renderer::{RenderError, Tier},
-    scene::{Encoding, Image, ImageId, Scene},
+    scene::{Encoding, Image, ImageId, Material, Scene, Stacking, Texture},
 };
 
 /// Mip levels are made on every core, for images of about this many texels at a time.
@@ -30,11 +30,52 @@ pub(crate) struct Texturing {
     pub color_format: Format,
 }
 
-/// The images that materials read, in each encoding that they read.
+/// An image, as some material reads it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Reading {
+    pub stacking: Stacking,
+    pub image: ImageId,
+    pub encoding: Encoding,
+}
+
+impl Reading {
+    /// A material's own five maps, where it has them.
+    pub fn of_maps(material: &Material) -> [Option<(&Texture, Self)>; 5] {
+        material.maps().map(|(texture, encoding)| {
+            texture.map(|it| (it, Self { stacking: Stacking::Flat, image: it.image, encoding }))
+        })
+    }
+
+    pub fn of_graph(material: &Material) -> impl Iterator<Item = (&Texture, Self)> {
+        material.graph_maps().map(|(it, read)| {
+            (it, Self { stacking: read.stacking, image: it.image, encoding: read.encoding })
+        })
+    }
+
+    /// The size of its first level or slice, and how many it has.
+    pub fn pieces(self, scene: &Scene) -> (UVec2, u32) {
+        let size = scene.images[self.image.index()].size();
+        match self.stacking {
+            Stacking::Flat => (size, mips::level_count(size)),
+            _ => (UVec2::splat(size.x), size.y / size.x),
+        }
+    }
+
+    /// Where each of those lies in an image of its own.
+    fn regions(self, scene: &Scene) -> impl Iterator<Item = ImageRegion> + use<> {
+        let (size, count) = self.pieces(scene);
+        (0..count).map(move |index| {
+            let (level, layer) = if self.stacking == Stacking::Flat { (index, 0) } else { (0, index) };
+            ImageRegion { level, layer, origin: UVec2::ZERO, size: (size >> level).max(UVec2::ONE) }
+        })
+    }
+}
+
+/// The images that materials read, in each way that they read them.
 pub(super) struct Textures {
     /// What a [`Map`](crate::layout::Map) calls each.
-    handles: BTreeMap<(ImageId, Encoding), u32>,
-    /// On the compat tier, for each encoding.
+    handles: BTreeMap<Reading, u32>,
+    /// On the compat tier, for each encoding. Its keys are a handle and a level or slice.
     pages: Option<[Pages; 2]>,
     color_format: Format,
 }
@@ -46,26 +87,23 @@ impl Textures {
         limits: &Limits,
         room: &mut Room,
     ) -> Result<Self, RenderError> {
-        let maps = scene.materials.iter().flat_map(|material| material.maps());
+        let read = |it| Reading::of_maps(it).into_iter().flatten().chain(Reading::of_graph(it));
         let mut handles: BTreeMap<_, _> =
-            maps.filter_map(|(texture, encoding)| Some(((texture?.image, encoding), 0))).collect();
-        let size_of = |image: ImageId| scene.images[image.index()].size();
+            scene.materials.iter().flat_map(read).map(|(_, reading)| (reading, 0)).collect();
         if tier == Tier::Bindless {
-            RenderError::check_limit(
-                "the texture table",
-                "slots",
-                handles.len() as u64,
-                limits.table_slots[0].into(),
-            )?;
-            (0..).zip(handles.values_mut()).for_each(|(slot, handle)| *handle = slot);
+            let words = room.reserve_words::<u32>(handles.len())..;
+            handles.values_mut().zip(words).for_each(|(handle, word)| *handle = word);
             return Ok(Self { handles, pages: None, color_format });
         }
-        for (&(image, _), handle) in &mut handles {
-            *handle = room.reserve_words::<[u32; 2]>(mips::level_count(size_of(image)) as usize);
+        for (reading, handle) in &mut handles {
+            *handle = room.reserve_words::<[u32; 2]>(reading.pieces(scene).1 as usize);
         }
-        let pack = |wanted| {
-            let images = handles.keys().filter(|&&(_, encoding)| encoding == wanted);
-            Pages::pack(images.map(|&(image, _)| (image, size_of(image))), limits)
+        let pack = |encoding| {
+            let own = handles.iter().filter(|(reading, _)| reading.encoding == encoding);
+            let pieces = own.flat_map(|(reading, &handle)| {
+                reading.regions(scene).zip(0..).map(move |(it, index)| ([handle, index], it.size))
+            });
+            Pages::pack(pieces, limits)
         };
         Ok(Self {
             pages: Some([pack(Encoding::Linear)?, pack(Encoding::Srgb)?]),
@@ -74,8 +112,18 @@ impl Textures {
         })
     }
 
-    pub fn handle(&self, image: ImageId, encoding: Encoding) -> u32 {
-        self.handles[&(image, encoding)]
+    pub fn handle(&self, reading: Reading) -> u32 {
+        self.handles[&reading]
+    }
+
+    /// What the table calls it, on the bindless tier.
+    pub fn descriptor(&self, reading: Reading) -> Descriptor {
+        let array = match reading.stacking {
+            Stacking::Flat => TableArray::Flat,
+            Stacking::Volume => TableArray::Volume,
+            Stacking::Cube => TableArray::Cube,
+        };
+        Descriptor { array, word: self.handle(reading) }
     }
 
     pub fn write(
@@ -84,42 +132,39 @@ impl Textures {
         table: &mut Table,
         out: &mut Writer,
     ) -> Result<(), RenderError> {
-        table.clear(out.loader.frame);
         let mut arrays = Vec::new();
-        for (pages, (name, encoding)) in self
-            .pages
-            .iter()
-            .flatten()
-            .zip([("linear_pages", Encoding::Linear), ("srgb_pages", Encoding::Srgb)])
-        {
-            let description = ImageDescription {
+        let names = [("linear_pages", Encoding::Linear), ("srgb_pages", Encoding::Srgb)];
+        for (pages, (name, encoding)) in self.pages.iter().flatten().zip(names) {
+            let array = out.loader.frame.image(ImageDescription {
                 name,
+                format: self.format(encoding),
+                size: UVec2::splat(pages.side),
                 levels: 1,
                 shape: ImageShape::Array(pages.count),
-                ..described(UVec2::splat(pages.side), self.format(encoding))
-            };
-            arrays.push((pages, out.loader.frame.image(description)?));
+                usage: ImageUse::Texture,
+            })?;
+            arrays.push((pages, array));
         }
-        self.for_each_chain(scene, |(image, encoding), handle, levels| {
-            let format = self.format(encoding);
-            let Some(&(pages, array)) = arrays.get(encoding as usize) else {
-                let target = table.add(out.loader.frame, described(levels[0].size(), format))?;
-                return (0..).zip(levels).try_for_each(|(level, texels)| {
-                    let region =
-                        ImageRegion { level, layer: 0, origin: UVec2::ZERO, size: texels.size() };
-                    write_level(out, target, format, region, texels)
-                });
+        self.for_each_image(scene, |reading, pieces| {
+            let (target, regions): (_, Vec<_>) = match arrays.get(reading.encoding as usize) {
+                Some(&(pages, array)) => {
+                    let handle = self.handle(reading);
+                    let regions: Vec<_> =
+                        (0..pieces.len() as u32).map(|index| pages.region([handle, index])).collect();
+                    let places = regions.iter().map(|it| [it.origin.x | it.origin.y << 16, it.layer]);
+                    out.words(handle, &places.collect::<Vec<_>>())?;
+                    (array, regions)
+                }
+                None => {
+                    let frame = &mut *out.loader.frame;
+                    let description = self.described(scene, reading, &frame.limits)?;
+                    let image = table.add_image(frame, self.descriptor(reading), description)?;
+                    (image, reading.regions(scene).collect())
+                }
             };
-            let regions: Vec<_> =
-                (0..levels.len() as u32).map(|level| pages.region(image, level)).collect();
-            let places = regions
-                .iter()
-                .map(|region| [region.origin.x | region.origin.y << 16, region.layer]);
-            out.words(handle, &places.collect::<Vec<_>>())?;
-            regions
-                .into_iter()
-                .zip(levels)
-                .try_for_each(|(region, texels)| write_level(out, array, format, region, texels))
+            let format = self.format(reading.encoding);
+            let mut placed = regions.into_iter().zip(pieces);
+            placed.try_for_each(|(region, texels)| write_piece(out, target, format, region, texels))
         })
     }
 
@@ -127,96 +172,68 @@ impl Textures {
         if encoding == Encoding::Srgb { self.color_format } else { Format::Rgba8Unorm }
     }
 
-    /// Calls `take` with each image's mip levels, largest first.
-    fn for_each_chain(
+    fn described(
         &self,
         scene: &Scene,
-        mut take: impl FnMut((ImageId, Encoding), u32, &[&Image]) -> Result<(), RenderError>,
+        reading: Reading,
+        limits: &Limits,
+    ) -> Result<ImageDescription, RenderError> {
+        let (size, count) = reading.pieces(scene);
+        let (levels, shape) = match reading.stacking {
+            Stacking::Flat => (count, ImageShape::Flat),
+            Stacking::Cube => (1, ImageShape::Cube),
+            Stacking::Volume => {
+                let (side, limit) = (size.x.max(count).into(), limits.image_layers.into());
+                RenderError::check_limit("a 3D texture", "texels a side", side, limit)?;
+                (1, ImageShape::Volume(count))
+            }
+        };
+        let (format, usage) = (self.format(reading.encoding), ImageUse::Texture);
+        Ok(ImageDescription { name: "a texture", format, size, levels, shape, usage })
+    }
+
+    /// Calls `take` with the texels of each image's slices, or of its mip levels, largest first.
+    fn for_each_image(
+        &self,
+        scene: &Scene,
+        mut take: impl FnMut(Reading, &[&[[u8; 4]]]) -> Result<(), RenderError>,
     ) -> Result<(), RenderError> {
         let mut texels = 0;
-        let with_batch = |(&key, &handle): (&(ImageId, Encoding), &u32)| {
-            let image = &*scene.images[key.0.index()];
+        let with_batch = |&reading: &Reading| {
+            let image = &*scene.images[reading.image.index()];
             texels += u64::from(image.size().element_product());
             // A batch of large images still has one for each core.
             let batch_texels = BATCH_TEXELS.max(
                 u64::from(image.size().element_product()) * rayon::current_num_threads() as u64,
             );
-            (texels / batch_texels, key, handle, image)
+            (texels / batch_texels, reading, image)
         };
-        let images: Vec<_> = self.handles.iter().map(with_batch).collect();
+        let images: Vec<_> = self.handles.keys().map(with_batch).collect();
         for batch in images.chunk_by(|a, b| a.0 == b.0) {
-            let smaller: Vec<_> = batch
-                .par_iter()
-                .map(|(_, key, _, image)| mips::smaller_levels(image, key.1))
-                .collect();
-            for (&(_, key, handle, image), smaller) in batch.iter().zip(&smaller) {
-                take(key, handle, &std::iter::once(image).chain(smaller).collect::<Vec<_>>())?;
+            let smaller = |&(_, reading, image): &(_, Reading, _)| match reading.stacking {
+                Stacking::Flat => mips::smaller_levels(image, reading.encoding),
+                _ => Vec::new(),
+            };
+            let smaller: Vec<_> = batch.par_iter().map(smaller).collect();
+            for (&(_, reading, image), smaller) in batch.iter().zip(&smaller) {
+                let slices = image.pixels().chunks(reading.pieces(scene).0.element_product() as usize);
+                take(reading, &slices.chain(smaller.iter().map(Image::pixels)).collect::<Vec<_>>())?;
             }
         }
         Ok(())
     }
 }
 
-fn write_level(
+fn write_piece(
     out: &mut Writer,
     target: plan::ImageId,
     format: Format,
     region: ImageRegion,
-    level: &Image,
+    texels: &[[u8; 4]],
 ) -> Result<(), RenderError> {
     if format != Format::Rgba16Float {
-        return out.loader.write_image(target, region, level.pixels());
+        return out.loader.write_image(target, region, texels);
     }
     let decoded = |&texel| Encoding::Srgb.decode(texel).to_array().map(f16::from_f32);
-    out.loader.write_image(target, region, &level.pixels().iter().map(decoded).collect::<Vec<_>>())
-}
-
-fn described(size: UVec2, format: Format) -> ImageDescription {
-    ImageDescription {
-        name: "a texture",
-        format,
-        size,
-        levels: mips::level_count(size),
-        shape: ImageShape::Flat,
-        usage: ImageUse::Texture,
-    }
-}
-
-/// The images in the texture table's slots, and which of its copies have yet to hear of them.
-#[derive(Default)]
-pub(crate) struct Table {
-    images: Vec<plan::ImageId>,
-    is_stale: [bool; FRAMES_IN_FLIGHT],
-}
-
-impl Table {
-    fn clear(&mut self, frame: &mut FrameBuilder) {
-        frame.plan().retired.extend(self.images.drain(..).map(plan::Resource::from));
-    }
-
-    fn add(
-        &mut self,
-        frame: &mut FrameBuilder,
-        description: ImageDescription,
-    ) -> Result<plan::ImageId, RenderError> {
-        let image = frame.unnamed_image(description)?;
-        self.images.push(image);
-        self.is_stale = [true; FRAMES_IN_FLIGHT];
-        Ok(image)
-    }
-
-    /// Brings the copy that this plan reads up to date.
-    pub fn refresh(&mut self, frame: &mut FrameBuilder) {
-        let plan = frame.plan();
-        plan.table_copy = (plan.table_copy + 1) % FRAMES_IN_FLIGHT;
-        if std::mem::take(&mut self.is_stale[plan.table_copy]) {
-            plan.table_writes.extend((0..).zip(&self.images).map(|(slot, &image)| {
-                plan::TableWrite {
-                    array: plan::TableArray::Flat,
-                    slot,
-                    entry: plan::TableEntry::Image(image),
-                }
-            }));
-        }
-    }
+    out.loader.write_image(target, region, &texels.iter().map(decoded).collect::<Vec<_>>())
 }

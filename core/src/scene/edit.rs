@@ -207,7 +207,7 @@ impl Scene {
     }
 
     fn restructured(&mut self) -> &mut Self {
-        self.journal = Default::default();
+        self.journal.restart();
         self
     }
 

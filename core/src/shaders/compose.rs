@@ -9,7 +9,7 @@ use std::{
 
 use wesl::{
     CompileOptions, Feature, ModulePath, NoMangler, ResolveError, Resolver,
-    syntax::{AddressSpace, DeclarationKind, GlobalDeclaration, TranslationUnit},
+    syntax::{AddressSpace, DeclarationKind, GlobalDeclaration},
 };
 
 use super::{Entry, Features, Variant};
@@ -19,23 +19,36 @@ macro_rules! library {
     ($($name:ident),*) => { [$((stringify!($name), include_str!(concat!(stringify!($name), ".wgsl")))),*] };
 }
 
-/// Names are not mangled, so that a plan can bind by them. Each is unique in the library.
+/// Names are not mangled, so that a plan can bind by them. Two modules define one name only
+/// where no shader imports both.
 const LIBRARY: &[(&str, &str)] = &library![
     animation,
     barycentrics,
     brdf,
+    corners,
     coverage,
     culling,
     deformation,
+    graph,
+    graph_maths,
+    interpolated,
     lamps,
+    lighting,
     lists,
+    motion,
+    pages,
+    rebuilt,
     scene,
     sunlight,
     surface,
+    table,
     textures,
     vectors,
     visibility
 ];
+
+/// The functions that a material graph's code replaces.
+const GRAPH_FUNCTIONS: [&str; 2] = ["graph_offset", "graph_surface"];
 
 static RECORDS: LazyLock<String> = LazyLock::new(crate::layout::wgsl);
 
@@ -83,13 +96,18 @@ fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderEr
         .map_err(|problem| ShaderError { name: name.clone(), problem: problem.to_string() })?;
     let extension =
         if features.contains(Features::BINDLESS) { "enable wgpu_binding_array;\n" } else { "" };
-    ShaderCode::from_wgsl(&name, &(extension.to_owned() + &with_bindings(&joined.syntax)))
+    let declarations = joined.syntax.global_declarations.iter().map(|declaration| &**declaration);
+    let (tail, head): (Vec<_>, _) = declarations.partition(|declaration| {
+        matches!(declaration, GlobalDeclaration::Function(function)
+            if GRAPH_FUNCTIONS.contains(&function.ident.name().as_str()))
+    });
+    ShaderCode::from_parts(&name, &(extension.to_owned() + &printed(&head)), printed(&tail))
 }
 
-/// Prints a module, and numbers each resource that has no binding yet. Only what the entry points
+/// Prints declarations, and numbers each resource that has no binding yet. Only what the entry points
 /// use is left by then, so no shader lists its bindings by hand.
-fn with_bindings(module: &TranslationUnit) -> String {
-    let mut declarations: Vec<_> = (module.global_declarations.iter())
+fn printed(declarations: &[&GlobalDeclaration]) -> String {
+    let mut declarations: Vec<_> = (declarations.iter())
         .map(|declaration| (declaration.to_string(), needs_binding(declaration)))
         .collect();
     // The same text each time, so that drivers find it in their caches.

@@ -1,10 +1,10 @@
 // Morphs and skins one vertex by the weights and joints in `poses`.
 
 import package::records::{
-    Geometry, HAS_TANGENTS, Instance, MORPH_QUADS, Rig, heap, read_geometry, read_morph, read_rig,
+    Geometry, HAS_TANGENTS, Instance, MORPH_QUADS, Rig, Vertex, heap, read_geometry, read_morph, read_rig,
 };
 import package::scene::{has, placed, poses, three_words, vertices};
-import package::vectors::{cofactors, linear_part, unit_or, unpacked_direction};
+import package::vectors::{cofactors, linear_part, packed_direction, unit_or, unpacked_direction};
 
 struct Deformed {
     position: vec3f,
@@ -59,4 +59,18 @@ fn deformed(instance: Instance, vertex: u32) -> Deformed {
     let rows = skin_matrix(geometry, rig, vertex);
     let turn = linear_part(rows);
     return Deformed(placed(rows, out.position), cofactors(turn) * out.normal, unit_or(turn * out.tangent, vec3f()));
+}
+
+// Writes a vertex to the instance's own part of the vertex buffer, if the geometry has that many.
+fn write_deformed(instance: Instance, vertex: u32) {
+    let geometry = read_geometry(instance.geometry);
+    if vertex >= geometry.vertices {
+        return;
+    }
+    let posed = deformed(instance, vertex);
+    vertices[instance.first_vertex + vertex] = Vertex(posed.position, packed_direction(posed.normal));
+    if has(instance.flags, HAS_TANGENTS) {
+        let side = vertices[geometry.first_vertex + geometry.vertices + vertex].normal;
+        vertices[instance.first_vertex + geometry.vertices + vertex] = Vertex(posed.tangent, side);
+    }
 }

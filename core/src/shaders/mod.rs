@@ -4,8 +4,10 @@
 //! the imports and `@if` attributes of WESL.
 
 mod compose;
+pub(crate) mod forward;
 
 use bitflags::bitflags;
+use forward::ForwardPass;
 use rayon::prelude::*;
 
 use crate::{
@@ -29,14 +31,22 @@ bitflags! {
         const DETAIL_MAPS = 1 << 4;
         /// It has materials that show the planar reflection.
         const MIRROR = 1 << 5;
-        /// The shader works on the shadow maps.
-        const DEPTH_ONLY = 1 << 6;
+        /// It has surfaces that the forward passes draw.
+        const FORWARD = 1 << 6;
+        /// The shader has a material graph's code.
+        const GRAPH = 1 << 7;
+        /// It draws lines and points.
+        const STROKES = 1 << 8;
+        /// It works out where its vertices were a frame ago.
+        const LABELS = 1 << 9;
+        /// It works on the shadow maps.
+        const DEPTH_ONLY = 1 << 10;
         /// It writes what the library otherwise declares read-only.
-        const WRITES_POSES = 1 << 7;
-        const WRITES_VERTICES = 1 << 8;
-        const WRITES_LISTS = 1 << 9;
-        const WRITES_PYRAMIDS = 1 << 10;
-        const WRITES_BINS = 1 << 11;
+        const WRITES_POSES = 1 << 11;
+        const WRITES_VERTICES = 1 << 12;
+        const WRITES_LISTS = 1 << 13;
+        const WRITES_PYRAMIDS = 1 << 14;
+        const WRITES_BINS = 1 << 15;
     }
 }
 
@@ -90,6 +100,13 @@ shaders! {
     Display: "display", [], [];
     Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
     Pick: "pick", [], [COMPUTE_RASTER];
+    ForwardDeform: "forward_deform", [WRITES_VERTICES], [];
+    ForwardReceivers: "forward_receivers", [], [];
+    SeedShadows: "wipe_shadows", [COMPUTE_RASTER, FORWARD], [];
+    SeedDepth: "seed_depth", [], [COMPUTE_RASTER];
+    ForwardDepth: "forward_depth", [FORWARD], [BINDLESS, MASKS, MIRROR, GRAPH, STROKES];
+    ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES];
+    ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS, DETAIL_MAPS], [BINDLESS, GRAPH, STROKES];
 }
 
 /// A shader with every condition settled.
@@ -100,45 +117,59 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    /// Every variant that a frame can need, whatever its view.
+    fn of(shader: Shader, features: Features) -> Self {
+        let Entry { fixed, varied, .. } = shader.entry();
+        Self { shader, features: fixed | (features & varied) }
+    }
+
+    /// Every variant that a frame can need, whatever its view, but for [each material's](forward).
     pub fn all_with(features: Features) -> impl Iterator<Item = Self> {
-        Shader::ALL.iter().filter_map(move |&shader| {
-            let Entry { fixed, varied, .. } = shader.entry();
-            let is_needed = match shader {
-                Shader::Order | Shader::HardwareTriangles | Shader::HardwareCasters => {
-                    !features.contains(Features::COMPUTE_RASTER)
-                }
-                Shader::Deform => features.contains(Features::RIGS),
-                _ => features.contains(fixed & Features::COMPUTE_RASTER),
-            };
-            is_needed.then_some(Self { shader, features: fixed | (features & varied) })
-        })
+        let is_needed = move |shader: &&Shader| match shader {
+            Shader::Order | Shader::HardwareTriangles | Shader::HardwareCasters => {
+                !features.contains(Features::COMPUTE_RASTER)
+            }
+            Shader::Deform => features.contains(Features::RIGS),
+            Shader::ForwardDeform => features.contains(Features::FORWARD | Features::RIGS),
+            Shader::ForwardReceivers | Shader::SeedDepth => features.contains(Features::FORWARD),
+            Shader::ForwardDepth | Shader::ForwardShade | Shader::ForwardLabels => false,
+            _ => features
+                .contains(shader.entry().fixed & (Features::COMPUTE_RASTER | Features::FORWARD)),
+        };
+        Shader::ALL.iter().filter(is_needed).map(move |&shader| Self::of(shader, features))
     }
 
     pub fn pipeline(self) -> Result<PipelineDescription, ShaderError> {
-        let state = |color| RasterState {
-            color,
-            depth: Some(DepthState::TestAndWrite),
-            cull: Cull::Back,
-            blend: false,
+        Ok(PipelineDescription { shader: compose::code(self)?, raster: self.raster() })
+    }
+
+    /// A forward material chooses its own faces and blending.
+    fn raster(self) -> Option<RasterState> {
+        let (color, depth) = match self.shader {
+            Shader::HardwareTriangles => (Some(Format::Rg32Uint), DepthState::TestAndWrite),
+            Shader::HardwareCasters | Shader::SeedDepth | Shader::ForwardDepth => {
+                (None, DepthState::TestAndWrite)
+            }
+            Shader::ForwardShade => (Some(Format::Rgba16Float), DepthState::Test),
+            Shader::ForwardLabels => (Some(Format::Rgba32Uint), DepthState::TestAndWrite),
+            _ => return None,
         };
-        let raster = match self.shader {
-            Shader::HardwareTriangles => Some(state(Some(Format::Rg32Uint))),
-            Shader::HardwareCasters => Some(state(None)),
-            _ => None,
-        };
-        Ok(PipelineDescription { shader: compose::code(self)?, raster })
+        Some(RasterState { color, depth: Some(depth), cull: Cull::Back, blend: false })
     }
 }
 
-/// Every pipeline that any scene can need on a device with these limits.
+/// A pipeline for every variant that any scene can need on a device with these limits. Those for
+/// graphs call all that a graph can.
 pub fn every_variant(limits: &Limits) -> Result<Vec<PipelineDescription>, ShaderError> {
     let mut possible = Features::RIGS | Features::MASKS | Features::DETAIL_MAPS | Features::MIRROR;
+    possible |= Features::FORWARD | Features::GRAPH | Features::STROKES;
     possible.set(Features::BINDLESS, limits.has_table());
     possible.set(Features::COMPUTE_RASTER, limits.wide_atomics);
     let subsets = (0..=possible.bits()).map(Features::from_bits_retain);
+    let with = |features| {
+        Variant::all_with(features).chain(ForwardPass::ALL.map(|pass| pass.variant(features)))
+    };
     let mut variants: Vec<_> =
-        subsets.filter(|&subset| possible.contains(subset)).flat_map(Variant::all_with).collect();
+        subsets.filter(|&subset| possible.contains(subset)).flat_map(with).collect();
     variants.sort_by_key(|variant| (variant.shader as usize, variant.features.bits()));
     variants.dedup();
     variants.into_par_iter().map(Variant::pipeline).collect()

@@ -1,12 +1,16 @@
 // The frame's constants, the scene's buffers, and how to read geometry from them.
 
 import package::records::{
-    CELL_SIDE, Frame, HAS_COLORS, HAS_UV0, HAS_UV1, IS_MIRRORED, Instance, MIRROR_VIEW, Map, Stage, USES_UV1, Vertex,
-    heap,
+    CELL_SIDE, Frame, HAS_COLORS, HAS_UV0, HAS_UV1, IS_MIRRORED, Instance, Listed, MIRROR_VIEW, Map, Stage, USES_UV1,
+    Vertex, heap,
 };
 
 var<uniform> frame: Frame;
 var<uniform> stage: Stage;
+
+// What the host has listed for this frame.
+var<storage> ring: array<u32>;
+var<uniform> listed: Listed;
 
 @if(WRITES_POSES) var<storage, read_write> instances: array<Instance>;
 @else var<storage> instances: array<Instance>;
@@ -82,6 +86,12 @@ fn clip_triangle(instance: Instance, corners: vec3u, view: u32) -> mat3x4f {
     );
 }
 
+// From a view's clip space, which counts pixels, to the graphics pipeline's.
+fn for_hardware(view: u32, clip: vec4f) -> vec4f {
+    let centred = 2.0 * clip.xy / vec2f(frame.views[view].size) - clip.w;
+    return vec4f(centred.x, -centred.y, clip.zw);
+}
+
 fn corners_of(instance: Instance, triangle: u32) -> vec3u {
     return three_words(instance.triangles_word + 3u * triangle);
 }
@@ -99,12 +109,15 @@ fn attribute_words(instance: Instance, vertex: u32, flag: u32) -> vec2u {
     return vec2u(word(at), word(at + 1u));
 }
 
-fn vertex_uv(instance: Instance, vertex: u32, map: Map) -> vec2f {
-    let flag = select(HAS_UV0, HAS_UV1, has(map.options, USES_UV1));
+fn uv_in_set(instance: Instance, vertex: u32, flag: u32) -> vec2f {
     if !has(instance.flags, flag) {
         return vec2f();
     }
     return bitcast<vec2f>(attribute_words(instance, vertex, flag));
+}
+
+fn vertex_uv(instance: Instance, vertex: u32, map: Map) -> vec2f {
+    return uv_in_set(instance, vertex, select(HAS_UV0, HAS_UV1, has(map.options, USES_UV1)));
 }
 
 fn vertex_color(instance: Instance, vertex: u32) -> vec4f {

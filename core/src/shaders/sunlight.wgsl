@@ -1,7 +1,8 @@
 // Reads the sun's shadow maps. See "Shadows" in docs/shading.md.
 
 import package::records::{
-    CAMERA_VIEW, CASCADES, CASCADE_OVERLAP, FIRST_CASCADE_VIEW, MIRROR_VIEW, SHADOW_CELLS, SHADOW_REACH, SHADOW_SIDE,
+    CAMERA_VIEW, CASCADES, CASCADE_OVERLAP, FIRST_CASCADE_VIEW, MIRROR_VIEW, SHADOW_CELLS, SHADOW_CELL_SIDE,
+    SHADOW_REACH, SHADOW_SIDE,
 };
 import package::scene::{frame, projected};
 
@@ -98,4 +99,21 @@ fn sunlit_share(view: u32, point: vec3f, normal: vec3f, to_sun: vec3f) -> f32 {
 // The tally that holds the complement of the least depth at which a cell of a cascade is read.
 fn receiver_tally(cascade: u32, cell: vec2u) -> u32 {
     return frame.receiver_tallies + (cascade * SHADOW_CELLS + cell.y) * SHADOW_CELLS + cell.x;
+}
+
+// A point's place in a cascade, as far from the sun as its lookup may be moved.
+fn as_receiver(cascade: u32, point: vec3f) -> vec3f {
+    const SINKING_TEXELS = 4.0;
+    let view = FIRST_CASCADE_VIEW + cascade;
+    return in_cascade(cascade, point - frame.views[view].eye.xyz * (SINKING_TEXELS * frame.views[view].texel_size));
+}
+
+// The first cell that a receiver at `place` reads.
+fn receiver_cell(place: vec2f) -> vec2u {
+    return vec2u(clamp((place - f32(SHADOW_REACH)) / f32(SHADOW_CELL_SIDE), vec2f(), vec2f(f32(SHADOW_CELLS - 1u))));
+}
+
+// What a receiver at `depth` offers its tally.
+fn receiver_value(depth: f32) -> u32 {
+    return ~bitcast<u32>(clamp(depth, 1e-30, 1.0));
 }

@@ -1,7 +1,7 @@
 // Reads the visibility buffer: the nearest triangle in each pixel.
 
 import package::records::CAMERA_VIEW;
-import package::scene::{frame, projected};
+import package::scene::{frame, projected, stage};
 
 struct Visible {
     // Zero for the background.
@@ -40,6 +40,24 @@ fn visible_at(pixel: vec2u) -> Visible {
     return Visible(max(depths.x, depths.y), id.x, id.y);
 }
 
+// What the forward passes have labelled, and the depth of all that is labelled.
+var forward_labels: texture_2d<u32>;
+var forward_depths: texture_depth_2d;
+
+// Zeros, unless a forward surface is in front of all that Clay has drawn.
+fn forward_label_at(pixel: vec2u) -> vec4u {
+    if frame.has_forward_labels == 0u {
+        return vec4u();
+    }
+    return textureLoad(forward_labels, pixel, 0);
+}
+
+// Whether a fragment of the stage's view is on the wrong side of the mirror.
+fn is_beyond_mirror(position: vec3f) -> bool {
+    @if(MIRROR) return dot(frame.views[stage.view].kept, vec4f(position, 1.0)) < 0.0;
+    @else return false;
+}
+
 fn sample_point(pixel: vec2u) -> vec2f {
     return vec2f(pixel) + 0.5;
 }
@@ -47,6 +65,11 @@ fn sample_point(pixel: vec2u) -> vec2f {
 fn unprojected(view: u32, pixel: vec2u, depth: f32) -> vec3f {
     let point = projected(frame.views[view].frame_from_clip, vec3f(sample_point(pixel), depth));
     return point.xyz / point.w;
+}
+
+// The distance along the camera's axis.
+fn view_depth(pixel: vec2u, depth: f32) -> f32 {
+    return dot(frame.views[CAMERA_VIEW].ahead, vec4f(unprojected(CAMERA_VIEW, pixel, depth), 1.0));
 }
 
 // The unit vector from whatever `pixel` shows toward the eye.

@@ -1,0 +1,210 @@
+//! What the host culls for a frame, and the forward passes' lists of draws.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::{Viewpoints, viewpoints::Sightline};
+use crate::{
+    batch::{Batches, Item, Merging},
+    layout::{
+        CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED, IS_DOUBLE_SIDED,
+        IS_UNLIT, MIRROR_VIEW, NEEDS_STAND_IN, cell_origin,
+    },
+    plan::Cull,
+    resident::{IndexList, Member, Resident, Technique},
+    scene::Scene,
+    shaders::forward::ForwardPass,
+};
+
+/// The views that are drawn.
+const VIEWS: usize = EARLIER_VIEW as usize;
+
+/// For each view, the members that it may show.
+#[derive(Default)]
+pub(crate) struct Seen<'a>([Vec<&'a Member>; VIEWS]);
+
+impl<'a> Seen<'a> {
+    pub fn new(scene: &Scene, resident: &'a Resident, viewpoints: &Viewpoints, culls: bool) -> Self {
+        let mut seen = Self::default();
+        let Some(sight) = &resident.sight else { return seen };
+        seen.0.par_iter_mut().zip(&viewpoints.sightlines).for_each(|(members, sightline)| {
+            if let Some(Sightline { frustum, .. }) = sightline {
+                *members = sight.within(culls.then_some(frustum));
+            }
+        });
+        let is_mirror = |it: &Member| scene.materials[it.primitive.material.index()].planar_reflection;
+        seen.0[MIRROR_VIEW as usize].retain(|member| !is_mirror(member));
+        seen
+    }
+
+    /// For the camera and its mirror image.
+    pub fn in_view(&self) -> &[Vec<&'a Member>] {
+        &self.0[..FIRST_CASCADE_VIEW as usize]
+    }
+
+    /// For each cascade.
+    pub fn casters(&self) -> &[Vec<&'a Member>] {
+        &self.0[FIRST_CASCADE_VIEW as usize..]
+    }
+}
+
+/// One view's draws.
+#[derive(Default)]
+pub(super) struct ViewBatches {
+    pub depth: Batches,
+    pub opaque: Batches,
+    pub blended: Batches,
+}
+
+/// What the camera's forward passes draw, for the statistics.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ForwardCounts {
+    pub instances: u32,
+    pub triangles: u32,
+    pub vertices_deformed: u32,
+}
+
+/// All that the forward passes draw in one frame.
+#[derive(Default)]
+pub(crate) struct Forward {
+    /// The camera's, and its mirror image's.
+    pub(super) views: [ViewBatches; 2],
+    pub(super) casters: [Batches; CASCADES as usize],
+    pub(super) labels: Batches,
+    /// The instances whose vertices must be deformed.
+    pub(super) actors: Vec<u32>,
+    /// The centre and half size of each box that may receive shadows, in frame space.
+    pub(super) receivers: Vec<[Vec3; 2]>,
+    pub counts: ForwardCounts,
+}
+
+/// What decides the lists, beside what is seen.
+pub(crate) struct Listing<'a> {
+    pub scene: &'a Scene,
+    pub resident: &'a Resident,
+    pub viewpoints: &'a Viewpoints,
+    pub merging: Merging,
+    pub stands_in: bool,
+    pub is_labelled: bool,
+}
+
+/// A member that the forward passes draw in some view.
+#[derive(Clone, Copy)]
+struct Drawn<'a> {
+    member: &'a Member,
+    technique: &'a Technique,
+    indices: IndexList,
+    /// What drops its back faces in that view, and what drops its front ones.
+    culls: [Cull; 2],
+}
+
+impl Drawn<'_> {
+    fn has(&self, flag: u32) -> bool {
+        self.technique.flags & flag != 0
+    }
+
+    fn item(&self, pass: ForwardPass, cull: Cull) -> Option<Item> {
+        let IndexList { first: first_index, count: index_count } = self.indices;
+        let pipeline = self.technique.rank(pass, cull)?;
+        Some(Item { pipeline, first_index, index_count, instance: self.member.instance })
+    }
+
+    /// With every face that it shows, if it takes part in the pass.
+    fn whole(&self, pass: ForwardPass) -> Option<Item> {
+        self.item(pass, Cull::None).or_else(|| self.item(pass, self.culls[0]))
+    }
+
+    /// A double-sided surface blends its back faces first, which is right for a convex one.
+    fn blended(&self) -> impl Iterator<Item = Item> + use<> {
+        let back = self.item(ForwardPass::Shade, self.culls[1]).filter(|_| self.has(IS_DOUBLE_SIDED));
+        back.into_iter().chain(self.whole(ForwardPass::Shade))
+    }
+}
+
+impl Listing<'_> {
+    /// Every list is built as a task of its own.
+    pub fn forward(&self, seen: &Seen) -> Forward {
+        let mut forward = Forward::default();
+        if self.resident.sight.is_none() {
+            return forward;
+        }
+        let of_view = |(view, members): (usize, &Vec<_>)| self.drawn(view as u32, members);
+        let drawn: Vec<_> = seen.0.par_iter().enumerate().map(of_view).collect();
+        let (in_view, casting) = drawn.split_at(FIRST_CASCADE_VIEW as usize);
+        let camera = &drawn[CAMERA_VIEW as usize];
+        let Forward { views, casters, labels, actors, receivers, counts } = &mut forward;
+        rayon::scope(|tasks| {
+            for ((batches, drawn), sightline) in views.iter_mut().zip(in_view).zip(&self.viewpoints.sightlines) {
+                let (ViewBatches { depth, opaque, blended }, Some(sightline)) = (batches, sightline) else {
+                    continue;
+                };
+                let solid = || drawn.iter().filter(|it| !it.has(IS_BLENDED));
+                tasks.spawn(move |_| *depth = self.sorted(ForwardPass::Depth, solid()));
+                tasks.spawn(move |_| *opaque = self.sorted(ForwardPass::Shade, solid()));
+                tasks.spawn(move |_| *blended = self.far_to_near(drawn, sightline));
+            }
+            for (batches, drawn) in casters.iter_mut().zip(casting) {
+                tasks.spawn(move |_| *batches = self.sorted(ForwardPass::Casters, drawn.iter()));
+            }
+            if self.is_labelled {
+                tasks.spawn(|_| *labels = self.sorted(ForwardPass::Labels, camera.iter()));
+            }
+            *receivers = self.receivers(in_view);
+            (*actors, *counts) = self.actors_and_counts(&drawn);
+        });
+        forward
+    }
+
+    fn drawn<'a>(&'a self, view: u32, members: &[&'a Member]) -> Vec<Drawn<'a>> {
+        let drawn = |&member: &&'a Member| {
+            let technique = self.resident.techniques.of(self.scene, member.primitive)?;
+            let indices = self.resident.index_lists.by_geometry[member.primitive.geometry.index()];
+            let is_turned_over = member.is_mirrored != (view == MIRROR_VIEW);
+            let culls = if is_turned_over { [Cull::Front, Cull::Back] } else { [Cull::Back, Cull::Front] };
+            let waits = self.stands_in && technique.flags & NEEDS_STAND_IN != 0;
+            (indices.count > 0 && !waits).then_some(Drawn { member, technique, indices, culls })
+        };
+        members.iter().filter_map(drawn).collect()
+    }
+
+    fn sorted<'a>(&self, pass: ForwardPass, drawn: impl Iterator<Item = &'a Drawn<'a>>) -> Batches {
+        Batches::in_any_order(drawn.filter_map(|it| it.whole(pass)).collect(), self.merging)
+    }
+
+    fn far_to_near(&self, drawn: &[Drawn], sightline: &Sightline) -> Batches {
+        let mut blended: Vec<_> = (drawn.iter().filter(|it| it.has(IS_BLENDED)))
+            .map(|it| (sightline.depth_of(it.member.bounds.centre()), it))
+            .collect();
+        blended.par_sort_unstable_by(|(a_depth, a), (b_depth, b)| {
+            b_depth.total_cmp(a_depth).then(a.member.instance.cmp(&b.member.instance))
+        });
+        let items: Vec<_> = blended.iter().flat_map(|(_, it)| it.blended()).collect();
+        Batches::in_order(&items, self.merging)
+    }
+
+    fn receivers(&self, in_view: &[Vec<Drawn>]) -> Vec<[Vec3; 2]> {
+        let origin = cell_origin(self.viewpoints.constants.origin);
+        let in_frame = |it: &Drawn| {
+            [it.member.bounds.centre() - origin, it.member.bounds.half_size()].map(|v| v.as_vec3())
+        };
+        in_view.iter().flatten().filter(|it| !it.has(IS_UNLIT)).map(in_frame).collect()
+    }
+
+    fn actors_and_counts(&self, drawn: &[Vec<Drawn>]) -> (Vec<u32>, ForwardCounts) {
+        let data = |it: &Drawn| &self.scene.geometries[it.member.primitive.geometry.index()].data;
+        let mut actors = Vec::new();
+        if self.resident.instances.actor_count > 0 {
+            actors.extend(drawn.iter().flatten().filter(|it| it.member.deforms(self.scene)));
+            actors.sort_unstable_by_key(|it| it.member.instance);
+            actors.dedup_by_key(|it| it.member.instance);
+        }
+        let camera = &drawn[CAMERA_VIEW as usize];
+        let saturated = |sum: usize| u32::try_from(sum).unwrap_or(u32::MAX);
+        let counts = ForwardCounts {
+            instances: camera.len() as u32,
+            triangles: saturated(camera.iter().map(|it| data(it).triangle_count()).sum()),
+            vertices_deformed: saturated(actors.iter().map(|it| data(it).positions.len()).sum()),
+        };
+        (actors.iter().map(|it| it.member.instance).collect(), counts)
+    }
+}

@@ -1,0 +1,141 @@
+//! The forward passes: what Clay cannot draw, laid over what it has.
+
+use bytemuck::NoUninit;
+use glam::{UVec2, UVec3};
+
+use super::{Shot, raster::Target};
+use crate::{
+    batch::Batches,
+    frame::{FrameBuilder, MOST_GROUPS},
+    layout::{CAMERA_VIEW, CASCADES, FIRST_CASCADE_VIEW, Listed, MIRROR_VIEW},
+    plan::{Attachment, BufferId, DrawCount, Format, ImageId, IndexedDraw, Load, Span},
+    renderer::RenderError,
+    shaders::Shader,
+};
+
+/// The workgroups that share an actor's vertices: enough for one of 4,096 in a single step.
+const GROUPS_AN_ACTOR: u32 = 64;
+
+/// Deforms the actors that any view draws.
+pub(super) fn deform(frame: &mut FrameBuilder, shot: &Shot) {
+    if let Some(rows) = list(frame, &shot.forward.actors) {
+        frame.run("forward deform", Shader::ForwardDeform).dispatch(UVec3::new(GROUPS_AN_ACTOR, rows, 1));
+    }
+}
+
+/// Adds to the parts of the shadow maps that will be read.
+pub(super) fn find_receivers(frame: &mut FrameBuilder, shot: &Shot) {
+    if let Some(groups) = list(frame, &shot.forward.receivers) {
+        frame.run("forward receivers", Shader::ForwardReceivers).dispatch(UVec3::new(groups, CASCADES, 1));
+    }
+}
+
+/// Puts a list in the ring for the next dispatch, and gives the workgroups to stride through it.
+fn list<T: NoUninit>(frame: &mut FrameBuilder, items: &[T]) -> Option<u32> {
+    items.first()?;
+    let (first_word, count) = (first_word(frame.put_in_ring(items)), items.len() as u32);
+    frame.constants("listed", &Listed { first_word, count, unused: UVec2::ZERO });
+    Some(count.min(MOST_GROUPS))
+}
+
+fn first_word(bytes: Span) -> u32 {
+    (bytes.start / size_of::<u32>()) as u32
+}
+
+pub(super) fn has_casters(shot: &Shot) -> bool {
+    shot.forward.casters.iter().any(|batches| !batches.calls.is_empty())
+}
+
+/// Draws into a cascade, within a render pass that has entered its stage.
+pub(super) fn cast(frame: &mut FrameBuilder, shot: &Shot, cascade: u32) {
+    draw(frame, shot, FIRST_CASCADE_VIEW + cascade, &shot.forward.casters[cascade as usize], None);
+}
+
+/// Shades a view's forward surfaces into `radiance`, in front of what `clay` holds.
+pub(super) fn shade(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    clay: &Target,
+    radiance: ImageId,
+) -> Result<(), RenderError> {
+    let view = clay.stage.view();
+    let batches = &shot.forward.views[view as usize];
+    if batches.opaque.calls.is_empty() && batches.blended.calls.is_empty() {
+        return Ok(());
+    }
+    let [depth_name, shade_name] = match view {
+        MIRROR_VIEW => ["mirror forward depth", "mirror forward shade"],
+        _ => ["forward depth", "forward shade"],
+    };
+    let depths = depths(frame, shot)?;
+    clay.supply(frame);
+    frame.render(depth_name, None, Attachment { image: depths, load: Load::Clear }, |frame| {
+        if shot.has_clay {
+            let triangle = DrawCount::Direct { vertices: 3, instances: 1 };
+            frame.run(depth_name, Shader::SeedDepth).draw(UVec2::ZERO, shot.view.size, [triangle]);
+        }
+        draw(frame, shot, view, &batches.depth, None);
+    });
+    frame.render(shade_name, Some(kept(radiance)), kept(depths), |frame| {
+        draw(frame, shot, view, &batches.opaque, None);
+        draw(frame, shot, view, &batches.blended, None);
+    });
+    Ok(())
+}
+
+/// Says which forward surface each pixel shows, for the labels and picks that follow. It comes after
+/// the camera's shading, whose depths it adds the blended surfaces to.
+pub(super) fn label(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    earlier_poses: BufferId,
+) -> Result<(), RenderError> {
+    let depths = depths(frame, shot)?;
+    let image = frame.target_image("forward_labels", Format::Rgba32Uint, target_size(shot))?;
+    if !shot.forward.labels.calls.is_empty() {
+        let labels = Attachment { image, load: Load::Clear };
+        frame.render("forward labels", Some(labels), kept(depths), |frame| {
+            draw(frame, shot, CAMERA_VIEW, &shot.forward.labels, Some(earlier_poses));
+        });
+    }
+    Ok(())
+}
+
+/// The passes that read these images need one even in a scene that draws none.
+fn target_size(shot: &Shot) -> UVec2 {
+    if shot.has_forward() { shot.view.size } else { UVec2::ONE }
+}
+
+fn depths(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, RenderError> {
+    frame.target_image("forward_depths", Format::Depth32Float, target_size(shot))
+}
+
+fn kept(image: ImageId) -> Attachment {
+    Attachment { image, load: Load::Keep }
+}
+
+/// Records a list's calls. Its instances go in the ring, where a draw's instance index finds them.
+fn draw(frame: &mut FrameBuilder, shot: &Shot, view: u32, batches: &Batches, poses: Option<BufferId>) {
+    let first_word = first_word(frame.put_in_ring(&batches.instances));
+    let in_ring = |command: &IndexedDraw| IndexedDraw {
+        first_instance: first_word + command.first_instance,
+        ..*command
+    };
+    let (viewpoint, indices) = (&shot.viewpoints.constants.views[view as usize], shot.resident.buffers.heap);
+    let mut counts = Vec::new();
+    for calls in batches.calls.chunk_by(|a, b| a.pipeline == b.pipeline) {
+        counts.extend(calls.iter().map(|call| match &batches.commands[call.commands.clone()] {
+            [command] => DrawCount::Indexed { indices, draw: in_ring(command) },
+            commands => {
+                let commands: Vec<_> = commands.iter().map(in_ring).collect();
+                DrawCount::Many { indices, commands: frame.put_in_ring(&commands) }
+            }
+        }));
+        let pipeline = shot.resident.techniques.pipelines[calls[0].pipeline as usize];
+        let mut recipe = frame.run_pipeline("a forward pass", pipeline);
+        if let Some(poses) = poses {
+            recipe = recipe.bind("poses", poses);
+        }
+        recipe.draw(viewpoint.corner, viewpoint.size, counts.drain(..));
+    }
+}

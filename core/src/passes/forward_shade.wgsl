@@ -1,0 +1,33 @@
+// Forward shading. It writes no depth, so cutting fragments away does not delay the depth test.
+
+import package::corners::corner_at;
+import package::graph::authored_surface;
+import package::interpolated::{Varyings, point_of};
+import package::lighting::{for_storing, radiance_of};
+import package::records::{IS_BLENDED, IS_UNLIT, read_material};
+import package::scene::{has, stage};
+import package::visibility::{is_beyond_mirror, toward_eye};
+
+@vertex
+fn vertex_main(@builtin(vertex_index) vertex: u32, @builtin(instance_index) drawn: u32) -> Varyings {
+    return corner_at(vertex, drawn);
+}
+
+@fragment
+fn fragment_main(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let point = point_of(in, is_front);
+    var surface = authored_surface(point);
+    let is_blended = has(surface.flags, IS_BLENDED);
+    if (!is_blended && surface.alpha < read_material(point.instance.material).alpha_cutoff)
+        || is_beyond_mirror(in.position.xyz) {
+        discard;
+    }
+    @if(STROKES) if all(in.normal == vec3f()) && !has(surface.flags, IS_UNLIT) {
+        surface.base_color += surface.emission;
+        surface.flags |= IS_UNLIT;
+    }
+    let pixel = vec2u(in.position.xy);
+    let radiance = radiance_of(stage.view, pixel, surface, in.in_frame, toward_eye(stage.view, pixel));
+    let coverage = select(1.0, saturate(surface.alpha), is_blended);
+    return for_storing(radiance * coverage, coverage);
+}

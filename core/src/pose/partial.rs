@@ -1,0 +1,35 @@
+//! Brings a part of a pose up to date, at a cost that follows the size of that part.
+
+use rayon::prelude::*;
+
+use super::{Moment, NODES_A_TASK, Pose};
+use crate::scene::{NodeId, Primitive, Scene};
+
+impl Pose {
+    /// Poses `nodes` again. They are in rising order, and the parent of each is among them.
+    pub fn advance(&mut self, scene: &Scene, nodes: &[NodeId], time_s: f32) {
+        let sample = |&node: &NodeId| {
+            let moment = Moment { scene, playback: scene.playback_of(node), time_s };
+            (moment, moment.parent_from_node(node))
+        };
+        let sampled: Vec<_> = nodes.par_iter().with_min_len(NODES_A_TASK).map(sample).collect();
+        for (&node, (moment, parent_from_node)) in nodes.iter().zip(sampled) {
+            let index = node.index();
+            self.world_from_node[index] = match scene.nodes[index].parent {
+                Some(parent) => self.world_from_node[parent.index()] * parent_from_node,
+                None => parent_from_node,
+            };
+            let weights = &mut self.weights[self.weight_starts[index]..self.weight_starts[index + 1]];
+            for (target, weight) in weights.iter_mut().enumerate() {
+                *weight = moment.morph_weight(node, target);
+            }
+        }
+    }
+
+    /// Whether a primitive is drawn as its mirror image. A skinned one goes by its first joint.
+    pub fn mirrors(&self, scene: &Scene, node: NodeId, primitive: Primitive) -> bool {
+        let first_joint =
+            scene.skin_of(node, primitive).and_then(|skin| self.world_from_bind(skin).next());
+        first_joint.unwrap_or(self.world_from_node[node.index()]).matrix3.determinant() < 0.0
+    }
+}

@@ -1,0 +1,110 @@
+// The vertex stage of the forward passes. It pulls its attributes from the scene's buffers, and the
+// instance index finds its instance in the ring.
+
+import package::deformation::deformed;
+import package::graph::{given_at, graph_offset};
+import package::interpolated::{Point, Varyings, place_of};
+import package::motion::{earlier, earlier_instances};
+import package::records::{DEFORMS, HAS_TANGENTS, HAS_UV0, HAS_UV1, IS_LINES, Instance, read_geometry};
+import package::scene::{
+    cell_offset, for_hardware, frame, has, instances, placed, projected, ring, shifted, stage, uv_in_set, vertex_color,
+    vertices, word,
+};
+import package::vectors::unpacked_direction;
+
+// Where a vertex is drawn, in the frame space at `origin`.
+fn drawn_place(instance: Instance, vertex: Varyings, origin: vec3i, time_s: f32) -> vec3f {
+    var moved = vertex;
+    moved.in_frame = placed(shifted(instance.cell_from_mesh, cell_offset(instance.cell, origin)), vertex.in_mesh);
+    @if(GRAPH) {
+        let place = place_of(moved, origin);
+        let point = Point(instance, place, place, place, vertex.normal, vertex.tangent, false);
+        moved.in_frame += graph_offset(given_at(point, time_s));
+    }
+    return moved.in_frame;
+}
+
+// `poses` is bound to the earlier frame's.
+@if(LABELS)
+fn earlier_clip(now: Varyings, vertex: u32) -> vec4f {
+    let was = earlier_instances[now.instance];
+    var then = now;
+    if has(was.flags, DEFORMS) {
+        let posed = deformed(was, vertex);
+        then.in_mesh = posed.position;
+        then.normal = posed.normal;
+        then.tangent = vec4f(posed.tangent, now.tangent.w);
+    }
+    return projected(earlier.clip_from_frame, drawn_place(was, then, earlier.origin, earlier.time_s));
+}
+
+// Its position is in the view's clip space, which counts pixels.
+fn mesh_vertex(index: u32, vertex: u32) -> Varyings {
+    let instance = instances[index];
+    let geometry = read_geometry(instance.geometry);
+    let posed = vertices[instance.first_vertex + vertex];
+    var out: Varyings;
+    out.instance = index;
+    out.uvs = vec4f(uv_in_set(instance, vertex, HAS_UV0), uv_in_set(instance, vertex, HAS_UV1));
+    out.lack = 1.0 - vertex_color(instance, vertex);
+    out.at_rest = vertices[geometry.first_vertex + vertex].position;
+    out.in_mesh = posed.position;
+    out.normal = unpacked_direction(posed.normal);
+    if has(instance.flags, HAS_TANGENTS) {
+        let tangent = vertices[instance.first_vertex + geometry.vertices + vertex];
+        out.tangent = vec4f(tangent.position, bitcast<f32>(tangent.normal));
+    }
+    out.in_frame = drawn_place(instance, out, frame.origin, frame.time_s);
+    out.position = projected(frame.views[stage.view].clip_from_frame, out.in_frame);
+    @if(LABELS) if earlier.is_known != 0u {
+        out.then = earlier_clip(out, vertex);
+    }
+    return out;
+}
+
+// The end `a` of a line, or where the line comes through the near plane if that end is behind it.
+fn within_near_plane(a: Varyings, b: Varyings) -> Varyings {
+    let inside = vec2f(a.position.w - a.position.z, b.position.w - b.position.z);
+    if inside.x >= 0.0 || inside.y <= 0.0 {
+        return a;
+    }
+    let t = inside.x / (inside.x - inside.y);
+    var out = a;
+    out.position = mix(a.position, b.position, t).xyww;
+    out.uvs = mix(a.uvs, b.uvs, t);
+    out.lack = mix(a.lack, b.lack, t);
+    out.in_frame = mix(a.in_frame, b.in_frame, t);
+    out.at_rest = mix(a.at_rest, b.at_rest, t);
+    out.normal = mix(a.normal, b.normal, t);
+    out.tangent = mix(a.tangent, b.tangent, t);
+    @if(LABELS) {
+        out.then = mix(a.then, b.then, t);
+    }
+    return out;
+}
+
+// A corner of the quad, one pixel wide, that stands for a line or a point. Each has four.
+fn stroke_corner(index: u32, corner: u32) -> Varyings {
+    let is_line = has(instances[index].flags, IS_LINES);
+    let first_word = instances[index].triangles_word + corner / 4u * (1u + u32(is_line));
+    let end = corner / 2u % 2u;
+    let sides = vec2f(vec2u(corner % 2u, end)) - 0.5;
+    var out = mesh_vertex(index, word(first_word + end * u32(is_line)));
+    var shift = sides;
+    if is_line {
+        let other = mesh_vertex(index, word(first_word + 1u - end));
+        let far = within_near_plane(other, out).position;
+        out = within_near_plane(out, other);
+        let along = (far.xy / far.w - out.position.xy / out.position.w) * -sides.y;
+        shift = select(vec2f(), normalize(vec2f(-along.y, along.x)) * sides.x, dot(along, along) > 1e-30);
+    }
+    out.position += vec4f(shift * out.position.w, 0.0, 0.0);
+    return out;
+}
+
+fn corner_at(vertex: u32, drawn: u32) -> Varyings {
+    @if(STROKES) var out = stroke_corner(ring[drawn], vertex);
+    @else var out = mesh_vertex(ring[drawn], vertex);
+    out.position = for_hardware(stage.view, out.position);
+    return out;
+}
