@@ -65,8 +65,9 @@ pub(crate) fn open(
                 Err(no_gpu) => no_gpu,
             };
             // The reference starts at once, while a software driver first compiles every shader.
-            // But only a driver has tiers and rasterisers.
-            let needs_driver = options.tier.is_some() || options.raster.is_some();
+            // But only a driver has tiers, rasterisers and paths.
+            let RendererOptions { tier, raster, path, .. } = options;
+            let needs_driver = tier.is_some() || raster.is_some() || path.is_some();
             let device = if needs_driver { open_any(None)? } else { Device::Processor };
             return Ok((device, Some(no_gpu)));
         }

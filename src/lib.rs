@@ -31,7 +31,10 @@ pub use claykiln_core::{
     backend::{DeviceError, DeviceInfo, DeviceKind},
     glam, import,
     picture::Picture,
-    renderer::{ClusterCounts, FrameStats, Raster, RenderError, Tier, Totals, prepare},
+    renderer::{
+        ClusterCounts, Descriptors, DrawPath, FrameStats, Raster, RenderError, Tier, Totals,
+        prepare,
+    },
 };
 pub use device::{Backend, devices};
 pub use error::Error;

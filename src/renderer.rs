@@ -1,12 +1,18 @@
 //! One renderer in front of the three backends.
 
-use claykiln_core::renderer::GpuRenderer;
+use std::num::NonZeroU32;
+
+use claykiln_core::{
+    pipeline_sort::{BuildOptions, BuildReport},
+    renderer::{Choices, GpuRenderer},
+};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;
 
 use crate::{
-    Backend, DeviceError, DeviceInfo, Error, FrameStats, Picture, Raster, Tier, Totals,
+    Backend, Cache, Descriptors, DeviceError, DeviceInfo, DrawPath, Error, FrameStats, Picture,
+    Raster, Tier, Totals,
     collision::{Answer, Query},
     device::{self, Device},
     glam::UVec2,
@@ -29,6 +35,15 @@ pub struct RendererOptions {
     pub tier: Option<Tier>,
     /// `None` takes the faster for the device. The reference ignores it.
     pub raster: Option<Raster>,
+    /// `None` takes [`DrawPath::Clay`]. The reference ignores it.
+    pub path: Option<DrawPath>,
+    /// Which descriptors each frame writes, on the bindless tier.
+    pub descriptors: Descriptors,
+    /// The most slots to use in each array of descriptors, on the bindless tier. `None` takes all that
+    /// the device has. A scene may have more textures, so long as those in view fit.
+    pub descriptor_capacity: Option<NonZeroU32>,
+    /// Where Vulkan's pipelines are kept from run to run. `None` writes nothing to disk.
+    pub cache: Option<Cache>,
 }
 
 impl From<Backend> for RendererOptions {
@@ -71,10 +86,11 @@ impl Renderer {
     /// If the options name a backend, device, tier or rasteriser that this machine lacks.
     pub fn new(options: &RendererOptions) -> Result<Self, Error> {
         let (device, fallback) = device::open(options)?;
-        let RendererOptions { tier, raster, .. } = *options;
+        let RendererOptions { tier, raster, path, descriptors, descriptor_capacity, .. } = *options;
+        let choices = Choices { tier, raster, path, descriptors, descriptor_capacity };
         let engine = match device {
-            Device::Vulkan(gpu) => Engine::Vulkan(GpuRenderer::new(*gpu, tier, raster)?.into()),
-            Device::Wgpu(gpu) => Engine::Wgpu(GpuRenderer::new(*gpu, tier, raster)?.into()),
+            Device::Vulkan(gpu) => Engine::Vulkan(GpuRenderer::new(*gpu, choices)?.into()),
+            Device::Wgpu(gpu) => Engine::Wgpu(GpuRenderer::new(*gpu, choices)?.into()),
             Device::Processor => Engine::Reference(SoftwareRenderer::new().into()),
         };
         Ok(Self { engine, fallback })
@@ -100,8 +116,13 @@ impl Renderer {
         on!(&self.engine, gpu => Some(gpu.raster()), _ => None)
     }
 
-    /// Uploads `scene` and builds the pipelines that `view` needs, which the first frame otherwise
-    /// does. `progress` is given the share that is done.
+    /// How primitives get to the picture. The reference has its own way.
+    pub fn path(&self) -> Option<DrawPath> {
+        on!(&self.engine, gpu => Some(gpu.path()), _ => None)
+    }
+
+    /// Uploads `scene` and builds every pipeline that it can need, which the first frame otherwise
+    /// does. `progress` is given the share that is done, from any thread.
     ///
     /// # Errors
     ///
@@ -110,10 +131,26 @@ impl Renderer {
         &mut self,
         scene: &Scene,
         view: &View,
-        mut progress: impl FnMut(f32),
+        mut progress: impl FnMut(f32) + Send,
     ) -> Result<(), Error> {
         on!(&mut self.engine, gpu => gpu.load(scene, view, &mut progress)?, _ => progress(1.0));
         Ok(())
+    }
+
+    /// What `claykiln pipelines` does. It is not part of the stable interface.
+    #[doc(hidden)]
+    pub fn build_pipelines(
+        &mut self,
+        scene: Option<&Scene>,
+        synthetic: usize,
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport, Error> {
+        on!(
+            &mut self.engine,
+            gpu => Ok(gpu.build_pipelines(scene, synthetic, options, progress)?),
+            _ => Err(DeviceError::Unsupported("the software reference has no pipelines".into()).into()),
+        )
     }
 
     /// Draws one finished picture and waits for it. The same input on the same device gives the same
@@ -129,7 +166,8 @@ impl Renderer {
     /// Starts one frame of one sample a pixel, and waits only while three earlier ones are unfinished.
     /// Its picture stays on the device; its statistics and answers come back later.
     ///
-    /// Unlike a finished picture, a frame may be [incomplete](FrameStats::incomplete).
+    /// Unlike a finished picture, a frame may be [incomplete](FrameStats::incomplete), and draws a
+    /// material that was added since the last one with a [stand-in](FrameStats::pipelines_pending).
     ///
     /// # Errors
     ///

@@ -114,7 +114,14 @@ impl FrameBuilder {
         size: UVec2,
         usage: ImageUse,
     ) -> Result<ImageId, RenderError> {
-        self.image(ImageDescription { name, format, size, levels: 1, shape: ImageShape::Flat, usage })
+        self.image(ImageDescription {
+            name,
+            format,
+            size,
+            levels: 1,
+            shape: ImageShape::Flat,
+            usage,
+        })
     }
 
     /// A new image, which the caller retires.

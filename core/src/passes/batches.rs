@@ -24,7 +24,12 @@ const VIEWS: usize = EARLIER_VIEW as usize;
 pub(crate) struct Seen<'a>([Vec<&'a Member>; VIEWS]);
 
 impl<'a> Seen<'a> {
-    pub fn new(scene: &Scene, resident: &'a Resident, viewpoints: &Viewpoints, culls: bool) -> Self {
+    pub fn new(
+        scene: &Scene,
+        resident: &'a Resident,
+        viewpoints: &Viewpoints,
+        culls: bool,
+    ) -> Self {
         let mut seen = Self::default();
         let Some(sight) = &resident.sight else { return seen };
         seen.0.par_iter_mut().zip(&viewpoints.sightlines).for_each(|(members, sightline)| {
@@ -32,7 +37,8 @@ impl<'a> Seen<'a> {
                 *members = sight.within(culls.then_some(frustum));
             }
         });
-        let is_mirror = |it: &Member| scene.materials[it.primitive.material.index()].planar_reflection;
+        let is_mirror =
+            |it: &Member| scene.materials[it.primitive.material.index()].planar_reflection;
         seen.0[MIRROR_VIEW as usize].retain(|member| !is_mirror(member));
         seen
     }
@@ -116,7 +122,8 @@ impl Drawn<'_> {
 
     /// A double-sided surface blends its back faces first, which is right for a convex one.
     fn blended(&self) -> impl Iterator<Item = Item> + use<> {
-        let back = self.item(ForwardPass::Shade, self.culls[1]).filter(|_| self.has(IS_DOUBLE_SIDED));
+        let back =
+            self.item(ForwardPass::Shade, self.culls[1]).filter(|_| self.has(IS_DOUBLE_SIDED));
         back.into_iter().chain(self.whole(ForwardPass::Shade))
     }
 }
@@ -134,8 +141,12 @@ impl Listing<'_> {
         let camera = &drawn[CAMERA_VIEW as usize];
         let Forward { views, casters, labels, actors, receivers, counts } = &mut forward;
         rayon::scope(|tasks| {
-            for ((batches, drawn), sightline) in views.iter_mut().zip(in_view).zip(&self.viewpoints.sightlines) {
-                let (ViewBatches { depth, opaque, blended }, Some(sightline)) = (batches, sightline) else {
+            for ((batches, drawn), sightline) in
+                views.iter_mut().zip(in_view).zip(&self.viewpoints.sightlines)
+            {
+                let (ViewBatches { depth, opaque, blended }, Some(sightline)) =
+                    (batches, sightline)
+                else {
                     continue;
                 };
                 let solid = || drawn.iter().filter(|it| !it.has(IS_BLENDED));
@@ -160,7 +171,8 @@ impl Listing<'_> {
             let technique = self.resident.techniques.of(self.scene, member.primitive)?;
             let indices = self.resident.index_lists.by_geometry[member.primitive.geometry.index()];
             let is_turned_over = member.is_mirrored != (view == MIRROR_VIEW);
-            let culls = if is_turned_over { [Cull::Front, Cull::Back] } else { [Cull::Back, Cull::Front] };
+            let culls =
+                if is_turned_over { [Cull::Front, Cull::Back] } else { [Cull::Back, Cull::Front] };
             let waits = self.stands_in && technique.flags & NEEDS_STAND_IN != 0;
             (indices.count > 0 && !waits).then_some(Drawn { member, technique, indices, culls })
         };

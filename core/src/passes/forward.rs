@@ -19,14 +19,20 @@ const GROUPS_AN_ACTOR: u32 = 64;
 /// Deforms the actors that any view draws.
 pub(super) fn deform(frame: &mut FrameBuilder, shot: &Shot) {
     if let Some(rows) = list(frame, &shot.forward.actors) {
-        frame.run("forward deform", Shader::ForwardDeform).dispatch(UVec3::new(GROUPS_AN_ACTOR, rows, 1));
+        frame.run("forward deform", Shader::ForwardDeform).dispatch(UVec3::new(
+            GROUPS_AN_ACTOR,
+            rows,
+            1,
+        ));
     }
 }
 
 /// Adds to the parts of the shadow maps that will be read.
 pub(super) fn find_receivers(frame: &mut FrameBuilder, shot: &Shot) {
     if let Some(groups) = list(frame, &shot.forward.receivers) {
-        frame.run("forward receivers", Shader::ForwardReceivers).dispatch(UVec3::new(groups, CASCADES, 1));
+        frame
+            .run("forward receivers", Shader::ForwardReceivers)
+            .dispatch(UVec3::new(groups, CASCADES, 1));
     }
 }
 
@@ -115,13 +121,20 @@ fn kept(image: ImageId) -> Attachment {
 }
 
 /// Records a list's calls. Its instances go in the ring, where a draw's instance index finds them.
-fn draw(frame: &mut FrameBuilder, shot: &Shot, view: u32, batches: &Batches, poses: Option<BufferId>) {
+fn draw(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    view: u32,
+    batches: &Batches,
+    poses: Option<BufferId>,
+) {
     let first_word = first_word(frame.put_in_ring(&batches.instances));
     let in_ring = |command: &IndexedDraw| IndexedDraw {
         first_instance: first_word + command.first_instance,
         ..*command
     };
-    let (viewpoint, indices) = (&shot.viewpoints.constants.views[view as usize], shot.resident.buffers.heap);
+    let (viewpoint, indices) =
+        (&shot.viewpoints.constants.views[view as usize], shot.resident.buffers.heap);
     let mut counts = Vec::new();
     for calls in batches.calls.chunk_by(|a, b| a.pipeline == b.pipeline) {
         counts.extend(calls.iter().map(|call| match &batches.commands[call.commands.clone()] {

@@ -51,7 +51,13 @@ pub(super) fn draw(
         culling::clusters(frame, shot, tallies, Stage::Shadows);
     }
     if !is_in_compute {
-        in_hardware(frame, shot, Stage::Shadows.names().draw, maps, shot.has_clay.then_some(tallies));
+        in_hardware(
+            frame,
+            shot,
+            Stage::Shadows.names().draw,
+            maps,
+            shot.has_clay.then_some(tallies),
+        );
     } else if shot.has_clay {
         let shaders = [Shader::SmallCasters, Shader::LargeCasters];
         raster::in_compute(frame, shot, Stage::Shadows, shaders, ("drawn_depths", maps.into()));

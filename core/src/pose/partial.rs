@@ -19,7 +19,8 @@ impl Pose {
                 Some(parent) => self.world_from_node[parent.index()] * parent_from_node,
                 None => parent_from_node,
             };
-            let weights = &mut self.weights[self.weight_starts[index]..self.weight_starts[index + 1]];
+            let weights =
+                &mut self.weights[self.weight_starts[index]..self.weight_starts[index + 1]];
             for (target, weight) in weights.iter_mut().enumerate() {
                 *weight = moment.morph_weight(node, target);
             }

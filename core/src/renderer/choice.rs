@@ -102,7 +102,8 @@ impl Settings {
         }
         let tier = tier.unwrap_or(if has_table { Tier::Bindless } else { Tier::Compat });
         let path = path.unwrap_or(DrawPath::Clay);
-        let prefers_compute = path == DrawPath::Clay && has_atomics && is_compute_chip(&device.name);
+        let prefers_compute =
+            path == DrawPath::Clay && has_atomics && is_compute_chip(&device.name);
         let merging = match path {
             DrawPath::Naive => Merging::None,
             _ if tier == Tier::Bindless && device.limits.multi_draw => Merging::MultiDraw,
@@ -111,7 +112,11 @@ impl Settings {
         let most_slots = descriptor_capacity.map_or(u32::MAX, NonZeroU32::get);
         Ok(Self {
             texturing: Texturing { tier, color_format: color_format(device) },
-            raster: raster.unwrap_or(if prefers_compute { Raster::Compute } else { Raster::Hardware }),
+            raster: raster.unwrap_or(if prefers_compute {
+                Raster::Compute
+            } else {
+                Raster::Hardware
+            }),
             path,
             merging,
             descriptors,

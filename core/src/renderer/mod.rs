@@ -213,8 +213,13 @@ impl<B: Backend> GpuRenderer<B> {
     ) -> Result<Sent, RenderError> {
         let Some(resident) = &self.resident else { return Ok(Sent::Uploads) };
         let Settings { raster, merging, descriptors, .. } = self.settings;
-        let viewpoints =
-            &Viewpoints::new(view, [sample, samples], scene.mirror(), resident, self.pyramid_camera);
+        let viewpoints = &Viewpoints::new(
+            view,
+            [sample, samples],
+            scene.mirror(),
+            resident,
+            self.pyramid_camera,
+        );
         let culls = view.culling != Culling::Off || !resident.fits_table;
         let seen = Seen::new(scene, resident, viewpoints, culls);
         resident.ask_table(&mut self.table, seen.in_view(), seen.casters())?;
@@ -223,7 +228,8 @@ impl<B: Backend> GpuRenderer<B> {
         }
 
         let pipelines_pending = self.frame.unready_count() as u32;
-        let (stands_in, is_labelled) = (pipelines_pending > 0, passes::needs_labels(view, sample, &asked));
+        let (stands_in, is_labelled) =
+            (pipelines_pending > 0, passes::needs_labels(view, sample, &asked));
         let listing = Listing { scene, resident, viewpoints, merging, stands_in, is_labelled };
         let forward = listing.forward(&seen);
         let (capacities, queries) = (&self.queue.capacities, asked.queries.len());

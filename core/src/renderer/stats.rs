@@ -71,7 +71,8 @@ impl FrameStats {
             dispatches: results.dispatches,
             instances_total: drawn.nodes.len() as u32,
             instances_visible: counters.0[INSTANCES_TALLY as usize] + drawn.forward.instances,
-            triangles_drawn: counters.0[TRIANGLES_TALLY as usize].saturating_add(drawn.forward.triangles),
+            triangles_drawn: counters.0[TRIANGLES_TALLY as usize]
+                .saturating_add(drawn.forward.triangles),
             clusters: ClusterCounts {
                 early: length(EARLY_STAGE, DRAWN_LIST),
                 late: length(LATE_STAGE, DRAWN_LIST),

@@ -65,8 +65,11 @@ const FAST: Limits =
 fn renderer(limits: Limits) -> GpuRenderer<Recorder> {
     let info =
         DeviceInfo::new("test", "NVIDIA H100".into(), String::new(), DeviceKind::Discrete, limits);
-    GpuRenderer::new(Recorder { info, plans: Vec::new(), finished: VecDeque::new() }, Choices::default())
-        .unwrap()
+    GpuRenderer::new(
+        Recorder { info, plans: Vec::new(), finished: VecDeque::new() },
+        Choices::default(),
+    )
+    .unwrap()
 }
 
 /// The plan of one more frame.
@@ -224,8 +227,12 @@ fn a_scene_past_a_limit_is_refused_by_name_and_a_smaller_one_then_draws() {
 #[test]
 fn a_rasteriser_or_tier_that_the_device_lacks_is_refused() {
     let backend = || renderer(Limits::WEBGPU).queue.backend;
-    let refusal =
-        |tier, raster| GpuRenderer::new(backend(), Choices { tier, raster, ..Choices::default() }).err().unwrap().to_string();
+    let refusal = |tier, raster| {
+        GpuRenderer::new(backend(), Choices { tier, raster, ..Choices::default() })
+            .err()
+            .unwrap()
+            .to_string()
+    };
     assert!(refusal(Some(Tier::Bindless), None).contains("descriptor indexing"));
     assert!(refusal(None, Some(Raster::Compute)).contains("64-bit atomics"));
 }

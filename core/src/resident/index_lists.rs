@@ -41,14 +41,14 @@ impl IndexLists {
                 }
             };
         }
-        let mut list = |count| IndexList { first: room.reserve_words::<u32>(count), count: count as u32 };
+        let mut list =
+            |count| IndexList { first: room.reserve_words::<u32>(count), count: count as u32 };
         let quads = list(QUAD.len() * most_strokes);
-        let lists = scene.geometries.iter().zip(counts).map(|(stored, count)| {
-            match stored.data.topology {
+        let lists =
+            scene.geometries.iter().zip(counts).map(|(stored, count)| match stored.data.topology {
                 Topology::Triangles => list(count),
                 _ => IndexList { count: count as u32, ..quads },
-            }
-        });
+            });
         Self { by_geometry: lists.collect(), quads }
     }
 
@@ -60,7 +60,9 @@ impl IndexLists {
     ) -> Result<(), RenderError> {
         let corner = |index: u32| 4 * (index / 6) + QUAD[index as usize % 6];
         out.words(self.quads.first, &(0..self.quads.count).map(corner).collect::<Vec<_>>())?;
-        for ((stored, clustered), list) in scene.geometries.iter().zip(clustered).zip(&self.by_geometry) {
+        for ((stored, clustered), list) in
+            scene.geometries.iter().zip(clustered).zip(&self.by_geometry)
+        {
             if list.count > 0 && stored.data.topology == Topology::Triangles {
                 out.words(list.first, &in_own_order(&stored.data, &clustered.vertex_order))?;
             }

@@ -14,7 +14,9 @@ use super::{
 };
 use crate::{
     bounds::Aabb,
-    layout::{self, DEFORMS, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, MOVES, Rig, cell_origin},
+    layout::{
+        self, DEFORMS, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, MOVES, Rig, cell_origin,
+    },
     renderer::RenderError,
     scene::{NodeId, Primitive, Scene, Topology},
 };
@@ -206,7 +208,8 @@ pub(super) fn all_of(scene: &Scene) -> impl Iterator<Item = (NodeId, Primitive)>
 
 pub(super) fn are_any_rigged(scene: &Scene) -> bool {
     let anchors = &mut Anchors::new(scene);
-    all_of(scene).any(|(node, primitive)| deforms(scene, node, primitive) || is_linked(anchors, node))
+    all_of(scene)
+        .any(|(node, primitive)| deforms(scene, node, primitive) || is_linked(anchors, node))
 }
 
 /// All of an instance that does not depend on where it is.

@@ -55,7 +55,8 @@ impl Materials {
             let word = has_block(material).then(|| words.next()).flatten();
             let maps = room.reserve::<Map>(material.graph_maps().count());
             if word.is_some() {
-                room.heap_quads = room.heap_quads.next_multiple_of(BLOCK_ALIGNMENT / QUAD_BYTES as u64);
+                room.heap_quads =
+                    room.heap_quads.next_multiple_of(BLOCK_ALIGNMENT / QUAD_BYTES as u64);
             }
             let parameters = room.reserve::<Vec4>(parameters_of(material).len());
             let block = word.map(|word| Descriptor { array: TableArray::Block, word });
@@ -100,9 +101,10 @@ impl Materials {
     pub fn needs(&self, scene: &Scene, textures: &Textures) -> Vec<Needs> {
         let needs = |(material, graph): (&'_ Material, &GraphPlaces)| {
             let maps = Reading::of_maps(material).map(|read| Some(textures.descriptor(read?.1)));
-            let of_graph: Vec<_> = (Reading::of_graph(material).map(|read| textures.descriptor(read.1)))
-                .chain(graph.block)
-                .collect();
+            let of_graph: Vec<_> = (Reading::of_graph(material)
+                .map(|read| textures.descriptor(read.1)))
+            .chain(graph.block)
+            .collect();
             let cuts = material.alpha_mode != AlphaMode::Opaque;
             let mut outputs = material.graph.iter().flat_map(|it| it.program().outputs.keys());
             let graph_casts =
@@ -125,7 +127,10 @@ fn numbers(material: &Material, graph: &GraphPlaces) -> layout::Material {
     layout::Material {
         base_color: material.base_color,
         emissive: material.emissive,
-        maps: (0..).zip(material.maps()).map(|(bit, (map, _))| u32::from(map.is_some()) << bit).sum(),
+        maps: (0..)
+            .zip(material.maps())
+            .map(|(bit, (map, _))| u32::from(map.is_some()) << bit)
+            .sum(),
         metallic: material.metallic,
         roughness: material.roughness,
         normal_scale: material.normal_scale,

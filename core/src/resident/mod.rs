@@ -125,7 +125,12 @@ impl Resident {
         let materials = Materials::new(scene, settings.texturing.tier, &mut room);
         let index_lists = IndexLists::new(scene, &techniques, &mut room);
         let (animation, keyframes) = Animation::new(scene, &mut room);
-        let parts = Parts { geometries: &geometries, materials: &materials, animation: &animation, techniques: &techniques };
+        let parts = Parts {
+            geometries: &geometries,
+            materials: &materials,
+            animation: &animation,
+            techniques: &techniques,
+        };
         let instances = Instances::new(&mut anchors, parts, &mut room);
         let lights = Lights::new(&mut anchors);
 

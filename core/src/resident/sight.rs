@@ -69,7 +69,8 @@ impl Sight {
         let at_rest = Bvh::new(&members.iter().map(|member| member.bounds).collect::<Vec<_>>());
         let rigged = members.iter().filter(|member| is_rigged(member.instance));
         let rigged: Vec<_> = rigged.map(|member| member.node).collect();
-        let (loose, posed_nodes, is_posed) = (Vec::new(), Vec::new(), vec![false; scene.nodes.len()]);
+        let (loose, posed_nodes, is_posed) =
+            (Vec::new(), Vec::new(), vec![false; scene.nodes.len()]);
         let mut sight = Self { members, at_rest, loose, posed_nodes, is_posed, pose };
         sight.loosen(scene, &rigged);
         Some(sight)
@@ -80,13 +81,16 @@ impl Sight {
         let posed_before = self.posed_nodes.len();
         for &node in nodes {
             let first = self.members.partition_point(|member| member.node < node);
-            let own = (first..).zip(&mut self.members[first..]).take_while(|(_, it)| it.node == node);
+            let own =
+                (first..).zip(&mut self.members[first..]).take_while(|(_, it)| it.node == node);
             for (index, member) in own.filter(|(_, member)| !member.is_loose) {
                 member.is_loose = true;
                 self.loose.push(index);
-                let joints = scene.skin_of(node, member.primitive).into_iter().flat_map(|it| &it.joints);
+                let joints =
+                    scene.skin_of(node, member.primitive).into_iter().flat_map(|it| &it.joints);
                 for moving in joints.map(|&(joint, _)| joint).chain([node]) {
-                    let is_new = |it: &NodeId| !std::mem::replace(&mut self.is_posed[it.index()], true);
+                    let is_new =
+                        |it: &NodeId| !std::mem::replace(&mut self.is_posed[it.index()], true);
                     self.posed_nodes.extend(scene.ancestry(moving).take_while(is_new));
                 }
             }

@@ -58,7 +58,10 @@ impl Demands {
             let material = &scene.materials[it.material.index()];
             Ok((it, forward::requests(material, it.is_stroke, features)?))
         };
-        Ok(Self { features, forward: forward.into_par_iter().map(requests).collect::<Result<_, _>>()? })
+        Ok(Self {
+            features,
+            forward: forward.into_par_iter().map(requests).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Every pipeline that a frame of the scene can need, with duplicates.

@@ -65,7 +65,8 @@ impl Reading {
     fn regions(self, scene: &Scene) -> impl Iterator<Item = ImageRegion> + use<> {
         let (size, count) = self.pieces(scene);
         (0..count).map(move |index| {
-            let (level, layer) = if self.stacking == Stacking::Flat { (index, 0) } else { (0, index) };
+            let (level, layer) =
+                if self.stacking == Stacking::Flat { (index, 0) } else { (0, index) };
             ImageRegion { level, layer, origin: UVec2::ZERO, size: (size >> level).max(UVec2::ONE) }
         })
     }
@@ -149,9 +150,11 @@ impl Textures {
             let (target, regions): (_, Vec<_>) = match arrays.get(reading.encoding as usize) {
                 Some(&(pages, array)) => {
                     let handle = self.handle(reading);
-                    let regions: Vec<_> =
-                        (0..pieces.len() as u32).map(|index| pages.region([handle, index])).collect();
-                    let places = regions.iter().map(|it| [it.origin.x | it.origin.y << 16, it.layer]);
+                    let regions: Vec<_> = (0..pieces.len() as u32)
+                        .map(|index| pages.region([handle, index]))
+                        .collect();
+                    let places =
+                        regions.iter().map(|it| [it.origin.x | it.origin.y << 16, it.layer]);
                     out.words(handle, &places.collect::<Vec<_>>())?;
                     (array, regions)
                 }
@@ -216,8 +219,12 @@ impl Textures {
             };
             let smaller: Vec<_> = batch.par_iter().map(smaller).collect();
             for (&(_, reading, image), smaller) in batch.iter().zip(&smaller) {
-                let slices = image.pixels().chunks(reading.pieces(scene).0.element_product() as usize);
-                take(reading, &slices.chain(smaller.iter().map(Image::pixels)).collect::<Vec<_>>())?;
+                let slices =
+                    image.pixels().chunks(reading.pieces(scene).0.element_product() as usize);
+                take(
+                    reading,
+                    &slices.chain(smaller.iter().map(Image::pixels)).collect::<Vec<_>>(),
+                )?;
             }
         }
         Ok(())

@@ -69,6 +69,7 @@ impl Journal {
     /// The nodes edited since `revision`, or `None` if the reader has to start again.
     pub fn edits_since(&self, revision: Revision) -> Option<&[NodeId]> {
         let first = revision.edits.checked_sub(self.forgotten)?;
-        (self.has_had(revision) && revision.structure == self.structure).then(|| &self.edited[first as usize..])
+        (self.has_had(revision) && revision.structure == self.structure)
+            .then(|| &self.edited[first as usize..])
     }
 }

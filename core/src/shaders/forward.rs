@@ -90,7 +90,8 @@ pub(crate) fn requests(
     is_stroke: bool,
     of_scene: Features,
 ) -> Result<Vec<Request>, ShaderError> {
-    let mut features = (of_scene - Features::MASKS - Features::DETAIL_MAPS) | Features::of(material);
+    let mut features =
+        (of_scene - Features::MASKS - Features::DETAIL_MAPS) | Features::of(material);
     features.set(Features::STROKES, is_stroke);
     let mut requests = Vec::new();
     for pass in ForwardPass::ALL {

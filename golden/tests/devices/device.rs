@@ -7,7 +7,7 @@ use claykiln_core::{
     picture::Picture,
     plan::FramePlan,
     reference,
-    renderer::{GpuRenderer, Raster, Tier},
+    renderer::{Choices, GpuRenderer, Raster, Tier},
     scene::Scene,
     view::View,
 };
@@ -46,6 +46,11 @@ impl Device {
 
     /// A new renderer, which is checked to be of the kind that was asked for.
     pub fn open(self) -> Renderer {
+        self.open_with(Choices::default())
+    }
+
+    /// The same, with more choices than the tier and the rasteriser.
+    pub fn open_with(self, others: Choices) -> Renderer {
         let (name, tier, raster) = match self {
             Self::Hardware => ("vulkan", Tier::Bindless, Raster::Hardware),
             Self::Compute => ("vulkan", Tier::Bindless, Raster::Compute),
@@ -56,7 +61,8 @@ impl Device {
             Self::Wgpu => Either::Wgpu(block_on(WgpuBackend::open(None)).unwrap().into()),
             _ => Either::vulkan(),
         };
-        let renderer = GpuRenderer::new(backend, Some(tier), Some(raster)).unwrap();
+        let choices = Choices { tier: Some(tier), raster: Some(raster), ..others };
+        let renderer = GpuRenderer::new(backend, choices).unwrap();
         let running = (renderer.info().backend, renderer.tier(), renderer.raster());
         assert_eq!(running, (name, tier, raster));
         renderer
@@ -97,7 +103,7 @@ pub fn check_every_device(
 impl Draw for Renderer {
     fn label(&self) -> String {
         let DeviceInfo { backend, name, .. } = self.info();
-        format!("{backend} {:?} {:?} {name}", self.tier(), self.raster())
+        format!("{backend} {:?} {:?} {:?} {name}", self.tier(), self.raster(), self.path())
     }
 
     fn draw(&mut self, scene: &Scene, view: &View) -> Picture {

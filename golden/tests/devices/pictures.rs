@@ -62,7 +62,7 @@ fn srgb_is_decoded_within_a_fifth_of_a_level(renderer: &mut Renderer) {
 fn a_driver_without_descriptor_indexing_draws_the_golden_scenes() {
     let Some(driver) = env::var_os("CLAYKILN_OLD_DRIVER") else { return };
     if env::var_os("VK_DRIVER_FILES").as_ref() == Some(&driver) {
-        let mut renderer = GpuRenderer::new(Either::vulkan(), None, None).unwrap();
+        let mut renderer = GpuRenderer::new(Either::vulkan(), Default::default()).unwrap();
         assert_eq!(renderer.info().limits.table_slots, 0);
         assert_eq!((renderer.tier(), renderer.raster()), (Tier::Compat, Raster::Hardware));
         return golden_scenes(&mut renderer);

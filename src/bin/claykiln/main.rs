@@ -8,6 +8,7 @@ mod doctor;
 mod labels;
 mod options;
 mod outputs;
+mod pipelines;
 mod process;
 mod progress;
 mod render;
@@ -27,6 +28,8 @@ enum Command {
     Render(render::Arguments),
     /// Time frames.
     Bench(bench::Arguments),
+    /// Build every pipeline ahead of time, into the cache.
+    Pipelines(pipelines::Arguments),
     /// Measure how far two pictures differ; exit 1 past the threshold.
     Compare(compare::Arguments),
     /// List the devices, and say what to install.
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
+        Command::Pipelines(arguments) => pipelines::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
     };

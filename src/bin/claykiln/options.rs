@@ -1,13 +1,13 @@
 //! The options of the commands that draw.
 
-use std::path::PathBuf;
+use std::{num::NonZeroU32, path::PathBuf};
 
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use claykiln::{
-    Backend, Raster, RendererOptions, Tier,
+    Backend, Cache, Descriptors, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
     view::{Background, Culling, ToneMap, View},
 };
@@ -32,9 +32,8 @@ pub struct Drawing {
     /// Write the statistics as JSON.
     #[arg(long, value_name = "FILE.json")]
     pub stats: Option<PathBuf>,
-    /// Where large scenes' clusters are kept [default: claykiln in the platform's cache folder].
-    #[arg(long, value_name = "DIR")]
-    pub cache_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
     #[command(flatten)]
     pub content: Content,
     #[command(flatten)]
@@ -43,17 +42,24 @@ pub struct Drawing {
     pub look: Look,
     #[command(flatten)]
     pub device: DeviceOptions,
+    #[command(flatten)]
+    pub work: Work,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Scene")]
-pub struct Content {
+pub struct Reading {
     /// Which of the file's scenes [default: the one that it names].
     #[arg(long, value_name = "INDEX")]
     pub scene: Option<usize>,
     /// Refuse a URI that leads out of the file's folder.
     #[arg(long)]
     pub confine: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scene")]
+pub struct Content {
     /// The time in the animation. Without it `render` applies none, and `bench` starts at 0.
     #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = finite)]
     pub time: Option<f32>,
@@ -130,6 +136,24 @@ pub struct DeviceOptions {
     /// What turns triangles into pixels.
     #[arg(long, default_value = "auto", value_parser = one_of(RASTERS))]
     raster: Auto<Raster>,
+    /// How primitives get to the picture; `batched` and `naive` cull on the CPU, at full detail.
+    #[arg(long, default_value = "auto", value_parser = one_of(PATHS))]
+    path: Auto<DrawPath>,
+    /// Where pipelines and large scenes' clusters are kept [default: claykiln in the platform's cache
+    /// folder].
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct Work {
+    /// Which descriptors a frame writes: those that changed, or all that it needs.
+    #[arg(long, default_value = "delta", value_parser = one_of(DESCRIPTORS))]
+    descriptors: Descriptors,
+    /// The most slots in each array of descriptors [default: all that the device has].
+    #[arg(long, value_name = "N")]
+    descriptor_capacity: Option<NonZeroU32>,
     /// Which tests skip unseen geometry. The picture is the same with each.
     #[arg(long, default_value = "on", value_parser = one_of(CULLINGS))]
     pub cull: Culling,
@@ -142,14 +166,24 @@ impl DeviceOptions {
     pub fn for_renderer(&self) -> RendererOptions {
         let mut options = RendererOptions::default();
         (options.backend, options.device) = (self.backend, self.device.clone());
-        (options.tier, options.raster) = (self.tier, self.raster);
+        (options.tier, options.raster, options.path) = (self.tier, self.raster, self.path);
+        options.cache = self.cache_dir.as_ref().map(Cache::at).or_else(Cache::of_user);
         options
     }
 }
 
-type Names<T> = &'static [(&'static str, T)];
+impl Drawing {
+    pub fn for_renderer(&self) -> RendererOptions {
+        let mut options = self.device.for_renderer();
+        options.descriptors = self.work.descriptors;
+        options.descriptor_capacity = self.work.descriptor_capacity;
+        options
+    }
+}
 
-const SWITCH: Names<bool> = &[("on", true), ("off", false)];
+pub type Names<T> = &'static [(&'static str, T)];
+
+pub const SWITCH: Names<bool> = &[("on", true), ("off", false)];
 const BACKENDS: Names<Auto<Backend>> = &[
     ("auto", None),
     ("vulkan", Some(Backend::Vulkan)),
@@ -160,6 +194,14 @@ const TIERS: Names<Auto<Tier>> =
     &[("auto", None), ("bindless", Some(Tier::Bindless)), ("compat", Some(Tier::Compat))];
 const RASTERS: Names<Auto<Raster>> =
     &[("auto", None), ("hardware", Some(Raster::Hardware)), ("compute", Some(Raster::Compute))];
+const PATHS: Names<Auto<DrawPath>> = &[
+    ("auto", None),
+    ("clay", Some(DrawPath::Clay)),
+    ("batched", Some(DrawPath::Batched)),
+    ("naive", Some(DrawPath::Naive)),
+];
+const DESCRIPTORS: Names<Descriptors> =
+    &[("delta", Descriptors::Delta), ("full", Descriptors::Full)];
 const CULLINGS: Names<Culling> =
     &[("on", Culling::Full), ("frustum", Culling::Frustum), ("off", Culling::Off)];
 const TONE_MAPS: Names<ToneMap> = &[
@@ -169,7 +211,7 @@ const TONE_MAPS: Names<ToneMap> = &[
     ("none", ToneMap::None),
 ];
 
-fn one_of<T: Copy + Send + Sync>(names: Names<T>) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(names: Names<T>) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names.iter().map(|&(name, _)| name)).try_map(move |given| {
         let named = names.iter().find(|&&(name, _)| name == given);
         named.map(|&(_, value)| value).ok_or("it is none of the possible values")

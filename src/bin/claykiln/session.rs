@@ -3,7 +3,7 @@
 use std::{panic::resume_unwind, thread};
 
 use anyhow::Result;
-use claykiln::{Backend, Cache, DeviceError, Renderer};
+use claykiln::{Backend, DeviceError, Renderer};
 
 use crate::{
     options::Drawing,
@@ -13,9 +13,9 @@ use crate::{
 
 /// Opening a large GPU takes as long as importing a large scene, so the two go on side by side.
 pub fn open(options: &Drawing, play: Play, progress: &Progress) -> Result<(Shot, Renderer)> {
-    let wanted = options.device.for_renderer();
+    let wanted = options.for_renderer();
     let may_use_gpu = wanted.backend != Some(Backend::Reference);
-    let cache = options.cache_dir.as_ref().map(Cache::at).or_else(Cache::of_user);
+    let cache = &wanted.cache;
     let prepare = |shot: &Shot| {
         progress.stage("building clusters");
         cache

@@ -12,7 +12,7 @@ use claykiln::{
 use claykiln_core::demo;
 
 use crate::{
-    options::{CameraOptions, Drawing, Look, WrongUsage},
+    options::{CameraOptions, Drawing, Look, Reading, WrongUsage},
     progress::Progress,
 };
 
@@ -35,12 +35,9 @@ struct Choice<T> {
 
 impl Shot {
     pub fn load(options: &Drawing, play: Play, progress: &Progress) -> Result<Self> {
-        let Drawing { source, size, content, look, device, .. } = options;
-        let demo = source.to_str().and_then(|text| text.strip_prefix("demo:"));
-        let (mut scene, cameras) = match demo {
-            Some(name) => generate(name, progress)?,
-            None => read(options, progress)?,
-        };
+        let Drawing { source, size, reading, content, look, work, .. } = options;
+        let demo = demo_name(source);
+        let (mut scene, cameras) = open(source, reading, progress)?;
 
         let clips = scene.clips().map(|(id, clip)| Choice {
             index: id.index(),
@@ -71,7 +68,7 @@ impl Shot {
             Some(distance) => Shadows::Within(distance),
             None => Shadows::Fitted,
         };
-        (view.culling, view.lod_error_px) = (device.cull, device.lod_error);
+        (view.culling, view.lod_error_px) = (work.cull, work.lod_error);
         let mut shot = Self { scene, view, carrier };
         shot.seek(time_s);
         Ok(shot)
@@ -90,6 +87,22 @@ impl Shot {
 
 type Cameras = Vec<Choice<NodeId>>;
 
+/// The scene alone.
+pub fn scene(source: &Path, reading: &Reading, progress: &Progress) -> Result<Scene> {
+    Ok(open(source, reading, progress)?.0)
+}
+
+fn demo_name(source: &Path) -> Option<&str> {
+    source.to_str()?.strip_prefix("demo:")
+}
+
+fn open(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
+    match demo_name(source) {
+        Some(name) => generate(name, progress),
+        None => read(source, reading, progress),
+    }
+}
+
 fn generate(name: &str, progress: &Progress) -> Result<(Scene, Cameras)> {
     progress.stage("generating the scene");
     let scene = demo::scene(name)?;
@@ -98,13 +111,13 @@ fn generate(name: &str, progress: &Progress) -> Result<(Scene, Cameras)> {
     Ok((scene, cameras))
 }
 
-fn read(options: &Drawing, progress: &Progress) -> Result<(Scene, Cameras)> {
+fn read(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
     let mut how = ImportOptions::default();
-    (how.scene, how.confine_to_folder) = (options.content.scene, options.content.confine);
+    (how.scene, how.confine_to_folder) = (reading.scene, reading.confine);
     how.progress = Some(progress.stage("importing"));
-    let imported = import::from_path(&options.source, &how).map_err(|error| match error {
+    let imported = import::from_path(source, &how).map_err(|error| match error {
         ImportError::Read { .. } => anyhow!(error),
-        _ => anyhow!(error).context(options.source.display().to_string()),
+        _ => anyhow!(error).context(source.display().to_string()),
     })?;
     warn(&imported.warnings, progress);
     let (scene, cameras) = (imported.scene, imported.cameras.into_iter());

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use claykiln::{ClusterCounts, FrameStats, Raster, Renderer, Tier, Totals, view::View};
+use claykiln::{ClusterCounts, DrawPath, FrameStats, Raster, Renderer, Tier, Totals, view::View};
 use claykiln_core::backend::FRAMES_IN_FLIGHT;
 use serde::Serialize;
 
@@ -20,6 +20,7 @@ pub struct Statistics {
     driver: String,
     tier: Option<Tier>,
     raster: Option<Raster>,
+    path: Option<DrawPath>,
     size: [u32; 2],
     samples: u32,
     draw_calls: Option<u32>,
@@ -48,6 +49,7 @@ impl Statistics {
             driver: device.driver.clone(),
             tier: renderer.tier(),
             raster: renderer.raster(),
+            path: renderer.path(),
             size: view.size.into(),
             samples: view.samples,
             draw_calls: last.map(|frame| frame.draw_calls),
@@ -167,8 +169,9 @@ impl fmt::Display for Statistics {
         let Self { backend, device, size: [width, height], timing, .. } = self;
         let Spread { mean, p50, p99 } = timing.frame_ms;
         write!(out, "{} frames of {width}x{height} by {backend} on {device}", timing.frames)?;
-        if let Some((tier, raster)) = self.tier.zip(self.raster) {
-            write!(out, "{}", format!(", {tier:?} tier, {raster:?} raster").to_lowercase())?;
+        if let (Some(tier), Some(raster), Some(path)) = (self.tier, self.raster, self.path) {
+            let way = format!(", {tier:?} tier, {raster:?} raster, {path:?} path");
+            write!(out, "{}", way.to_lowercase())?;
         }
         writeln!(out, "\n\n{:24} {mean:10.3} ms (p50 {p50:.3}, p99 {p99:.3})", "frame")?;
         let count = |count: Option<u32>| count.map(f64::from);
@@ -179,6 +182,7 @@ impl fmt::Display for Statistics {
             ("GPU memory", self.gpu_memory_mb, 0, " MiB"),
             ("draw calls", count(self.draw_calls), 0, ""),
             ("dispatches", count(self.dispatches), 0, ""),
+            ("descriptors a frame", timing.descriptor_writes, 1, ""),
             ("instances", count(self.instances_total), 0, ""),
             ("visible instances", count(self.instances_visible), 0, ""),
             ("triangles drawn", count(self.triangles_drawn), 0, ""),

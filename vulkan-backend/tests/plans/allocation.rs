@@ -49,7 +49,7 @@ fn a_steady_frame_allocates_nothing() {
 #[test]
 fn nor_does_planning_an_animated_scene() {
     let (scene, mut view) = (scenes::find("skin").unwrap().build)();
-    let mut renderer = GpuRenderer::new(super::open(), None, None).unwrap();
+    let mut renderer = GpuRenderer::new(super::open(), Default::default()).unwrap();
     let mut frames = |count| {
         for _ in 0..count {
             view.time_s += 0.1;

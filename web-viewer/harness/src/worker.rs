@@ -76,7 +76,7 @@ async fn draw(
     }
     let mut renderer = match kept.take() {
         Some(renderer) => renderer,
-        None => GpuRenderer::new(open_at_default_limits().await?, None, None)?,
+        None => GpuRenderer::new(open_at_default_limits().await?, Default::default())?,
     };
     let picture = renderer.render(&scene, &view).await?;
     let info = kept.insert(renderer).info();

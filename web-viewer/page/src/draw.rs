@@ -50,7 +50,8 @@ pub async fn on_webgpu(scene: &Scene, view: &View) -> Result<(Picture, DeviceInf
         DeviceError::NoDriver(_) => "This browser has no WebGPU".into(),
         error => failed(&error),
     })?;
-    let mut renderer = GpuRenderer::new(backend, None, None).map_err(|error| failed(&error))?;
+    let mut renderer =
+        GpuRenderer::new(backend, Default::default()).map_err(|error| failed(&error))?;
     let picture = renderer.render(scene, view).await.map_err(|error| failed(&error))?;
     Ok((picture, renderer.info().clone()))
 }
