@@ -109,11 +109,11 @@ fn with_no_driver_auto_says_so_and_draws_on_the_reference() {
 #[test]
 fn a_warning_that_many_places_share_takes_one_line() {
     let (folder, mut scene) = (Folder::new(), square());
-    let points = json!({"attributes": {"POSITION": 0}, "mode": 0});
-    scene["meshes"][0]["primitives"] = vec![points; 3].into();
-    folder.write("points.gltf", scene.to_string());
-    let run = folder.run("render points.gltf -o a.png --backend reference --size 8x8");
+    let empty = json!({"attributes": {}});
+    scene["meshes"][0]["primitives"] = vec![empty; 3].into();
+    folder.write("empty.gltf", scene.to_string());
+    let run = folder.run("render empty.gltf -o a.png --backend reference --size 8x8");
     let warnings: Vec<_> = run.stderr.lines().filter(|line| line.starts_with("warning")).collect();
-    let expected = "warning: meshes[0].primitives[0] and 2 more: points and lines";
+    let expected = "warning: meshes[0].primitives[0] and 2 more: it has no positions";
     assert!(matches!(warnings[..], [only] if only.starts_with(expected)), "{warnings:?}");
 }

@@ -7,7 +7,8 @@ use super::{
 };
 
 /// The extensions that are read, and one that holds only metadata.
-const EXTENSIONS: [&str; 7] = [
+const EXTENSIONS: [&str; 8] = [
+    "CLAYKILN_materials_graph",
     "EXT_texture_webp",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",

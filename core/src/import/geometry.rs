@@ -1,4 +1,4 @@
-//! From a primitive's accessors to a triangle list.
+//! From a primitive's accessors to a list of triangles, lines or points.
 
 use std::fmt::Display;
 
@@ -10,19 +10,55 @@ use super::{
     error::{invalid, warning},
     json::Index,
 };
-use crate::scene::{Geometry, Influences, MorphTarget};
+use crate::scene::{Geometry, Influences, MorphTarget, Topology};
 
+/// How a primitive lists its vertices.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Topology {
-    List,
-    Strip,
-    Fan,
+pub(super) enum Mode {
+    List(Topology),
+    LineLoop,
+    LineStrip,
+    TriangleStrip,
+    TriangleFan,
+}
+
+impl Mode {
+    fn topology(self) -> Topology {
+        match self {
+            Self::List(topology) => topology,
+            Self::LineLoop | Self::LineStrip => Topology::Lines,
+            Self::TriangleStrip | Self::TriangleFan => Topology::Triangles,
+        }
+    }
+
+    /// The corners of each element, in the order that the specification gives.
+    fn corners(self, mut listed: Vec<u32>) -> Vec<u32> {
+        let count = listed.len();
+        let (lines, triangles) = (0..count.saturating_sub(1), 0..count.saturating_sub(2));
+        let vertex = |at: usize| listed[at % count];
+        match self {
+            Self::List(topology) => {
+                listed.truncate(count - count % topology.corners());
+                listed
+            }
+            Self::LineLoop if count > 1 => {
+                (0..count).flat_map(|i| [i, i + 1]).map(vertex).collect()
+            }
+            Self::LineLoop | Self::LineStrip => {
+                lines.flat_map(|i| [i, i + 1]).map(vertex).collect()
+            }
+            Self::TriangleStrip => {
+                triangles.flat_map(|i| [i, i + 1 + i % 2, i + 2 - i % 2]).map(vertex).collect()
+            }
+            Self::TriangleFan => triangles.flat_map(|i| [i + 1, i + 2, 0]).map(vertex).collect(),
+        }
+    }
 }
 
 /// Everything that decides a geometry: primitives with equal recipes share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Recipe {
-    pub topology: Topology,
+    pub mode: Mode,
     pub indices: Option<Index>,
     pub positions: Index,
     pub normals: Option<Index>,
@@ -49,7 +85,10 @@ impl Recipe {
         let stored = buffers.accessor(self.positions, place)?.count as u64;
         let listed = self.indices.map(|indices| buffers.accessor(indices, place)).transpose()?;
         let listed = listed.map_or(stored, |indices| indices.count as u64);
-        let corners = if self.topology == Topology::List { listed } else { 3 * listed };
+        let corners = match self.mode {
+            Mode::List(_) => listed,
+            joined => joined.topology().corners() as u64 * listed,
+        };
 
         let makes_tangents = self.make_tangents_from.is_some();
         let vertices = if makes_tangents { corners } else { stored.min(corners) };
@@ -83,15 +122,19 @@ impl Recipe {
                 format!("index {last} is past the last of {count} vertices"),
             ));
         }
-        if self.topology == Topology::List && !listed.len().is_multiple_of(3) {
-            warnings.push(warning(place, "its last triangle is incomplete, and is left out"));
+        let topology = self.mode.topology();
+        if self.mode == Mode::List(topology) && !listed.len().is_multiple_of(topology.corners()) {
+            let last = if topology == Topology::Lines { "line" } else { "triangle" };
+            warnings
+                .push(warning(place, format!("its last {last} is incomplete, and is left out")));
         }
-        let mut indices = triangles(self.topology, listed);
+        let mut indices = self.mode.corners(listed);
         let used = uses_few_vertices(indices.len(), count).then(|| renumber(&mut indices));
         let elements = used.as_deref().map_or(Elements::All, Elements::Only);
 
         let vertices = Vertices { buffers, place: &place, count, elements };
         let mut geometry = Geometry::new(positions.reals(elements, Vec3::from)?, indices);
+        geometry.topology = topology;
         if used.is_none() && has_wrong_bounds(&positions, &geometry.positions) {
             warnings.push(warning(positions.place, "its min and max are wrong, and are ignored"));
         }
@@ -122,21 +165,6 @@ impl Recipe {
 
 fn finite(number: f32) -> f32 {
     if number.is_finite() { number } else { 0.0 }
-}
-
-/// The corners of each triangle, in the order that the specification gives.
-fn triangles(topology: Topology, mut listed: Vec<u32>) -> Vec<u32> {
-    let each = 0..listed.len().saturating_sub(2);
-    match topology {
-        Topology::List => {
-            listed.truncate(listed.len() / 3 * 3);
-            listed
-        }
-        Topology::Strip => {
-            each.flat_map(|i| [i, i + 1 + i % 2, i + 2 - i % 2]).map(|at| listed[at]).collect()
-        }
-        Topology::Fan => each.flat_map(|i| [i + 1, i + 2, 0]).map(|at| listed[at]).collect(),
-    }
 }
 
 /// Gives the vertices that `indices` use, in rising order, and makes `indices` point into them.

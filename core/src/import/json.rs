@@ -7,6 +7,7 @@ use std::{collections::BTreeMap, fmt::Display};
 use serde::Deserialize;
 
 use super::{Result, error::invalid};
+use crate::graph::{Graph, GraphError};
 
 /// A position in one of the file's lists, or a code. It may be written as `4.0`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
@@ -307,6 +308,26 @@ pub struct MaterialExtensions {
     pub unlit: Option<serde::de::IgnoredAny>,
     #[serde(default, rename = "KHR_materials_emissive_strength")]
     pub emission: Emission,
+    #[serde(rename = "CLAYKILN_materials_graph")]
+    pub graph: Option<Box<MaterialGraph>>,
+}
+
+#[derive(Deserialize)]
+pub struct MaterialGraph {
+    pub graph: CheckedGraph,
+    #[serde(default)]
+    pub textures: BTreeMap<String, TextureInfo>,
+}
+
+/// The error is kept, as it matters only if the material is drawn.
+#[derive(Deserialize)]
+#[serde(from = "serde_json::Value")]
+pub struct CheckedGraph(pub std::result::Result<Graph, GraphError>);
+
+impl From<serde_json::Value> for CheckedGraph {
+    fn from(json: serde_json::Value) -> Self {
+        Self(Graph::from_value(&json))
+    }
 }
 
 #[derive(Default, Deserialize)]

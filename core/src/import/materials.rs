@@ -1,57 +1,43 @@
 //! Materials, with their textures and samplers.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, UVec2, Vec3, Vec4};
 
 use super::{
     Result, Warning,
     error::{Place, invalid, warning},
     images::ImageIds,
     json::{self, Index, TextureInfo},
+    uv_sets::UvSets,
 };
-use crate::scene::{AlphaMode, Filter, Material, MaterialId, Sampler, Scene, Texture, Wrap};
+use crate::scene::{AlphaMode, Filter, Image, Material, MaterialId, Sampler, Scene, Texture, Wrap};
 
 /// The id of each material in use. `None` is the default material.
 pub(super) type MaterialIds = HashMap<Option<Index>, MaterialId>;
 
-/// The base colour, normal, metallic-roughness, emissive and occlusion maps. The order is that in
-/// which they claim the two sets of coordinates.
-fn maps(material: &json::Material) -> [Option<&TextureInfo>; 5] {
-    let surface = &material.pbr_metallic_roughness;
-    [
-        &surface.base_color_texture,
-        &material.normal_texture,
-        &surface.metallic_roughness_texture,
-        &material.emissive_texture,
-        &material.occlusion_texture,
-    ]
-    .map(Option::as_deref)
-}
-
-fn uv_set(map: &TextureInfo) -> Index {
-    map.extensions.transform.tex_coord.unwrap_or(map.tex_coord)
-}
-
-/// Which of the file's sets of texture coordinates fill a geometry's two.
-#[derive(Clone, Copy)]
-pub(super) struct UvSets(pub [Index; 2]);
-
-impl UvSets {
-    pub const FIRST_TWO: Self = Self([Index(0), Index(1)]);
-
-    pub fn of(material: &json::Material) -> Self {
-        let mut wanted = maps(material).into_iter().flatten().map(uv_set);
-        match wanted.clone().next() {
-            Some(first) if wanted.clone().any(|set| set.0 > 1) => {
-                Self([first, wanted.find(|&set| set != first).unwrap_or(Index(0))])
-            }
-            _ => Self::FIRST_TWO,
-        }
+impl json::Material {
+    /// The base colour, normal, metallic-roughness, emissive and occlusion maps.
+    fn maps(&self) -> [Option<&TextureInfo>; 5] {
+        let surface = &self.pbr_metallic_roughness;
+        [
+            &surface.base_color_texture,
+            &self.normal_texture,
+            &surface.metallic_roughness_texture,
+            &self.emissive_texture,
+            &self.occlusion_texture,
+        ]
+        .map(Option::as_deref)
     }
 
-    pub fn slot_of(self, map: &TextureInfo) -> Option<usize> {
-        self.0.iter().position(|&set| set == uv_set(map))
+    fn graph_maps(&self) -> impl Iterator<Item = (&String, &TextureInfo)> + Clone {
+        self.extensions.graph.iter().flat_map(|extension| &extension.textures)
+    }
+
+    /// Its own maps and then its graph's, which is the order in which they claim the two sets of
+    /// coordinates.
+    pub(super) fn all_maps(&self) -> impl Iterator<Item = &TextureInfo> + Clone {
+        self.maps().into_iter().flatten().chain(self.graph_maps().map(|(_, map)| map))
     }
 }
 
@@ -63,7 +49,7 @@ fn image_of(texture: &json::Texture) -> Option<Index> {
 pub(super) fn images_used(file: &json::File, materials: Vec<Option<Index>>) -> Result<Vec<Index>> {
     let mut images = Vec::new();
     for material in materials.into_iter().flatten().map(Index::get) {
-        for map in maps(&file.materials[material]).into_iter().flatten() {
+        for map in file.materials[material].all_maps() {
             let texture = map.index.of(&file.textures, "textures", Place("materials", material))?;
             let place = Place("textures", map.index.get());
             if let Some(sampler) = texture.sampler {
@@ -90,7 +76,7 @@ pub(super) fn add(
     let add = |index: Option<Index>| {
         let place = Place("materials", index.unwrap_or_default().get());
         let material = match index {
-            Some(_) => material(file, place, images, warnings)?,
+            Some(_) => material(file, place, images, scene, warnings)?,
             None => Material::default(),
         };
         Ok((index, scene.add_material(material).map_err(|error| invalid(place, error))?))
@@ -102,13 +88,14 @@ fn material(
     file: &json::File,
     place: Place,
     images: &ImageIds,
+    scene: &mut Scene,
     warnings: &mut Vec<Warning>,
 ) -> Result<Material> {
     let json = &file.materials[place.1];
     let mut warn = |problem| warnings.push(warning(place, problem));
     let uv_sets = UvSets::of(json);
-    let textures = maps(json).map(|map| {
-        let (map, texture) = map.map(|map| (map, &file.textures[map.index.get()]))?;
+    let mut texture = |map: &TextureInfo| {
+        let texture = &file.textures[map.index.get()];
         let Some(uv_set) = uv_sets.slot_of(map) else {
             warn("a texture on a third set of coordinates is left out");
             return None;
@@ -124,14 +111,18 @@ fn material(
         let transform = Affine2::from_scale_angle_translation(scale, -rotation, offset.into());
         let sampler = sampler.unwrap_or_default();
         Some(Texture { image: *images.get(&image)?, sampler, uv_set, transform })
-    });
+    };
+    let textures = json.maps().map(|map| map.and_then(&mut texture));
+    let graph = json.extensions.graph.as_ref().map(|extension| extension.graph.0.clone());
+    let graph = graph.transpose().map_err(|error| invalid(place, error))?;
+    let graph_textures: BTreeMap<_, _> = json
+        .graph_maps()
+        .map(|(name, map)| (name.clone(), texture(map).unwrap_or_else(|| white(scene))))
+        .collect();
     let alpha_mode = match json.alpha_mode {
         None | Some(json::AlphaMode::Opaque) => AlphaMode::Opaque,
         Some(json::AlphaMode::Mask) => AlphaMode::Mask(json.alpha_cutoff.unwrap_or(0.5)),
-        Some(json::AlphaMode::Blend) => {
-            warn("BLEND is not supported, and is drawn as a mask at 0.5");
-            AlphaMode::Mask(0.5)
-        }
+        Some(json::AlphaMode::Blend) => AlphaMode::Blend,
     };
 
     let surface = &json.pbr_metallic_roughness;
@@ -139,7 +130,11 @@ fn material(
     let strength = json.extensions.emission.emissive_strength.unwrap_or(1.0);
     let emissive = Vec3::from(json.emissive_factor) * strength;
     let normal_scale = json.normal_texture.as_ref().and_then(|map| map.scale).unwrap_or(1.0);
-    let transforms_are_finite = textures.iter().flatten().all(|map| map.transform.is_finite());
+    let transforms_are_finite = textures
+        .iter()
+        .flatten()
+        .chain(graph_textures.values())
+        .all(|map| map.transform.is_finite());
     if !(emissive.is_finite() && normal_scale.is_finite() && transforms_are_finite) {
         return Err(invalid(place, "a number is too large for single precision"));
     }
@@ -160,8 +155,15 @@ fn material(
         alpha_mode,
         double_sided: json.double_sided,
         unlit: json.extensions.unlit.is_some(),
+        graph,
+        graph_textures,
         ..Material::default()
     })
+}
+
+/// What a graph reads in place of a texture that is left out. Its shape suits a 3D or cube node too.
+fn white(scene: &mut Scene) -> Texture {
+    Texture::new(scene.add_image(Image::from_fn(UVec2::new(1, 6), |_| [255; 4])))
 }
 
 /// The codes are OpenGL's. One that is absent or unknown gives the default.

@@ -9,13 +9,14 @@ use super::{
     Result, Warning,
     accessor::Buffers,
     error::{Place, invalid, warning},
-    geometry::{Recipe, Topology},
+    geometry::{Mode, Recipe},
     hierarchy::Hierarchy,
     json::{self, Index},
-    materials::{MaterialIds, UvSets},
+    materials::MaterialIds,
+    uv_sets::UvSets,
     work::Work,
 };
-use crate::scene::{Geometry, MeshId, Primitive, Scene};
+use crate::scene::{Geometry, MeshId, Primitive, Scene, Topology};
 
 #[derive(Clone, Copy)]
 struct PrimitivePlace {
@@ -116,7 +117,7 @@ impl MeshPlan {
         let mut geometries = Vec::with_capacity(decoded.len());
         for ((geometry, remarks), planned) in decoded.into_iter().zip(&self.geometries) {
             warnings.extend(remarks);
-            let added = (geometry.triangle_count() > 0).then(|| scene.add_geometry(geometry));
+            let added = (geometry.element_count() > 0).then(|| scene.add_geometry(geometry));
             geometries.push(added.transpose().map_err(|error| invalid(planned.first_user, error))?);
         }
         let add_mesh = |(index, planned): (usize, &Vec<PlannedPrimitive>)| {
@@ -139,14 +140,14 @@ fn recipe(
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Recipe>> {
     let mut warn = |problem| warnings.push(warning(place, problem));
-    let topology = match primitive.mode.map_or(4, |mode| mode.0) {
-        0..=3 => {
-            warn("points and lines are not supported, and are left out");
-            return Ok(None);
-        }
-        4 => Topology::List,
-        5 => Topology::Strip,
-        6 => Topology::Fan,
+    let mode = match primitive.mode.map_or(4, |mode| mode.0) {
+        0 => Mode::List(Topology::Points),
+        1 => Mode::List(Topology::Lines),
+        2 => Mode::LineLoop,
+        3 => Mode::LineStrip,
+        4 => Mode::List(Topology::Triangles),
+        5 => Mode::TriangleStrip,
+        6 => Mode::TriangleFan,
         other => return Err(invalid(place, format!("{other} is not a primitive mode"))),
     };
     let attribute = |name: &str| primitive.attributes.get(name).copied();
@@ -162,9 +163,8 @@ fn recipe(
     let normals = attribute("NORMAL");
     // The specification has tangents ignored where there are no normals.
     let tangents = normals.and(attribute("TANGENT"));
-    let normal_map = material.and_then(|material| material.normal_texture.as_deref());
-    let make_tangents_from = normal_map
-        .and_then(|map| uv_sets.slot_of(map))
+    let make_tangents_from = material
+        .and_then(|material| uv_sets.slot_for_tangents(material))
         .filter(|&slot| tangents.is_none() && uvs[slot].is_some());
 
     let influences = (0..).map_while(|set| {
@@ -179,7 +179,7 @@ fn recipe(
         warn("morphed texture coordinates and colours are not supported, and stay still");
     }
     Ok(Some(Recipe {
-        topology,
+        mode,
         indices: primitive.indices,
         positions,
         normals,

@@ -15,6 +15,7 @@ mod materials;
 mod meshes;
 mod nodes;
 mod uri;
+mod uv_sets;
 mod work;
 
 use std::{borrow::Cow, io, path::Path, sync::Arc};

@@ -43,8 +43,7 @@ fn every_model_loads_or_is_refused_for_what_it_needs() {
                 let all_are_of_features =
                     warnings.lines().all(|line| line.contains("not supported"));
                 assert!(all_are_of_features, "{path:?}: {warnings}");
-                let draws = !imported.scene.bounds(0.0).is_empty();
-                assert!(draws || warnings.contains("points and lines"), "{path:?}");
+                assert!(!imported.scene.bounds(0.0).is_empty(), "{path:?}");
             }
             (other, _) => panic!("{path:?}: {:?}", other.map(|imported| imported.warnings)),
         }

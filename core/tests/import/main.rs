@@ -6,6 +6,7 @@ mod broken;
 mod containers;
 mod corpus;
 mod document;
+mod graphs;
 mod hierarchy;
 mod materials;
 mod meshes;

@@ -44,12 +44,12 @@ fn factors_and_material_extensions_are_read() {
 }
 
 #[test]
-fn blending_becomes_a_mask_with_a_warning() {
+fn blending_is_read() {
     let mut document = Document::triangle();
     document.material(json!({"alphaMode": "BLEND"}));
     let imported = document.import();
-    assert_eq!(material(&imported).alpha_mode, AlphaMode::Mask(0.5));
-    assert!(warnings(&imported).starts_with("materials[0]: BLEND is not supported"));
+    assert_eq!(material(&imported).alpha_mode, AlphaMode::Blend);
+    assert_eq!(warnings(&imported), "");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use claykiln_core::{
     glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4},
-    scene::Material,
+    scene::{Material, Topology},
 };
 use serde_json::json;
 
@@ -34,18 +34,34 @@ fn strips_and_fans_become_triangles_of_one_winding() {
 }
 
 #[test]
-fn an_incomplete_triangle_is_left_out_with_a_warning() {
-    let imported = with_five_vertices(4).import();
-    assert_eq!(geometry(&imported).indices, [0, 1, 2]);
-    assert!(warnings(&imported).contains("incomplete"));
+fn an_incomplete_triangle_or_line_is_left_out_with_a_warning() {
+    for (mode, indices, last) in [(4, &[0, 1, 2][..], "triangle"), (1, &[0, 1, 2, 3], "line")] {
+        let imported = with_five_vertices(mode).import();
+        assert_eq!(geometry(&imported).indices, indices);
+        assert!(warnings(&imported).contains(&format!("its last {last} is incomplete")));
+    }
 }
 
 #[test]
-fn points_and_lines_are_left_out_with_a_warning() {
-    for mode in 0..4 {
+fn points_stay_points_and_loops_and_strips_become_lines() {
+    for (mode, topology, indices) in [
+        (0, Topology::Points, &[0, 1, 2, 3, 4][..]),
+        (2, Topology::Lines, &[0, 1, 1, 2, 2, 3, 3, 4, 4, 0]),
+        (3, Topology::Lines, &[0, 1, 1, 2, 2, 3, 3, 4]),
+    ] {
         let imported = with_five_vertices(mode).import();
-        assert_eq!(node(&imported, 0).1.mesh, None);
-        assert!(warnings(&imported).starts_with("meshes[0].primitives[0]: points and lines"));
+        let geometry = geometry(&imported);
+        assert_eq!((geometry.topology, &*geometry.indices), (topology, indices));
+        assert_eq!((geometry.triangle_count(), &*warnings(&imported)), (0, ""));
+    }
+}
+
+#[test]
+fn a_loop_or_a_strip_of_one_vertex_draws_nothing() {
+    for mode in [2, 3, 5, 6] {
+        let mut document = with_five_vertices(mode);
+        document.indices(U8, &[4_u8]);
+        assert_eq!(node(&document.import(), 0).1.mesh, None);
     }
 }
 
