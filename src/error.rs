@@ -1,7 +1,8 @@
 //! What can go wrong.
 
 use crate::{
-    DeviceError, RenderError, import::ImportError, scene::SceneError, view::EnvironmentError,
+    DeviceError, RenderError, graph::GraphError, import::ImportError, scene::SceneError,
+    view::EnvironmentError,
 };
 
 /// Any of the library's errors. Each narrower one converts into it.
@@ -14,6 +15,9 @@ pub enum Error {
     /// An `.hdr` file was refused.
     #[error(transparent)]
     Environment(#[from] EnvironmentError),
+    /// A material graph was refused.
+    #[error(transparent)]
+    Graph(#[from] GraphError),
     /// An edit to a scene, or a view, was refused. The scene and the renderer are as they were.
     #[error(transparent)]
     Scene(#[from] SceneError),

@@ -46,9 +46,27 @@ pub mod scene {
             AlphaMode, Channel, Clip, ClipId, Filter, Geometry, GeometryId, Image, ImageId,
             Influences, Interpolation, Light, LightKind, Material, MaterialId, MeshId, Mirror,
             MorphTarget, Node, NodeId, Playback, Primitive, Property, Sampler, Scene, SceneError,
-            Skin, SkinId, Texture, Track, Transform, Wrap,
+            Skin, SkinId, Texture, Topology, Track, Transform, Wrap,
         },
     };
+}
+
+/// Material graphs: typed nodes that work out a material's values, in code or in JSON.
+///
+/// ```
+/// use claykiln::{graph::{Graph, Op, Output}, scene::Material};
+///
+/// let mut stone = Material::default();
+/// stone.graph = Some(
+///     Graph::builder()
+///         .node("grain", Op::Noise3d, [("amplitude", 0.3.into()), ("pivot", 0.6.into())])
+///         .output(Output::Roughness, "grain")
+///         .build()?,
+/// );
+/// # Ok::<(), claykiln::graph::GraphError>(())
+/// ```
+pub mod graph {
+    pub use claykiln_core::graph::{Graph, GraphBuilder, GraphError, Input, Op, Output};
 }
 
 /// How to look at a scene: camera, clock, surrounding light and outputs.

@@ -1,23 +1,24 @@
 //! From radiance to the bytes of the picture.
 
-use glam::{Mat3, UVec2, Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 
-use super::{lens::Lens, sky};
 use crate::{
     mips::srgb_from_linear,
     scene::Encoding,
     view::{Background, ToneMap, View},
 };
 
-/// One sample in the display's linear range, from its surface's radiance if it has one.
-pub(super) fn premultiplied(view: &View, lens: &Lens, pixel: UVec2, surface: Option<Vec3>) -> Vec4 {
-    let radiance = match (surface, view.background) {
-        (Some(radiance), _) => radiance,
-        (None, Background::Environment) => sky::background(&view.environment, lens, pixel),
-        (None, Background::Transparent) => return Vec4::ZERO,
-        (None, Background::Color([r, g, b])) => return Encoding::Srgb.decode([r, g, b, 255]),
+/// One sample in the display's linear range, over the background. Both have premultiplied alpha.
+pub(super) fn premultiplied(view: &View, radiance: Vec4) -> Vec4 {
+    let background = match view.background {
+        Background::Color([r, g, b]) => Encoding::Srgb.decode([r, g, b, 255]),
+        Background::Environment | Background::Transparent => Vec4::ZERO,
     };
-    tone_mapped(view.tone_map, radiance * view.exposure_stops.exp2()).extend(1.0)
+    if radiance.w == 0.0 {
+        return background;
+    }
+    let exposed = radiance.truncate() / radiance.w * view.exposure_stops.exp2();
+    background.lerp(tone_mapped(view.tone_map, exposed).extend(1.0), radiance.w)
 }
 
 /// The mean of `samples` samples, as sRGB with straight alpha.

@@ -7,7 +7,7 @@ use super::{
     lens::Lens,
     raster::Fragment,
     stage::{Rig, Stage},
-    surface,
+    surface::Surface,
     triangle::{Point, Triangle},
 };
 use crate::{picture::Picture, view::View};
@@ -23,7 +23,7 @@ pub(super) fn fill(picture: &mut Picture, stage: &Stage, lens: &Lens, seen: &Can
         picture.ids = sample.label(|point| scene.nodes[point.triangle.instance.node.index()].label);
     }
     if view.labels.normals {
-        picture.normals = sample.label(|point| surface::normals(point, &stage.textures)[1]);
+        picture.normals = sample.label(|point| Surface::at(point).normal);
     }
     if view.labels.motion {
         picture.motion = sample.motion();

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -18,6 +18,7 @@ use super::{
 use crate::{
     bounds::Aabb,
     scene::{Light, LightKind, NodeId},
+    view::Background,
 };
 
 /// The most that a half float holds, near enough.
@@ -116,11 +117,11 @@ impl Brdf {
 
 /// Everything that lights the surfaces of one drawing.
 pub(super) struct Lighting<'a> {
-    stage: &'a Stage<'a>,
-    lens: &'a Lens,
+    pub stage: &'a Stage<'a>,
+    pub lens: &'a Lens,
     shadows: Option<&'a ShadowMaps>,
     /// The radiance that the camera's mirror image sees.
-    reflection: Option<&'a Canvas<Vec3>>,
+    reflection: Option<&'a Canvas<Vec4>>,
     lamps: Vec<Lamp>,
 }
 
@@ -129,48 +130,59 @@ impl<'a> Lighting<'a> {
         stage: &'a Stage,
         lens: &'a Lens,
         shadows: Option<&'a ShadowMaps>,
-        reflection: Option<&'a Canvas<Vec3>>,
+        reflection: Option<&'a Canvas<Vec4>>,
     ) -> Self {
         let sun = stage.scene.sun();
         let lamp = |(node, &light)| Lamp::on(stage, node, light, Some(node) == sun);
         Self { stage, lens, shadows, reflection, lamps: stage.scene.lights().map(lamp).collect() }
     }
 
-    /// Calls `store` with each pixel's value in `target`, and its surface's radiance if it has one.
-    pub fn shade<T: Send>(
-        &self,
-        seen: &Canvas<Fragment>,
-        target: &mut Canvas<T>,
-        store: impl Fn(&mut T, UVec2, Option<Vec3>) + Sync,
-    ) {
-        target.tiles.par_iter_mut().enumerate().for_each(|(tile, values)| {
+    /// The radiance of each pixel, with an alpha of 1; or zero where the picture's background shows,
+    /// unless that is the environment.
+    pub fn shade(&self, seen: &Canvas<Fragment>) -> Canvas<Vec4> {
+        let (view, viewport) = (self.stage.view, &self.lens.viewport);
+        let shows_sky =
+            view.background == Background::Environment || viewport.mirror_plane.is_some();
+        let mut radiance = Canvas::filled(seen.size, Vec4::ZERO);
+        radiance.tiles.par_iter_mut().enumerate().for_each(|(tile, values)| {
             let mut surfaces = Vec::with_capacity(values.len());
-            for_each_point(
-                self.stage,
-                &self.lens.viewport,
-                seen,
-                tile,
-                |pixel, point| match point {
-                    Some(point) => {
-                        surfaces.push((pixel, Surface::at(&point, &self.stage.textures)))
-                    }
-                    None => store(&mut values[place_in_tile(pixel)], pixel, None),
-                },
-            );
-            let bounds = Aabb::of_points(surfaces.iter().map(|(_, surface)| surface.position));
-            let lamps: Vec<_> = self.lamps.iter().filter(|lamp| lamp.may_reach(&bounds)).collect();
-            for (pixel, surface) in &surfaces {
-                let radiance = self.radiance(*pixel, surface, &lamps);
-                let bounded =
-                    radiance.map(|value| if value > 0.0 { value.min(MAX_RADIANCE) } else { 0.0 });
-                store(&mut values[place_in_tile(*pixel)], *pixel, Some(bounded));
-            }
+            let mut store = |pixel, lit: Vec3| values[place_in_tile(pixel)] = lit.extend(1.0);
+            for_each_point(self.stage, viewport, seen, tile, |pixel, point| match point {
+                Some(point) => surfaces.push((pixel, Surface::at(&point))),
+                None if shows_sky => {
+                    store(pixel, sky::background(&view.environment, self.lens, pixel))
+                }
+                None => {}
+            });
+            self.for_each_lit(&surfaces, |pixel, _, lit| store(pixel, lit));
         });
+        radiance
+    }
+
+    /// Calls `visit` with the radiance of each surface. They share one search for the lights in
+    /// range, so they should lie close together.
+    pub fn for_each_lit(
+        &self,
+        surfaces: &[(UVec2, Surface)],
+        mut visit: impl FnMut(UVec2, &Surface, Vec3),
+    ) {
+        if surfaces.is_empty() {
+            return;
+        }
+        let bounds = Aabb::of_points(surfaces.iter().map(|(_, surface)| surface.position));
+        let lamps: Vec<_> = self.lamps.iter().filter(|lamp| lamp.may_reach(&bounds)).collect();
+        let bounded = |value: f32| if value > 0.0 { value.min(MAX_RADIANCE) } else { 0.0 };
+        for (pixel, surface) in surfaces {
+            visit(*pixel, surface, self.radiance(*pixel, surface, &lamps).map(bounded));
+        }
     }
 
     fn radiance(&self, pixel: UVec2, surface: &Surface, lamps: &[&Lamp]) -> Vec3 {
         if surface.unlit {
             return surface.base_color;
+        }
+        if surface.vertex_normal == Vec3::ZERO {
+            return surface.base_color + surface.emission;
         }
         let brdf = Brdf::new(surface, -self.lens.ray(pixel));
         let irradiance = sky::irradiance(&self.stage.view.environment, surface.normal);
@@ -199,7 +211,7 @@ impl<'a> Lighting<'a> {
         let tilt = view_from_world * (surface.normal - surface.vertex_normal);
         let shift = RIPPLE * picture.size.y as f32 * Vec2::new(tilt.x, -tilt.y);
         let nearest = (pixel.as_vec2() + 0.5 + shift).as_uvec2().min(picture.size - 1);
-        picture.get(nearest).lerp(distant, saturate(2.0 * surface.roughness).powi(2))
+        picture.get(nearest).truncate().lerp(distant, saturate(2.0 * surface.roughness).powi(2))
     }
 }
 

@@ -1,22 +1,28 @@
 //! The software reference: `docs/shading.md` in plain Rust, with no GPU.
 //!
-//! Each sample is drawn in two steps. The rasteriser finds the nearest triangle in every pixel, and
-//! then each pixel is shaded from that triangle alone. Positions stay in double precision until
-//! they are relative to something near, so a scene far from the origin looks as it does there. No
-//! result depends on how rayon shares out the tiles.
+//! Each sample is drawn in three steps. The rasteriser finds the nearest opaque triangle in every
+//! pixel, each pixel is shaded from that triangle alone, and blended surfaces are laid over it.
+//! Positions stay in double precision until they are relative to something near, so a scene far
+//! from the origin looks as it does there. No result depends on how rayon shares out the tiles.
 
+mod blend;
 mod canvas;
 mod clip;
 mod display;
+mod graph;
 mod labels;
 mod lens;
 mod lighting;
+mod noise;
 mod pick;
+mod project;
 mod raster;
 mod scan;
 mod shadows;
 mod sky;
 mod stage;
+mod strips;
+mod strokes;
 mod surface;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -24,17 +30,18 @@ mod texture;
 mod triangle;
 
 use canvas::Canvas;
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use lens::Lens;
 use lighting::Lighting;
-use raster::Fragment;
+use raster::{Fragment, Layer};
+use rayon::prelude::*;
 use shadows::ShadowMaps;
 use stage::Stage;
 
 use crate::{
     picture::Picture,
     scene::{Scene, SceneError},
-    view::View,
+    view::{Labels, View},
 };
 
 /// Draws one finished picture, at full detail. It fails only if `view` is invalid.
@@ -47,37 +54,52 @@ pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
 
     for sample in 0..view.samples {
         let lens = Lens::new(view.camera, view.size, View::sample_offset(sample));
-        let reflection = stage.mirror().map(|mirror| {
-            let lens = lens.mirrored(mirror);
-            let seen = look(&stage, &lens, shadows.as_mut());
-            let mut radiance = Canvas::filled(view.size, Vec3::ZERO);
-            let lighting = Lighting::new(&stage, &lens, shadows.as_ref(), None);
-            lighting.shade(&seen, &mut radiance, |texel, pixel, surface| {
-                *texel =
-                    surface.unwrap_or_else(|| sky::background(&view.environment, &lens, pixel));
-            });
-            radiance
+        let reflection = stage
+            .mirror()
+            .map(|mirror| look(&stage, &lens.mirrored(mirror), shadows.as_mut(), None).radiance);
+        let Look { radiance, opaque } = look(&stage, &lens, shadows.as_mut(), reflection.as_ref());
+        sums.tiles.par_iter_mut().zip(radiance.tiles).for_each(|(sums, radiance)| {
+            for (sum, radiance) in sums.iter_mut().zip(radiance) {
+                *sum += display::premultiplied(view, radiance);
+            }
         });
-
-        let seen = look(&stage, &lens, shadows.as_mut());
-        let lighting = Lighting::new(&stage, &lens, shadows.as_ref(), reflection.as_ref());
-        lighting.shade(&seen, &mut sums, |sum, pixel, surface| {
-            *sum += display::premultiplied(view, &lens, pixel, surface);
-        });
-        if sample == 0 {
-            labels::fill(&mut picture, &stage, &lens, &seen);
+        if sample == 0 && view.labels != Labels::NONE {
+            let solid = if stage.blends() { nearest(&stage, &lens, Layer::Solid) } else { opaque };
+            labels::fill(&mut picture, &stage, &lens, &solid);
         }
     }
     picture.color = sums.to_rows(|_, sum| display::encoded(sum, view.samples));
     Ok(picture)
 }
 
-/// Finds the nearest triangle in each pixel, and draws the shadows that fall on it.
-fn look(stage: &Stage, lens: &Lens, shadows: Option<&mut ShadowMaps>) -> Canvas<Fragment> {
-    let mut seen = Canvas::filled(lens.viewport.size, Fragment::NONE);
-    raster::draw(stage, &lens.viewport, &mut seen);
-    if let Some(shadows) = shadows {
-        shadows.draw_for(stage, lens, &seen);
+/// What one lens sees.
+struct Look {
+    /// Premultiplied by the share of the pixel that is covered, which is its alpha.
+    radiance: Canvas<Vec4>,
+    opaque: Canvas<Fragment>,
+}
+
+fn look(
+    stage: &Stage,
+    lens: &Lens,
+    mut shadows: Option<&mut ShadowMaps>,
+    reflection: Option<&Canvas<Vec4>>,
+) -> Look {
+    let (opaque, blended) = (nearest(stage, lens, Layer::Opaque), blend::far_to_near(stage, lens));
+    match &mut shadows {
+        Some(shadows) if blended.is_empty() => shadows.draw_for(stage, lens, &opaque),
+        // Blended surfaces are lit as they are found, so what they read is not known beforehand.
+        Some(shadows) => shadows.draw_whole(stage),
+        None => {}
     }
+    let lighting = Lighting::new(stage, lens, shadows.as_deref(), reflection);
+    let mut radiance = lighting.shade(&opaque);
+    blend::draw(&lighting, blended, &opaque, &mut radiance);
+    Look { radiance, opaque }
+}
+
+fn nearest(stage: &Stage, lens: &Lens, layer: Layer) -> Canvas<Fragment> {
+    let mut seen = Canvas::filled(lens.viewport.size, Fragment::NONE);
+    raster::draw(stage, &lens.viewport, layer, &mut seen);
     seen
 }

@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2};
 use super::{
     canvas::{Canvas, TILE},
     lens::Lens,
-    raster::{self, Fragment},
+    raster::{self, Fragment, Layer},
     stage::Stage,
     triangle::Triangle,
 };
@@ -27,7 +27,7 @@ impl Scene {
         let (stage, lens) = (Stage::new(self, view), Lens::new(view.camera, view.size, Vec2::ZERO));
         let tile = (pixel.y / TILE * view.size.x.div_ceil(TILE) + pixel.x / TILE) as usize;
         let mut seen = Canvas::sparse(view.size, Fragment::NONE, |index| index == tile);
-        raster::draw(&stage, &lens.viewport, &mut seen);
+        raster::draw(&stage, &lens.viewport, Layer::Solid, &mut seen);
         Ok(seen.get(pixel).id().map_or(nothing, |id| {
             let triangle = Triangle::new(&stage, &lens.viewport, id);
             let depth = lens.depth_of(triangle.at(pixel).position()) as f32;

@@ -6,42 +6,46 @@
 
 use std::ops::Range;
 
-use glam::{DVec4, UVec2};
+use glam::UVec2;
 use rayon::prelude::*;
 
 use super::{
     canvas::{Canvas, TILE, place_in_tile},
-    clip,
     lens::Viewport,
-    scan::{Corner, Outline},
+    project::{self, Draw, ElementId, Faces, Piece},
     stage::Stage,
+    surface,
     triangle::Triangle,
 };
-use crate::scene::AlphaMode;
+use crate::scene::{AlphaMode, Topology};
 
 /// The triangles that one task projects.
 const RUN_TRIANGLES: u32 = 2048;
 /// The runs in a batch: about 50 MB if every triangle shows.
 const BATCH_RUNS: usize = 256;
-/// Neighbouring triangles share vertices, so a run remembers up to this many.
-const REMEMBERED_VERTICES: usize = 512;
+/// From this alpha up, a blended surface is labelled and casts a shadow.
+const SOLID_ALPHA: f32 = 0.5;
 
-/// One triangle of one of the stage's instances.
+/// Which surfaces compete for each pixel.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct TriangleId {
-    pub instance: u32,
-    pub triangle: u32,
+pub(super) enum Layer {
+    /// Those that are not blended.
+    Opaque,
+    /// Those, and blended ones where they are solid enough.
+    Solid,
+    /// The solid triangles.
+    Casters,
 }
 
 /// What a pixel keeps of the nearest triangle.
 pub(super) trait Nearest: Copy + Send + Sync {
-    fn new(depth: f32, id: TriangleId) -> Self;
+    fn new(depth: f32, id: ElementId) -> Self;
     fn depth(self) -> f32;
 }
 
 /// A shadow map keeps the depth alone.
 impl Nearest for f32 {
-    fn new(depth: f32, _: TriangleId) -> Self {
+    fn new(depth: f32, _: ElementId) -> Self {
         depth
     }
 
@@ -54,19 +58,19 @@ impl Nearest for f32 {
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
     depth: f32,
-    id: TriangleId,
+    id: ElementId,
 }
 
 impl Fragment {
-    pub const NONE: Self = Self { depth: 0.0, id: TriangleId { instance: 0, triangle: 0 } };
+    pub const NONE: Self = Self { depth: 0.0, id: ElementId { instance: 0, element: 0 } };
 
-    pub fn id(self) -> Option<TriangleId> {
+    pub fn id(self) -> Option<ElementId> {
         (self.depth > 0.0).then_some(self.id)
     }
 }
 
 impl Nearest for Fragment {
-    fn new(depth: f32, id: TriangleId) -> Self {
+    fn new(depth: f32, id: ElementId) -> Self {
         Self { depth, id }
     }
 
@@ -75,19 +79,52 @@ impl Nearest for Fragment {
     }
 }
 
-/// A triangle, or a piece of a clipped one.
-struct Piece {
-    outline: Outline,
-    id: TriangleId,
-    alpha_cutoff: Option<f32>,
+/// Keeps the nearest surface of `layer` in each pixel of the tiles that `canvas` has.
+pub(super) fn draw<T: Nearest>(
+    stage: &Stage,
+    viewport: &Viewport,
+    layer: Layer,
+    canvas: &mut Canvas<T>,
+) {
+    let draws = stage.visible(viewport).into_iter().filter_map(|index| {
+        let instance = stage.instance(index);
+        let alpha_cutoff = match instance.material.alpha_mode {
+            AlphaMode::Opaque => None,
+            AlphaMode::Mask(cutoff) => Some(cutoff),
+            AlphaMode::Blend if layer == Layer::Opaque => return None,
+            AlphaMode::Blend => Some(SOLID_ALPHA),
+        };
+        let is_drawn = layer != Layer::Casters || instance.geometry.topology == Topology::Triangles;
+        is_drawn.then(|| Draw { instance: index, faces: Faces::of(&instance), alpha_cutoff })
+    });
+    sweep(stage, viewport, draws, canvas, |piece, top, tiles| {
+        let mut triangle = None;
+        let mut is_cut_away = |pixel, cutoff| {
+            let triangle = triangle.get_or_insert_with(|| Triangle::new(stage, viewport, piece.id));
+            surface::alpha(&triangle.at(pixel)) < cutoff
+        };
+        for_each_pixel(piece, top, tiles, |nearest, pixel, depth| {
+            let wins = depth >= nearest.depth();
+            if wins && !piece.alpha_cutoff.is_some_and(|cutoff| is_cut_away(pixel, cutoff)) {
+                *nearest = T::new(depth, piece.id);
+            }
+        });
+    });
 }
 
-/// Draws the stage into the tiles that `canvas` has.
-pub(super) fn draw<T: Nearest>(stage: &Stage, viewport: &Viewport, canvas: &mut Canvas<T>) {
-    let mut runs = stage.visible(viewport).into_iter().flat_map(|instance| {
-        let count = stage.instance(instance).geometry.triangle_count() as u32;
+/// Calls `paint` with each piece of `draws` and each row of tiles that it touches, with that row's
+/// first row of pixels. A row gets its pieces in order.
+pub(super) fn sweep<T: Copy + Send + Sync>(
+    stage: &Stage,
+    viewport: &Viewport,
+    draws: impl Iterator<Item = Draw>,
+    canvas: &mut Canvas<T>,
+    paint: impl Fn(&Piece, u32, &mut [Vec<T>]) + Sync,
+) {
+    let mut runs = draws.flat_map(|draw| {
+        let count = stage.instance(draw.instance).geometry.element_count() as u32;
         let starts = (0..count).step_by(RUN_TRIANGLES as usize);
-        starts.map(move |start| (instance, start..count.min(start + RUN_TRIANGLES)))
+        starts.map(move |start| (draw, start..count.min(start + RUN_TRIANGLES)))
     });
     let across = canvas.tiles_across();
     loop {
@@ -95,7 +132,7 @@ pub(super) fn draw<T: Nearest>(stage: &Stage, viewport: &Viewport, canvas: &mut 
         if batch.is_empty() {
             return;
         }
-        let project = |(instance, triangles)| project(stage, viewport, instance, triangles);
+        let project = |(draw, elements)| project::pieces(stage, viewport, draw, elements);
         let pieces: Vec<_> = batch.into_par_iter().map(project).collect();
 
         let mut bins = vec![Vec::new(); canvas.tiles.len() / across];
@@ -108,81 +145,21 @@ pub(super) fn draw<T: Nearest>(stage: &Stage, viewport: &Viewport, canvas: &mut 
         canvas.tiles.par_chunks_mut(across).zip(bins).enumerate().for_each(
             |(row, (tiles, bin))| {
                 for piece in bin {
-                    fill(stage, viewport, piece, row as u32 * TILE, tiles);
+                    paint(piece, row as u32 * TILE, tiles);
                 }
             },
         );
     }
 }
 
-/// A vertex in clip space, and in the picture if no plane cuts it away.
-#[derive(Clone, Copy, Default)]
-struct Projected {
-    clip: DVec4,
-    corner: Option<Corner>,
-}
-
-fn project(stage: &Stage, viewport: &Viewport, index: usize, triangles: Range<u32>) -> Vec<Piece> {
-    let instance = stage.instance(index);
-    let front_is_counter_clockwise = instance.is_mirrored() == viewport.mirror_plane.is_some();
-    let is_drawn = |is_counter_clockwise| {
-        instance.material.double_sided || is_counter_clockwise == front_is_counter_clockwise
-    };
-    let alpha_cutoff = match instance.material.alpha_mode {
-        AlphaMode::Opaque => None,
-        AlphaMode::Mask(cutoff) => Some(cutoff),
-        AlphaMode::Blend => Some(0.5),
-    };
-    let corner = |clip: DVec4| Corner::new(viewport.pixel_from_clip(clip), clip.z / clip.w);
-    let slots = REMEMBERED_VERTICES.min(instance.geometry.positions.len());
-    let mut remembered = vec![(usize::MAX, Projected::default()); slots];
-    let mut projected = |vertex: usize| {
-        let slot = &mut remembered[vertex % REMEMBERED_VERTICES];
-        if slot.0 != vertex {
-            let clip = viewport.clip(instance.world_position(vertex));
-            let is_kept = clip.is_finite() && clip::keeps(clip, viewport.mirror_plane);
-            *slot = (vertex, Projected { clip, corner: is_kept.then(|| corner(clip)) });
-        }
-        slot.1
-    };
-
-    let mut pieces = Vec::new();
-    for triangle in triangles {
-        let id = TriangleId { instance: index as u32, triangle };
-        let mut add = |corners| {
-            if let Some(outline) = Outline::new(corners, viewport.size, is_drawn) {
-                pieces.push(Piece { outline, id, alpha_cutoff });
-            }
-        };
-        let [a, b, c] = instance.vertices_of(triangle).map(&mut projected);
-        if let (Some(a), Some(b), Some(c)) = (a.corner, b.corner, c.corner) {
-            add([a, b, c]);
-            continue;
-        }
-        let polygon = clip::cut([a.clip, b.clip, c.clip], viewport.mirror_plane);
-        // Numbers that overflowed, or lost all their digits in the cut, cannot be snapped.
-        if polygon.iter().all(|&point| clip::is_near_band(point)) {
-            for last in 2..polygon.len() {
-                add([polygon[0], polygon[last - 1], polygon[last]].map(corner));
-            }
-        }
-    }
-    pieces
-}
-
-/// Draws what `piece` covers of the row of `tiles` that starts at pixel row `top`.
-fn fill<T: Nearest>(
-    stage: &Stage,
-    viewport: &Viewport,
+/// Calls `visit` with the value, the place and the depth of each pixel that `piece` covers between
+/// the near and far planes, in the row of `tiles` that starts at pixel row `top`.
+pub(super) fn for_each_pixel<T>(
     piece: &Piece,
     top: u32,
     tiles: &mut [Vec<T>],
+    mut visit: impl FnMut(&mut T, UVec2, f32),
 ) {
-    let mut triangle = None;
-    let mut is_cut_away = |pixel, cutoff| {
-        let triangle = triangle.get_or_insert_with(|| Triangle::new(stage, viewport, piece.id));
-        triangle.at(pixel).base_color(&stage.textures).w < cutoff
-    };
     for y in piece.outline.rows.start.max(top)..piece.outline.rows.end.min(top + TILE) {
         let (span, depth_at) = (piece.outline.span(y), piece.outline.depths(y));
         for column in span.start / TILE..span.end.div_ceil(TILE) {
@@ -192,10 +169,8 @@ fn fill<T: Nearest>(
             }
             for x in span.start.max(column * TILE)..span.end.min((column + 1) * TILE) {
                 let (pixel, depth) = (UVec2::new(x, y), depth_at(x));
-                let nearest = &mut tile[place_in_tile(pixel)];
-                let wins = depth > 0.0 && depth <= 1.0 && depth >= nearest.depth();
-                if wins && !piece.alpha_cutoff.is_some_and(|cutoff| is_cut_away(pixel, cutoff)) {
-                    *nearest = T::new(depth, piece.id);
+                if depth > 0.0 && depth <= 1.0 {
+                    visit(&mut tile[place_in_tile(pixel)], pixel, depth);
                 }
             }
         }

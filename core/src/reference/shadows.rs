@@ -7,7 +7,7 @@ use super::{
     canvas::Canvas,
     lens::{Lens, Viewport},
     lighting::Lamp,
-    raster::{self, Fragment},
+    raster::{self, Fragment, Layer},
     stage::Stage,
     surface::Surface,
     triangle::for_each_point,
@@ -56,7 +56,7 @@ impl ShadowMap {
         if missing.tiles.iter().all(Vec::is_empty) {
             return;
         }
-        raster::draw(stage, &self.viewport, &mut missing);
+        raster::draw(stage, &self.viewport, Layer::Casters, &mut missing);
         for (tile, drawn) in self.depths.tiles.iter_mut().zip(missing.tiles) {
             if tile.is_empty() {
                 *tile = drawn;
@@ -113,11 +113,15 @@ impl ShadowMaps {
         Some(Self { maps, toward_sun })
     }
 
+    pub fn draw_whole(&mut self, stage: &Stage) {
+        self.maps.iter_mut().for_each(|map| map.draw(stage, |_| true));
+    }
+
     /// Draws what the lighting of `seen` reads.
     pub fn draw_for(&mut self, stage: &Stage, lens: &Lens, seen: &Canvas<Fragment>) {
         if stage.view.samples > 1 {
             // Each sample would find a few more tiles, and send all the casters through again.
-            return self.maps.iter_mut().for_each(|map| map.draw(stage, |_| true));
+            return self.draw_whole(stage);
         }
         let read_by = |tile| {
             let mut read = Vec::new();

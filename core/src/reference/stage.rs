@@ -1,18 +1,24 @@
 //! The scene at one time: what is drawn, and where each vertex is.
 
-use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec3, Vec4};
 
-use super::{lens::Viewport, texture::Textures};
+use super::{
+    graph::{Evaluation, Given, Site},
+    lens::Viewport,
+    texture::Textures,
+};
 use crate::{
     cull::Frustum,
+    graph::Output,
     pose::{Placed, Pose},
-    scene::{Geometry, Material, Mirror, MorphTarget, NodeId, Scene},
+    scene::{AlphaMode, Geometry, Material, Mirror, MorphTarget, NodeId, Scene},
     view::{Culling, View},
 };
 
 /// A pose, with the matrices of every skin's joints.
 pub(super) struct Rig {
     pub pose: Pose,
+    time_s: f32,
     world_from_bind: Vec<Vec<DAffine3>>,
 }
 
@@ -20,7 +26,7 @@ impl Rig {
     pub fn at(scene: &Scene, time_s: f32) -> Self {
         let pose = Pose::at(scene, time_s);
         let joints = scene.skins.iter().map(|skin| pose.world_from_bind(skin).collect());
-        Self { world_from_bind: joints.collect(), pose }
+        Self { world_from_bind: joints.collect(), pose, time_s }
     }
 }
 
@@ -29,7 +35,7 @@ pub(super) struct Stage<'a> {
     pub scene: &'a Scene,
     pub view: &'a View,
     pub rig: Rig,
-    pub textures: Textures<'a>,
+    textures: Textures<'a>,
     placed: Placed,
 }
 
@@ -48,6 +54,11 @@ impl<'a> Stage<'a> {
         self.scene.mirror().filter(|mirror| is_shown && faces(mirror))
     }
 
+    /// Whether any material is blended.
+    pub fn blends(&self) -> bool {
+        self.scene.materials.iter().any(|material| material.alpha_mode == AlphaMode::Blend)
+    }
+
     /// The indices of the instances that `viewport` may show, in the order of drawing.
     pub fn visible(&self, viewport: &Viewport) -> Vec<usize> {
         let mut visible = if self.view.culling == Culling::Off {
@@ -63,6 +74,12 @@ impl<'a> Stage<'a> {
         visible
     }
 
+    /// The middle of an instance's world box.
+    pub fn centre_of(&self, index: usize) -> DVec3 {
+        let (node, primitive) = self.placed.instances[index];
+        self.rig.pose.primitive_bounds(self.scene, node, primitive).centre()
+    }
+
     pub fn instance(&self, index: usize) -> Instance<'_> {
         self.instance_in(&self.rig, index)
     }
@@ -75,6 +92,8 @@ impl<'a> Stage<'a> {
             node,
             geometry: &self.scene.geometries[primitive.geometry.index()].data,
             material: &self.scene.materials[primitive.material.index()],
+            textures: &self.textures,
+            time_s: rig.time_s,
             world_from_mesh: match skin {
                 Some(_) => &DAffine3::IDENTITY,
                 None => &rig.pose.world_from_node[node.index()],
@@ -91,6 +110,8 @@ pub(super) struct Instance<'a> {
     pub node: NodeId,
     pub geometry: &'a Geometry,
     pub material: &'a Material,
+    pub textures: &'a Textures<'a>,
+    pub time_s: f32,
     pub world_from_mesh: &'a DAffine3,
     morph_weights: &'a [f32],
     world_from_bind: Option<&'a [DAffine3]>,
@@ -103,14 +124,42 @@ impl Instance<'_> {
         first_joint.unwrap_or(self.world_from_mesh).matrix3.determinant() < 0.0
     }
 
-    pub fn vertices_of(&self, triangle: u32) -> [usize; 3] {
-        self.geometry.indices.as_chunks::<3>().0[triangle as usize].map(|index| index as usize)
+    /// -1 if it is mirrored, and 1 if not.
+    pub fn handedness(&self) -> f64 {
+        if self.is_mirrored() { -1.0 } else { 1.0 }
     }
 
+    /// The corners of a triangle. A line or a point repeats its last.
+    pub fn vertices_of(&self, element: u32) -> [usize; 3] {
+        let count = self.geometry.topology.corners();
+        let indices = &self.geometry.indices[element as usize * count..];
+        [0, 1, 2].map(|corner: usize| indices[corner.min(count - 1)] as usize)
+    }
+
+    /// Where a vertex is drawn: morphed, skinned or placed, and then moved by the material's graph.
     pub fn world_position(&self, vertex: usize) -> DVec3 {
         let morphed =
             self.morphed(self.geometry.positions[vertex], vertex, |target| &target.positions);
-        self.skin_matrix(vertex).as_ref().unwrap_or(self.world_from_mesh).transform_point3(morphed)
+        let skin = self.skin_matrix(vertex);
+        let posed = skin.as_ref().unwrap_or(self.world_from_mesh).transform_point3(morphed);
+        let moves = |output| output == Output::VertexOffset;
+        let graph =
+            Evaluation::of(self.material, self.textures, moves, || self.given(vertex, posed));
+        let offset = graph.and_then(|mut graph| graph.output(Output::VertexOffset));
+        offset.map_or(posed, |offset| posed + offset.truncate().as_dvec3())
+    }
+
+    /// What a graph reads at a vertex. It has no tangent there.
+    fn given(&self, vertex: usize, posed: DVec3) -> Given {
+        let Geometry { positions, uvs, colors, .. } = self.geometry;
+        let site = Site {
+            uvs: uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or_default()),
+            color: colors.get(vertex).copied().unwrap_or(Vec4::ONE),
+            positions: [positions[vertex], posed.as_vec3()],
+        };
+        let normal = cofactors(&self.world_from_mesh.matrix3) * self.normal_and_tangent(vertex)[0];
+        let normal = (self.handedness() * normal).normalize_or_zero().as_vec3();
+        Given { sites: [site; 3], axes: Mat3 { z_axis: normal, ..Mat3::ZERO }, time_s: self.time_s }
     }
 
     /// The normal and the tangent in mesh space. One that the geometry lacks is zero.

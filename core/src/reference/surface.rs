@@ -1,9 +1,16 @@
 //! Works out the normals and the material's values at a point.
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DMat3, DVec3, Mat3, Vec3, Vec4};
 
-use super::{stage::cofactors, texture::Textures, triangle::Point};
-use crate::scene::{Encoding, Material};
+use super::{
+    graph::{Evaluation, Given, Site, mapped_normal},
+    stage::{Instance, cofactors},
+    triangle::Point,
+};
+use crate::{
+    graph::Output,
+    scene::{Encoding, Topology},
+};
 
 /// Below this, a highlight is too narrow for a pixel or for single precision.
 const MIN_ROUGHNESS: f32 = 0.045;
@@ -11,10 +18,12 @@ const MIN_ROUGHNESS: f32 = 0.045;
 /// All that lighting needs to know of a point.
 pub(super) struct Surface {
     pub position: DVec3,
+    /// Zero on a line or a point that has none.
     pub vertex_normal: Vec3,
     /// With the normal map.
     pub normal: Vec3,
     pub base_color: Vec3,
+    pub alpha: f32,
     pub metallic: f32,
     pub roughness: f32,
     pub occlusion: f32,
@@ -24,53 +33,101 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub fn at(point: &Point, textures: &Textures) -> Self {
+    pub fn at(point: &Point) -> Self {
+        let mut surface = Self::without_graph(point);
+        if let Some(graph) = evaluation(point, |output| output != Output::VertexOffset) {
+            surface.replace_from(graph);
+        }
+        surface.roughness = surface.roughness.clamp(MIN_ROUGHNESS, 1.0);
+        surface
+    }
+
+    fn without_graph(point: &Point) -> Self {
         let material = point.triangle.instance.material;
-        let linear =
-            |texture: &Option<_>| point.sample(textures, texture.as_ref(), Encoding::Linear);
+        let linear = |texture: &Option<_>| point.sample(texture.as_ref(), Encoding::Linear);
         let metallic_roughness = linear(&material.metallic_roughness_texture);
         let occlusion = linear(&material.occlusion_texture).x;
-        let emission = point.sample(textures, material.emissive_texture.as_ref(), Encoding::Srgb);
-        let [vertex_normal, normal] = normals(point, textures);
+        let emission = point.sample(material.emissive_texture.as_ref(), Encoding::Srgb);
+        let (axes, base_color) = (axes(point), point.base_color());
+        let normal = material.normal_texture.map_or(axes.z_axis, |_| {
+            mapped_normal(axes, linear(&material.normal_texture).truncate(), material.normal_scale)
+        });
         Self {
             position: point.position(),
-            vertex_normal,
+            vertex_normal: axes.z_axis,
             normal,
-            base_color: point.base_color(textures).truncate(),
+            base_color: base_color.truncate(),
+            alpha: if base_color.w > 0.0 { base_color.w.min(1.0) } else { 0.0 },
             metallic: (material.metallic * metallic_roughness.z).clamp(0.0, 1.0),
-            roughness: (material.roughness * metallic_roughness.y).clamp(MIN_ROUGHNESS, 1.0),
+            roughness: material.roughness * metallic_roughness.y,
             occlusion: 1.0 + material.occlusion_strength * (occlusion - 1.0),
             emission: material.emissive * emission.truncate(),
             unlit: material.unlit,
             planar_reflection: material.planar_reflection,
         }
     }
+
+    fn replace_from(&mut self, mut graph: Evaluation) {
+        for (output, own) in [
+            (Output::Alpha, &mut self.alpha),
+            (Output::Metallic, &mut self.metallic),
+            (Output::Roughness, &mut self.roughness),
+            (Output::Occlusion, &mut self.occlusion),
+        ] {
+            *own = graph.share(output).map_or(*own, |share| share.x);
+        }
+        self.base_color = graph.share(Output::BaseColor).map_or(self.base_color, Vec4::truncate);
+        if let Some(normal) = graph.output(Output::Normal) {
+            self.normal = normal.truncate().normalize_or(self.vertex_normal);
+        }
+        if let Some(emission) = graph.output(Output::Emissive) {
+            self.emission = emission.truncate().map(|value| value.max(0.0));
+        }
+    }
 }
 
-/// The vertex normal and the mapped normal, on the side that is seen.
-pub(super) fn normals(point: &Point, textures: &Textures) -> [Vec3; 2] {
+/// Alpha alone, which is all that a mask needs.
+pub(super) fn alpha(point: &Point) -> f32 {
+    let graph = evaluation(point, |output| output == Output::Alpha);
+    let replaced = graph.and_then(|mut graph| graph.share(Output::Alpha));
+    replaced.unwrap_or_else(|| point.base_color()).w
+}
+
+fn evaluation<'a>(point: &Point<'a>, wanted: impl Fn(Output) -> bool) -> Option<Evaluation<'a>> {
+    let Instance { material, geometry, textures, time_s, .. } = point.triangle.instance;
+    let site = |point: Point| Site {
+        uvs: geometry.uvs.each_ref().map(|set| point.attribute(set).unwrap_or_default()),
+        color: point.attribute(&geometry.colors).unwrap_or(Vec4::ONE),
+        positions: [
+            point.attribute(&geometry.positions).unwrap_or_default(),
+            point.position().as_vec3(),
+        ],
+    };
+    let given = || Given { sites: point.with_neighbours().map(site), axes: axes(point), time_s };
+    Evaluation::of(material, textures, wanted, given)
+}
+
+/// The tangent, the bitangent and the vertex normal, on the side that is seen. Without a tangent
+/// the first two are zero.
+fn axes(point: &Point) -> Mat3 {
     let (triangle, instance) = (point.triangle, point.triangle.instance);
     let world_from_mesh = instance.world_from_mesh.matrix3;
-    let handedness = if instance.is_mirrored() { -1.0 } else { 1.0 };
+    let handedness = instance.handedness();
     let [a, b, c] = triangle.vertices.map(|vertex| instance.normal_and_tangent(vertex));
     let [normal, tangent] = [0, 1].map(|at| DMat3::from_cols(a[at], b[at], c[at]) * point.weights);
 
     let flat = || {
         let DMat3 { x_axis: a, y_axis: b, z_axis: c } = triangle.corners;
-        (b - a).cross(c - a).normalize_or(DVec3::Z)
+        let is_triangle = instance.geometry.topology == Topology::Triangles;
+        is_triangle.then(|| (b - a).cross(c - a).normalize_or(DVec3::Z))
     };
-    let normal =
-        handedness * (cofactors(&world_from_mesh) * normal).try_normalize().unwrap_or_else(flat);
-
-    let Material { normal_texture, normal_scale, .. } = instance.material;
-    let mapped = normal_texture.as_ref().and_then(|texture| {
-        let tangent = (world_from_mesh * tangent).reject_from_normalized(normal).try_normalize()?;
-        let sign = if point.attribute(&instance.geometry.tangents)?.w < 0.0 { -1.0 } else { 1.0 };
-        let bitangent = normal.cross(tangent) * sign * handedness;
-        let texel = point.sample(textures, Some(texture), Encoding::Linear).truncate();
-        let local = (2.0 * texel - 1.0) * Vec3::new(*normal_scale, *normal_scale, 1.0);
-        (DMat3::from_cols(tangent, bitangent, normal) * local.as_dvec3()).try_normalize()
-    });
+    let Some(normal) = (cofactors(&world_from_mesh) * normal).try_normalize().or_else(flat) else {
+        return Mat3::ZERO;
+    };
+    let normal = handedness * normal;
+    let tangent = (world_from_mesh * tangent).reject_from_normalized(normal).normalize_or_zero();
+    let is_flipped = point.attribute(&instance.geometry.tangents).is_some_and(|it| it.w < 0.0);
+    let bitangent = normal.cross(tangent) * if is_flipped { -handedness } else { handedness };
     let side = if triangle.shows_back { -1.0 } else { 1.0 };
-    [normal, mapped.unwrap_or(normal)].map(|outward| side * outward.as_vec3())
+    DMat3::from_cols(tangent, bitangent, normal).as_mat3() * side
 }

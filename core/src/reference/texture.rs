@@ -21,6 +21,10 @@ impl<'a> Textures<'a> {
         Self { scene, smaller_levels: vec![Default::default(); scene.images.len()] }
     }
 
+    pub fn image(&self, texture: &Texture) -> &Image {
+        &self.scene.images[texture.image.index()]
+    }
+
     /// Linear RGBA at `uv`, which changes by `derivatives` to the next pixel each way.
     pub fn sample(
         &self,
@@ -29,7 +33,7 @@ impl<'a> Textures<'a> {
         uv: Vec2,
         derivatives: [Vec2; 2],
     ) -> Vec4 {
-        let (image, sampler) = (&*self.scene.images[texture.image.index()], texture.sampler);
+        let (image, sampler) = (self.image(texture), texture.sampler);
         let read = |level: f32, filter| {
             let level = (level as usize).checked_sub(1).map_or(image, |smaller| {
                 let levels = &self.smaller_levels[texture.image.index()][encoding as usize];
@@ -76,7 +80,7 @@ pub(super) fn filtered(
     across(row(first.y)).lerp(across(row(first.y + 1)), share.y)
 }
 
-fn wrapped(texel: i64, count: u32, wrap: Wrap) -> usize {
+pub(super) fn wrapped(texel: i64, count: u32, wrap: Wrap) -> usize {
     let count = i64::from(count);
     let inside = match wrap {
         _ if (0..count).contains(&texel) => texel,

@@ -1,7 +1,8 @@
 //! Interpolates a triangle's attributes at a pixel.
 //!
 //! The weights come from the corners' homogeneous coordinates (Olano and Greer), so they are correct
-//! in perspective and need no clipping.
+//! in perspective and need no clipping. A line or a point is a triangle whose spare corners have no
+//! weight.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -10,15 +11,15 @@ use glam::{DMat3, DVec2, DVec3, UVec2, Vec3, Vec4, Vec4Swizzles};
 use super::{
     canvas::Canvas,
     lens::Viewport,
-    raster::{Fragment, TriangleId},
+    project::ElementId,
+    raster::Fragment,
     stage::{Instance, Stage, cofactors},
-    texture::Textures,
 };
-use crate::scene::{Encoding, Texture};
+use crate::scene::{Encoding, Texture, Topology};
 
 /// A posed triangle, as one viewport sees it.
 pub(super) struct Triangle<'a> {
-    pub id: TriangleId,
+    pub id: ElementId,
     pub instance: Instance<'a>,
     pub vertices: [usize; 3],
     /// The corners in the world, as columns.
@@ -30,22 +31,28 @@ pub(super) struct Triangle<'a> {
 }
 
 impl<'a> Triangle<'a> {
-    pub fn new(stage: &'a Stage, viewport: &'a Viewport, id: TriangleId) -> Self {
+    pub fn new(stage: &'a Stage, viewport: &'a Viewport, id: ElementId) -> Self {
         let instance = stage.instance(id.instance as usize);
-        let vertices = instance.vertices_of(id.triangle);
+        let vertices = instance.vertices_of(id.element);
         let [a, b, c] = vertices.map(|vertex| instance.world_position(vertex));
         let clip = |corner| viewport.clip(corner).xyw();
         let homogeneous = DMat3::from_cols(clip(a), clip(b), clip(c));
         let is_turned = instance.is_mirrored() != viewport.mirror_plane.is_some();
+        let topology = instance.geometry.topology;
         Self {
             id,
             instance,
             vertices,
             corners: DMat3::from_cols(a, b, c),
-            shows_back: instance.material.double_sided
+            shows_back: topology == Topology::Triangles
+                && instance.material.double_sided
                 && (homogeneous.determinant() < 0.0) != is_turned,
             viewport,
-            weights_from_ndc: cofactors(&homogeneous).transpose(),
+            weights_from_ndc: match topology {
+                Topology::Triangles => cofactors(&homogeneous).transpose(),
+                Topology::Lines => weights_along_line(homogeneous, viewport.size.as_dvec2()),
+                Topology::Points => DMat3::from_cols(DVec3::ZERO, DVec3::ZERO, DVec3::X),
+            },
         }
     }
 
@@ -68,6 +75,16 @@ impl<'a> Triangle<'a> {
     }
 }
 
+/// Makes the third corner a point at infinity, square to the line in the picture, and drops its
+/// weight: nothing then changes across the line.
+fn weights_along_line(homogeneous: DMat3, size: DVec2) -> DMat3 {
+    let DMat3 { x_axis: start, y_axis: end, .. } = homogeneous;
+    let run = (end.truncate() * start.z - start.truncate() * end.z) * size;
+    let across = (run.perp() / size).extend(0.0);
+    let with_third = cofactors(&DMat3::from_cols(start, end, across));
+    DMat3 { z_axis: DVec3::ZERO, ..with_third }.transpose()
+}
+
 /// Calls `visit` with the point that each pixel of a tile shows, if it shows one.
 pub(super) fn for_each_point(
     stage: &Stage,
@@ -86,6 +103,7 @@ pub(super) fn for_each_point(
 }
 
 /// The place on a triangle that a pixel shows.
+#[derive(Clone, Copy)]
 pub(super) struct Point<'a> {
     pub triangle: &'a Triangle<'a>,
     /// Of the three corners.
@@ -99,6 +117,17 @@ impl Point<'_> {
         self.triangle.corners * self.weights
     }
 
+    /// This point, and those of the triangle's plane at the next pixel right and down.
+    pub fn with_neighbours(&self) -> [Self; 3] {
+        let [right, down] = self.weight_changes;
+        let moved = |change: Vec3| {
+            // The first corner takes up the rounding, which would shift a point far from the origin.
+            let DVec3 { y, z, .. } = self.weights + change.as_dvec3();
+            Self { weights: DVec3::new(1.0 - y - z, y, z), ..*self }
+        };
+        [*self, moved(right), moved(down)]
+    }
+
     /// A vertex attribute here, or `None` if the geometry lacks it.
     pub fn attribute<T: Blend>(&self, values: &[T]) -> Option<T> {
         let values = self.at_corners(values)?;
@@ -106,24 +135,20 @@ impl Point<'_> {
     }
 
     /// Linear RGBA, with the texture and the vertex colour.
-    pub fn base_color(&self, textures: &Textures) -> Vec4 {
+    pub fn base_color(&self) -> Vec4 {
         let Instance { material, geometry, .. } = self.triangle.instance;
-        let texel = self.sample(textures, material.base_color_texture.as_ref(), Encoding::Srgb);
+        let texel = self.sample(material.base_color_texture.as_ref(), Encoding::Srgb);
         material.base_color * texel * self.attribute(&geometry.colors).unwrap_or(Vec4::ONE)
     }
 
     /// The texture's value here, or white if there is none.
-    pub fn sample(
-        &self,
-        textures: &Textures,
-        texture: Option<&Texture>,
-        encoding: Encoding,
-    ) -> Vec4 {
+    pub fn sample(&self, texture: Option<&Texture>, encoding: Encoding) -> Vec4 {
         let Some(texture) = texture else { return Vec4::ONE };
         let uvs = self.at_corners(&self.triangle.instance.geometry.uvs[texture.uv_set]);
         let uvs = uvs.unwrap_or_default();
         let uv = texture.transform.transform_point2(uvs[0] + rise(uvs, self.weights.as_vec3()));
         let derivative = |change| texture.transform.transform_vector2(rise(uvs, change));
+        let textures = self.triangle.instance.textures;
         textures.sample(texture, encoding, uv, self.weight_changes.map(derivative))
     }
 

@@ -4,7 +4,8 @@ use super::*;
 use crate::{
     reference::{
         lens::{Lens, Viewport},
-        look,
+        nearest,
+        raster::Layer,
         stage::Stage,
         triangle::Triangle,
     },
@@ -43,7 +44,7 @@ fn pixels_unproject_onto_the_floor_through_off_centre_intrinsics() {
     let lens = Lens { viewport: Viewport { clip_from_world, ..centred.viewport }, ..centred };
 
     let stage = Stage::new(&scene, &view);
-    look(&stage, &lens, None).to_rows(|pixel, fragment| {
+    nearest(&stage, &lens, Layer::Opaque).to_rows(|pixel, fragment| {
         let slope = (pixel.as_dvec2() + 0.5 - centre_px) / focal_px;
         assert_eq!(fragment.id().is_some(), slope.y > 0.0, "{pixel}");
         if let Some(id) = fragment.id() {

@@ -1,11 +1,15 @@
 //! The reference against values worked out by hand.
 
+mod blending;
 mod coverage;
 mod display;
+mod graphs;
 mod labels;
 mod light;
+mod offsets;
 mod repeatable;
 mod shadows;
+mod strokes;
 mod surfaces;
 
 use glam::{DVec3, UVec2, Vec2, Vec3};

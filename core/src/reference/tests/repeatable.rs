@@ -8,7 +8,7 @@ use crate::{
     view::Culling,
 };
 
-/// Balls, one of them skinned, on a mirror under a sun and a lamp, with some out of sight.
+/// Balls, one skinned and some of glass, on a mirror under a sun and a lamp, with some out of sight.
 fn yard(origin: DVec3, size: [u32; 2]) -> (Scene, View) {
     let mut scene = Scene::new();
     let floor = Material { planar_reflection: true, ..Material::plain(Vec3::splat(0.5), 0.3, 0.2) };
@@ -17,6 +17,8 @@ fn yard(origin: DVec3, size: [u32; 2]) -> (Scene, View) {
     for at in 0..25 {
         let place = DVec3::new(f64::from(at % 5) - 2.0, 0.25, f64::from(at / 5) - 2.0) * 3.0;
         let material = Material::plain(Vec3::new(0.8, 0.4, 0.2), (at % 2) as f32, at as f32 / 25.0);
+        let glass = Material { double_sided: true, ..blending::glass(Vec3::Y, 0.3) };
+        let material = if at % 6 == 5 { glass } else { material };
         put(&mut scene, shapes::sphere(0.75, 12), material, origin + place);
     }
 
