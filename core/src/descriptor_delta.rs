@@ -149,7 +149,7 @@ mod tests {
         array.list(needed.iter().copied());
         assert!(array.advance());
         let Delta { entered, left } = array.newest().clone();
-        [entered, left, array.replay().collect()]
+        [entered, left, array.replay().collect::<Vec<_>>()]
             .map(|tenants| tenants.iter().map(|tenant| tenant.resource).collect())
     }
 

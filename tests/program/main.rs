@@ -8,4 +8,5 @@ mod folder;
 mod labels;
 mod library;
 mod pictures;
+mod pipelines;
 mod tools;

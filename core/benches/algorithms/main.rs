@@ -3,9 +3,11 @@
 mod inputs;
 
 use claykiln_core::{
+    batch::{Batches, Item, Merging},
     collision::{Query, Shape},
     cull::{Bvh, Frustum},
     demo::{self, shapes},
+    descriptor_delta::DescriptorDelta,
     environment::Environment,
     glam::{DMat4, DVec2, DVec3},
     import, reference, renderer,
@@ -36,6 +38,29 @@ fn culling(criterion: &mut Criterion) {
             timer.iter(|| boxes.iter().filter(|bounds| frustum.may_see(bounds)).count());
         });
     }
+}
+
+/// As in `street`: about 2,000 of 4,096 textures are in view, and a few change in each frame.
+fn descriptors(criterion: &mut Criterion) {
+    let (mut array, mut first) = (DescriptorDelta::new(4096, 4096), 0);
+    criterion.bench_function("descriptor delta", |timer| {
+        timer.iter(|| {
+            first += 4;
+            array.list((first..first + 2000).map(|index: u32| index.wrapping_mul(1237) % 4096));
+            (array.advance(), array.replay().count())
+        });
+    });
+}
+
+fn batching(criterion: &mut Criterion) {
+    let item = |instance: u32| {
+        let first_index = instance * 1237 % 1000 * 300;
+        Item { pipeline: instance * 7 % 16, first_index, index_count: 300, instance }
+    };
+    let items: Vec<_> = (0..20_000).map(item).collect();
+    criterion.bench_function("batch 20,000 primitives", |timer| {
+        timer.iter(|| Batches::in_any_order(items.clone(), Merging::MultiDraw));
+    });
 }
 
 fn posing(criterion: &mut Criterion) {
@@ -109,7 +134,17 @@ fn clustering(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    for benchmarks in [culling, posing, collision, drawing, filtering, importing, clustering] {
+    for benchmarks in [
+        culling,
+        descriptors,
+        batching,
+        posing,
+        collision,
+        drawing,
+        filtering,
+        importing,
+        clustering,
+    ] {
         benchmarks(&mut criterion);
     }
     criterion.final_summary();

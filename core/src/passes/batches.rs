@@ -204,7 +204,7 @@ impl Listing<'_> {
 
     fn actors_and_counts(&self, drawn: &[Vec<Drawn>]) -> (Vec<u32>, ForwardCounts) {
         let data = |it: &Drawn| &self.scene.geometries[it.member.primitive.geometry.index()].data;
-        let mut actors = Vec::new();
+        let mut actors: Vec<&Drawn> = Vec::new();
         if self.resident.instances.actor_count > 0 {
             actors.extend(drawn.iter().flatten().filter(|it| it.member.deforms(self.scene)));
             actors.sort_unstable_by_key(|it| it.member.instance);

@@ -1,5 +1,7 @@
 //! Tests of the plans alone, on a backend that carries nothing out.
 
+mod forward;
+
 use std::{collections::VecDeque, fmt::Write, sync::Arc};
 
 use glam::{DVec3, Quat, Vec3, Vec4};
@@ -9,7 +11,8 @@ use crate::{
     backend::{DeviceError, DeviceKind, FrameResults, Limits},
     demo::shapes,
     environment::Environment,
-    plan::{Access, Bound, FramePlan, Readback, Work},
+    pipeline_sort::{BuildOptions, BuildReport},
+    plan::{Access, Bound, FramePlan, PipelineDescription, PipelineId, Readback, Work},
     scene::*,
     view::{Camera, Labels, Projection, Shadows},
 };
@@ -19,6 +22,8 @@ struct Recorder {
     info: DeviceInfo,
     plans: Vec<FramePlan>,
     finished: VecDeque<FrameResults>,
+    /// What the next results say has been built in the background.
+    built: Vec<PipelineId>,
 }
 
 impl Backend for Recorder {
@@ -28,10 +33,10 @@ impl Backend for Recorder {
 
     fn build_ahead(
         &mut self,
-        _: &[crate::plan::PipelineDescription],
-        _: &crate::pipeline_sort::BuildOptions,
+        _: &[PipelineDescription],
+        _: &BuildOptions,
         _: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<crate::pipeline_sort::BuildReport, DeviceError> {
+    ) -> Result<BuildReport, DeviceError> {
         Ok(Default::default())
     }
 
@@ -44,6 +49,7 @@ impl Backend for Recorder {
         self.finished.push_back(FrameResults {
             number: plan.number,
             readbacks,
+            pipelines_ready: std::mem::take(&mut self.built),
             ..Default::default()
         });
         self.plans.push(plan.clone());
@@ -63,13 +69,14 @@ const FAST: Limits =
     Limits { table_slots: [1024; 4], multi_draw: true, wide_atomics: true, ..Limits::WEBGPU };
 
 fn renderer(limits: Limits) -> GpuRenderer<Recorder> {
+    renderer_with(limits, Choices::default())
+}
+
+fn renderer_with(limits: Limits, choices: Choices) -> GpuRenderer<Recorder> {
     let info =
         DeviceInfo::new("test", "NVIDIA H100".into(), String::new(), DeviceKind::Discrete, limits);
-    GpuRenderer::new(
-        Recorder { info, plans: Vec::new(), finished: VecDeque::new() },
-        Choices::default(),
-    )
-    .unwrap()
+    let (plans, finished, built) = Default::default();
+    GpuRenderer::new(Recorder { info, plans, finished, built }, choices).unwrap()
 }
 
 /// The plan of one more frame.
@@ -133,7 +140,8 @@ fn outline(plan: &FramePlan) -> String {
         let (size, bindings) = match pass.work {
             Work::Compute { groups, bindings, .. } => (format!("{groups} groups"), bindings),
             Work::Render { draws, .. } => {
-                (format!("{} draws", draws.len), draws.of(&plan.draws)[0].bindings)
+                let last = draws.of(&plan.draws).last().map(|draw| draw.bindings);
+                (format!("{} draws", draws.len), last.unwrap_or_default())
             }
             Work::Clear { .. } | Work::Copy { .. } => ("transfer".into(), Default::default()),
         };

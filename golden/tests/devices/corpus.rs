@@ -83,20 +83,26 @@ fn animated_models_match_the_reference_at_several_times() {
     table.assert_all_passed();
 }
 
-#[test]
-fn benchmark_scenes_match_the_reference_in_at_most_seven_draws() {
-    let Some(folder) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
-    let mut table = Table::new("benchmark scenes");
-    for path in models_in(folder.as_ref()) {
+/// Each with the picture that `benches/run.py` times.
+pub fn benchmark_scenes(folder: &Path) -> impl Iterator<Item = (String, Scene, View)> + use<> {
+    models_in(folder).map(|path| {
         let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
         let (first, _) = scene.clips().next().unwrap();
         scene.play_all(Track::looping(first)).unwrap();
-        // The picture that `benches/run.py` times.
         let mut view = view_of(&scene, 1.0);
         view.environment = Environment::uniform(Vec3::splat(0.135));
         (view.background, view.shadows) =
             (Background::Color([0xa0, 0xc4, 0xed]), Shadows::Within(200.0));
-        check_every_device(&mut table, SAME, &name_of(&path), &scene, &view);
+        (name_of(&path), scene, view)
+    })
+}
+
+#[test]
+fn benchmark_scenes_match_the_reference_in_at_most_seven_draws() {
+    let Some(folder) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
+    let mut table = Table::new("benchmark scenes");
+    for (name, scene, view) in benchmark_scenes(folder.as_ref()) {
+        check_every_device(&mut table, SAME, &name, &scene, &view);
         for device in Device::ALL {
             device.with(|renderer| crate::costs::assert_seven_draws(renderer, &scene, &view));
         }

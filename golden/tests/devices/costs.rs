@@ -92,15 +92,19 @@ fn no_pipeline_is_created_after_loading() {
         // A new one: a shared renderer has built its pipelines for earlier tests.
         let mut renderer = device.open();
         let (mut scene, mut view) = (scenes::find("motion_vectors").unwrap().build)();
+        crate::forward::add_ball(&mut scene, crate::forward::glass());
         renderer.load(&scene, &view, &mut |_| {}).unwrap();
         block_on(renderer.finish()).unwrap();
         let loaded = renderer.totals().pipelines_created;
-        assert!(loaded > 0);
         for (step, change) in changes.iter().enumerate() {
             change(&mut scene, &mut view);
             renderer.submit(&scene, &view).unwrap();
             renderer.draw(&scene, &view);
             assert_eq!(renderer.totals().pipelines_created, loaded, "{device:?}, step {step}");
+            assert_eq!(renderer.stats().pipelines_pending, 0);
         }
+        crate::forward::add_ball(&mut scene, crate::forward::speckled());
+        renderer.draw(&scene, &view);
+        assert!(renderer.totals().pipelines_created > loaded, "a graph that was not loaded counts");
     }
 }

@@ -66,7 +66,7 @@ fn moving_things() -> (Scene, View) {
     (scenes::find("motion_vectors").unwrap().build)()
 }
 
-fn each_edit_shows_in_the_next_picture(renderer: &mut Renderer) {
+pub fn each_edit_shows_in_the_next_picture(renderer: &mut Renderer) {
     let (mut scene, view) = moving_things();
     for (name, edit) in EDITS {
         let before = renderer.draw(&scene, &view);

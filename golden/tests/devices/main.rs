@@ -20,9 +20,11 @@ macro_rules! on_every_device {
 mod corpus;
 mod costs;
 mod culling;
+mod descriptors;
 mod detail;
 mod device;
 mod edits;
+mod forward;
 mod instances;
 mod motion;
 mod pictures;

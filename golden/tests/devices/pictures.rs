@@ -20,7 +20,7 @@ use crate::device::{Draw, Either, Renderer, check_every_device};
 
 on_every_device!(golden_scenes, srgb_is_decoded_within_a_fifth_of_a_level);
 
-fn golden_scenes(renderer: &mut Renderer) {
+pub fn golden_scenes(renderer: &mut Renderer) {
     let mut table = Table::new(renderer.label());
     for golden in scenes::all() {
         let (scene, view) = (golden.build)();
