@@ -160,7 +160,7 @@ mod tests {
         assert_eq!(frame(array, &[2, 7]), [vec![7], vec![4], vec![4, 2, 7]]);
         assert_eq!(frame(array, &[7, 2]), [vec![], vec![], vec![4, 2, 7]]);
         assert_eq!(frame(array, &[7, 2, 4]), [vec![], vec![], vec![7]]);
-        assert_eq!(frame(array, &[7, 2, 4]), [vec![], vec![], vec![]]);
+        assert_eq!(frame(array, &[7, 2, 4]), [[0; 0]; 3]);
     }
 
     #[test]
