@@ -14,13 +14,13 @@ use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
 const BLACK_AND_WHITE: [[u8; 4]; 2] = [[10, 10, 10, 255], [245, 245, 245, 255]];
 
 /// The middle of a cell in a wall of unit squares, counted from the top left.
-fn cell(index: usize, [columns, rows]: [usize; 2]) -> [f64; 3] {
+pub(super) fn cell(index: usize, [columns, rows]: [usize; 2]) -> [f64; 3] {
     let centred = |index: usize, count: usize| 1.1 * (index as f64 - (count - 1) as f64 / 2.0);
     [centred(index % columns, columns), -centred(index / columns, rows), 0.0]
 }
 
 /// Slightly askew, so that no texel's edge runs along a row of pixel centres.
-fn facing_the_wall(stage: Stage, distance: f64) -> (Scene, View) {
+pub(super) fn facing_the_wall(stage: Stage, distance: f64) -> (Scene, View) {
     stage.seen_from([0.31, 0.17, distance], [0.0; 3])
 }
 
@@ -88,14 +88,19 @@ pub fn normal_map() -> (Scene, View) {
     bumps(Vec2::ONE)
 }
 
-/// [`normal_map`], with the map's red and green multiplied by `signs`.
-pub fn bumps(signs: Vec2) -> (Scene, View) {
-    let mut stage = Stage::sunlit();
-    let bumps = stage.texture([64, 64], |texel| {
+/// A normal map of three bumps each way, whose x and y are multiplied by `signs`.
+pub(super) fn bump_map(stage: &mut Stage, signs: Vec2) -> Texture {
+    stage.texture([64, 64], |texel| {
         let slope = (texel.as_vec2() * (3.0 * TAU / 64.0)).map(f32::sin) * Vec2::new(0.6, -0.6);
         let encoded = (slope * signs).extend(1.0).normalize() * 127.0 + 128.0;
         encoded.extend(255.0).to_array().map(|value| value as u8)
-    });
+    })
+}
+
+/// [`normal_map`], with the map's red and green multiplied by `signs`.
+pub fn bumps(signs: Vec2) -> (Scene, View) {
+    let mut stage = Stage::sunlit();
+    let bumps = bump_map(&mut stage, signs);
     let plane = shapes::quad([1.0, 1.0]);
     let mut without_tangents = plane.clone();
     without_tangents.tangents.clear();

@@ -1,5 +1,7 @@
 //! The golden scenes: small, generated, and each aimed at one feature.
 
+mod forward;
+mod graphs;
 mod lighting;
 mod materials;
 mod motion;
@@ -42,6 +44,8 @@ pub fn all() -> Vec<GoldenScene> {
             interpolations, skin, mirrored_skin, morphs, cross_fade, beyond_rest_bounds,
             motion_vectors,
         ],
+        forward: [blending, strokes],
+        graphs: [graphs, vertex_offset],
     }
 }
 
