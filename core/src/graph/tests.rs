@@ -133,23 +133,17 @@ fn the_stored_graph_of_version_1_uses_every_node_and_survives_a_round_trip() {
 }
 
 #[test]
-fn the_code_of_every_node_is_valid_wgsl() {
-    const SURROUNDINGS: &str = "
-        struct Site { uvs: vec4f, color: vec4f, object: vec3f, world: vec3f }
-        struct Given { here: Site, right: Site, down: Site, axes: mat3x3f, time_s: f32 }
-        struct Normals { mapped: vec3f }
-        struct Surface { normals: Normals, base_color: vec3f, emission: vec3f,
-            alpha: f32, metallic: f32, roughness: f32, occlusion: f32 }
-        fn parameter(given: Given, index: u32) -> vec4f { return vec4f(); }
-        fn plain_node(given: Given, index: u32, site: Site) -> vec4f { return vec4f(); }
-        fn flat_node(given: Given, index: u32, uv: vec2f, x: vec2f, y: vec2f) -> vec4f { return vec4f(); }
-        fn volume_node(given: Given, index: u32, uvw: vec3f) -> vec4f { return vec4f(); }
-        fn cube_node(given: Given, index: u32, toward: vec3f) -> vec4f { return vec4f(); }";
-    let graph = wgsl(&Graph::from_json(VERSION_1).unwrap());
-    let code = [SURROUNDINGS, include_str!("../shaders/graph_maths.wgsl"), &graph].join("\n");
-    let module = naga::front::wgsl::parse_str(&code).map_err(|error| error.emit_to_string(&code));
-    let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
-    validator.validate(&module.unwrap()).unwrap();
+fn the_code_of_every_node_compiles_in_every_pass_on_both_tiers() {
+    use crate::shaders::{Features, forward};
+    let graph = Some(Graph::from_json(VERSION_1).unwrap());
+    let alpha_mode = crate::scene::AlphaMode::Mask(0.5);
+    let material =
+        crate::scene::Material { graph, alpha_mode, double_sided: true, ..Default::default() };
+    for tier in [Features::empty(), Features::BINDLESS] {
+        for request in forward::requests(&material, false, tier).unwrap() {
+            request.pipeline.shader.parse().unwrap_or_else(|error| panic!("{error}"));
+        }
+    }
 }
 
 #[test]

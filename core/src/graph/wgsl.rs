@@ -25,17 +25,21 @@ impl Program {
             }
         }
         for (&output, step) in self.outputs.iter().filter(|&(&output, _)| wanted(output)) {
-            let field = match output {
-                Output::VertexOffset => "",
-                Output::Alpha => ".alpha",
-                Output::Normal => ".normals.mapped",
-                Output::BaseColor => ".base_color",
-                Output::Metallic => ".metallic",
-                Output::Roughness => ".roughness",
-                Output::Occlusion => ".occlusion",
-                Output::Emissive => ".emission",
+            let value = format!("here{step}.{}", &"xyz"[..output.width()]);
+            _ = match output {
+                Output::VertexOffset => writeln!(code, "    out = {value};"),
+                Output::Alpha => writeln!(code, "    out.alpha = saturate({value});"),
+                Output::Normal => {
+                    writeln!(code, "    out.normals.mapped = unit_or({value}, own.normals.vertex);")
+                }
+                Output::BaseColor => writeln!(code, "    out.base_color = saturate({value});"),
+                Output::Metallic => writeln!(code, "    out.metallic = saturate({value});"),
+                Output::Roughness => {
+                    writeln!(code, "    out.roughness = clamp({value}, MIN_ROUGHNESS, 1.0);")
+                }
+                Output::Occlusion => writeln!(code, "    out.occlusion = saturate({value});"),
+                Output::Emissive => writeln!(code, "    out.emission = max({value}, vec3f());"),
             };
-            _ = writeln!(code, "    out{field} = here{step}.{};", &"xyz"[..output.width()]);
         }
         code + "    return out;\n"
     }

@@ -10,18 +10,21 @@ import package::scene::{
     cell_offset, for_hardware, frame, has, instances, placed, projected, ring, shifted, stage, uv_in_set, vertex_color,
     vertices, word,
 };
-import package::vectors::unpacked_direction;
+import package::vectors::{cofactors, linear_part, unpacked_direction};
 
-// Where a vertex is drawn, in the frame space at `origin`.
-fn drawn_place(instance: Instance, vertex: Varyings, origin: vec3i, time_s: f32) -> vec3f {
-    var moved = vertex;
-    moved.in_frame = placed(shifted(instance.cell_from_mesh, cell_offset(instance.cell, origin)), vertex.in_mesh);
+// Places a vertex in the frame space at `origin`, and moves it by the graph's offset.
+fn in_place(instance: Instance, vertex: Varyings, origin: vec3i, time_s: f32) -> Varyings {
+    var out = vertex;
+    out.in_frame = placed(shifted(instance.cell_from_mesh, cell_offset(instance.cell, origin)), vertex.in_mesh);
     @if(GRAPH) {
-        let place = place_of(moved, origin);
-        let point = Point(instance, place, place, place, vertex.normal, vertex.tangent, false);
-        moved.in_frame += graph_offset(given_at(point, time_s));
+        let place = place_of(out, origin);
+        let offset = graph_offset(given_at(Point(instance, place, place, place, vertex.normal, vec4f(), false), time_s));
+        out.in_frame += offset;
+        // A flat normal is worked out in the mesh's space, and follows the offset too.
+        let turn = linear_part(instance.cell_from_mesh);
+        out.in_mesh += select(vec3f(), offset * cofactors(turn) / determinant(turn), abs(determinant(turn)) > 1e-36);
     }
-    return moved.in_frame;
+    return out;
 }
 
 // `poses` is bound to the earlier frame's.
@@ -33,9 +36,8 @@ fn earlier_clip(now: Varyings, vertex: u32) -> vec4f {
         let posed = deformed(was, vertex);
         then.in_mesh = posed.position;
         then.normal = posed.normal;
-        then.tangent = vec4f(posed.tangent, now.tangent.w);
     }
-    return projected(earlier.clip_from_frame, drawn_place(was, then, earlier.origin, earlier.time_s));
+    return projected(earlier.clip_from_frame, in_place(was, then, earlier.origin, earlier.time_s).in_frame);
 }
 
 // Its position is in the view's clip space, which counts pixels.
@@ -54,11 +56,11 @@ fn mesh_vertex(index: u32, vertex: u32) -> Varyings {
         let tangent = vertices[instance.first_vertex + geometry.vertices + vertex];
         out.tangent = vec4f(tangent.position, bitcast<f32>(tangent.normal));
     }
-    out.in_frame = drawn_place(instance, out, frame.origin, frame.time_s);
-    out.position = projected(frame.views[stage.view].clip_from_frame, out.in_frame);
     @if(LABELS) if earlier.is_known != 0u {
         out.then = earlier_clip(out, vertex);
     }
+    out = in_place(instance, out, frame.origin, frame.time_s);
+    out.position = projected(frame.views[stage.view].clip_from_frame, out.in_frame);
     return out;
 }
 

@@ -69,22 +69,12 @@ fn graph_surface(given: Given, own: Surface) -> Surface {
     let w = eased(quotient(v, volume_node(given, 0u, v.xyz)), power(v, cube_node(given, 0u, v.xyz)), within_a_turn(v));
     let noise = gradient_noise(w.xyz) + fractal_noise(w.xyz, 1u, w.x, w.y) + cell_noise(w.xyz);
     var out = own;
-    out.emission = mapped_normal(given.axes, leading(w, 3u).xyz, noise);
+    out.emission = unit_or(mapped_normal(given.axes, leading(w, 3u).xyz, noise), vec3f(MIN_ROUGHNESS));
     return out;
 }
 
 // The material's own surface, with whatever its graph replaces.
 fn authored_surface(point: Point) -> Surface {
-    var surface = surface_at(point);
-    @if(GRAPH) {
-        surface = graph_surface(given_at(point, frame.time_s), surface);
-        surface.normals.mapped = unit_or(surface.normals.mapped, surface.normals.vertex);
-        surface.base_color = saturate(surface.base_color);
-        surface.alpha = saturate(surface.alpha);
-        surface.metallic = saturate(surface.metallic);
-        surface.roughness = clamp(surface.roughness, MIN_ROUGHNESS, 1.0);
-        surface.occlusion = saturate(surface.occlusion);
-        surface.emission = max(surface.emission, vec3f());
-    }
-    return surface;
+    @if(GRAPH) return graph_surface(given_at(point, frame.time_s), surface_at(point));
+    @else return surface_at(point);
 }

@@ -94,20 +94,30 @@ fn uv_on_face(face: u32, direction: vec3f) -> vec2f {
     return 0.5 + 0.5 * local.xy / local.z;
 }
 
-// A texel that lies past a face's edge is the one that its direction meets on the next face.
+// A texel past a face's edge is the one that its direction meets on the next face. Past a corner
+// there is none, and the other three share its weight.
 fn cube_texel(map: Map, sampler_index: u32, direction: vec3f) -> vec4f {
     let face = face_toward(direction);
     let point = among_texels(sampler_index, min(uv_on_face(face, direction), vec2f(0.999999)) * map.size);
-    var sum = vec4f();
+    var weighted = vec4f();
+    var plain = vec4f();
+    var spare = 0.0;
     for (var tap = 0u; tap < 4u; tap++) {
         let texel = floor(point) + vec2f(vec2u(tap % 2u, tap / 2u));
-        let toward = face_axes(face) * vec3f(2.0 * (texel + 0.5) / map.size - 1.0, 1.0);
+        let shares = 1.0 - abs(point - texel);
+        let on_face = 2.0 * (texel + 0.5) / map.size - 1.0;
+        if all(abs(on_face) > vec2f(1.0)) {
+            spare = shares.x * shares.y;
+            continue;
+        }
+        let toward = face_axes(face) * vec3f(on_face, 1.0);
         let met = face_toward(toward);
         let at = clamp(uv_on_face(met, toward) * map.size, vec2f(), map.size - 1.0);
-        let shares = 1.0 - abs(point - texel);
-        sum += page_texel(map, rectangle_of(map, met), vec2u(at)) * shares.x * shares.y;
+        let value = page_texel(map, rectangle_of(map, met), vec2u(at));
+        weighted += value * shares.x * shares.y;
+        plain += value;
     }
-    return sum;
+    return weighted + plain * spare / 3.0;
 }
 
 fn block_quad(block: u32, index: u32) -> vec4f {
