@@ -1,16 +1,21 @@
-//! Keeps clusters on disk, where building them would be most of a large scene's start.
+//! Keeps clusters and compiled shaders on disk, where building them would be most of a start.
 
 use std::{
     fs, io,
     io::Write,
     path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use claykiln_core::{scene::Scene, store::Store};
 
-/// Past this, the files that were written first are removed.
+/// What each kind of file may take. To keep within it, those that were written first are removed.
 const MOST_BYTES: u64 = 2 << 30;
+/// Trimming lists the whole folder, so it makes room for this much at a time.
+const ROOM_BYTES: u64 = MOST_BYTES / 16;
 
 /// A folder that keeps what is slow to build.
 ///
@@ -35,31 +40,39 @@ impl Cache {
     /// Like [`prepare`](crate::prepare), but a large scene's clusters are read from here, or else
     /// built and kept here.
     pub fn prepare(&self, scene: &Scene) {
-        let files = ClusterFiles { folder: self.folder.join("clusters"), has_grown: false.into() };
-        claykiln_core::renderer::prepare_with(scene, &files);
-        if files.has_grown.load(Ordering::Relaxed) {
-            _ = files.trim(MOST_BYTES);
+        claykiln_core::renderer::prepare_with(scene, &self.files("clusters"));
+    }
+
+    /// Where a backend keeps its compiled shaders.
+    pub(crate) fn pipelines(&self) -> Arc<dyn Store> {
+        Arc::new(self.files("pipelines"))
+    }
+
+    fn files(&self, kind: &str) -> Files {
+        Files {
+            folder: self.folder.join(kind),
+            ending: format!(".{kind}"),
+            written_bytes: 0.into(),
         }
     }
 }
 
-/// One file for each geometry.
-struct ClusterFiles {
+/// A folder of one kind of file, one for each key.
+struct Files {
     folder: PathBuf,
-    has_grown: AtomicBool,
+    ending: String,
+    written_bytes: AtomicU64,
 }
 
-impl ClusterFiles {
-    const ENDING: &str = ".clusters";
-
+impl Files {
     fn path(&self, key: u128) -> PathBuf {
-        self.folder.join(format!("{key:032x}{}", Self::ENDING))
+        self.folder.join(format!("{key:032x}{}", self.ending))
     }
 
     /// A file appears whole or not at all. One that a killed writer leaves is trimmed like the rest.
     fn write(&self, key: u128, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::with_suffix_in(Self::ENDING, &self.folder)?;
+        let mut file = tempfile::NamedTempFile::with_suffix_in(&self.ending, &self.folder)?;
         file.write_all(bytes)?;
         file.persist(self.path(key))?;
         Ok(())
@@ -67,7 +80,7 @@ impl ClusterFiles {
 
     fn trim(&self, most_bytes: u64) -> io::Result<()> {
         let described = |entry: fs::DirEntry| {
-            let is_ours = entry.file_name().to_str()?.ends_with(Self::ENDING);
+            let is_ours = entry.file_name().to_str()?.ends_with(&self.ending);
             let metadata = entry.metadata().ok().filter(|_| is_ours)?;
             Some((metadata.modified().ok()?, metadata.len(), entry.path()))
         };
@@ -86,13 +99,19 @@ impl ClusterFiles {
     }
 }
 
-impl Store for ClusterFiles {
+impl Store for Files {
     fn get(&self, key: u128) -> Option<Vec<u8>> {
         fs::read(self.path(key)).ok()
     }
 
     fn put(&self, key: u128, bytes: &[u8]) {
-        self.has_grown.fetch_or(self.write(key, bytes).is_ok(), Ordering::Relaxed);
+        if self.write(key, bytes).is_err() {
+            return;
+        }
+        let before = self.written_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        if before.div_ceil(ROOM_BYTES) < (before + bytes.len() as u64).div_ceil(ROOM_BYTES) {
+            _ = self.trim(MOST_BYTES - ROOM_BYTES);
+        }
     }
 }
 
@@ -105,8 +124,9 @@ mod tests {
     #[test]
     fn trimming_removes_the_oldest_files_and_none_that_is_not_ours() {
         let folder = tempfile::tempdir().unwrap();
-        let files = ClusterFiles { folder: folder.path().into(), has_grown: false.into() };
-        fs::write(folder.path().join("notes.txt"), [0; 100]).unwrap();
+        let files = Cache::at(folder.path()).files("clusters");
+        fs::create_dir(&files.folder).unwrap();
+        fs::write(files.folder.join("notes.txt"), [0; 100]).unwrap();
         for (key, written_s) in [(1, 30), (2, 10), (3, 20)] {
             files.put(key, &[7; 10]);
             let file = fs::File::options().write(true).open(files.path(key)).unwrap();
@@ -117,14 +137,60 @@ mod tests {
             [1, 2, 3].map(|key| files.get(key)),
             [Some(vec![7; 10]), None, Some(vec![7; 10])]
         );
-        assert!(folder.path().join("notes.txt").exists());
+        assert!(files.folder.join("notes.txt").exists());
     }
 
     #[test]
     fn a_folder_that_cannot_be_made_keeps_nothing() {
         let obstacle = tempfile::NamedTempFile::new().unwrap();
-        let files = ClusterFiles { folder: obstacle.path().join("below"), has_grown: false.into() };
+        let files = Cache::at(obstacle.path()).pipelines();
         files.put(1, &[7]);
-        assert_eq!((files.get(1), files.has_grown.into_inner()), (None, false));
+        assert_eq!(files.get(1), None);
+    }
+
+    #[test]
+    fn a_write_that_fails_leaves_no_file_and_spoils_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = Cache::at(folder.path()).files("pipelines");
+        files.put(1, &[7]);
+        // Nothing can be renamed over a folder, not even by a user whom permissions do not stop.
+        fs::create_dir(files.path(2)).unwrap();
+        files.put(2, &[8]);
+        assert_eq!([1, 2].map(|key| files.get(key)), [Some(vec![7]), None]);
+        assert_eq!(fs::read_dir(&files.folder).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn sixteen_writers_at_once_only_ever_show_whole_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let contents = |writer: u8| vec![writer; 10_000 * usize::from(writer)];
+        std::thread::scope(|scope| {
+            for writer in 1..=16 {
+                let files = Cache::at(folder.path()).pipelines();
+                scope.spawn(move || {
+                    for _ in 0..20 {
+                        files.put(1, &contents(writer));
+                        let found = files.get(1).unwrap();
+                        assert!(found == contents(found[0]), "a file of {} bytes", found.len());
+                    }
+                });
+            }
+        });
+        assert_eq!(fs::read_dir(folder.path().join("pipelines")).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn what_a_killed_writer_leaves_is_never_read_and_goes_when_room_is_made() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = Cache::at(folder.path()).files("pipelines");
+        fs::create_dir(&files.folder).unwrap();
+        let unfinished = tempfile::NamedTempFile::with_suffix_in(&files.ending, &files.folder);
+        let (file, path) = unfinished.unwrap().keep().unwrap();
+        // It has no contents, so it takes no room on the disk that runs the test.
+        file.set_len(MOST_BYTES).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        assert_eq!(files.get(1), None);
+        files.put(1, &[7]);
+        assert_eq!((files.get(1), path.exists()), (Some(vec![7]), false));
     }
 }

@@ -1,11 +1,16 @@
 //! Finding and opening a device.
 
-use claykiln_core::backend::{Limits, choose_device};
+use std::sync::Arc;
+
+use claykiln_core::{
+    backend::{Limits, choose_device},
+    store::Store,
+};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;
 
-use crate::{DeviceError, DeviceInfo, DeviceKind, RendererOptions};
+use crate::{Cache, DeviceError, DeviceInfo, DeviceKind, RendererOptions};
 
 /// A way of drawing. All give the same picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,27 +52,31 @@ pub(crate) enum Device {
 }
 
 /// Opens what `options` ask for. The error beside it says why no GPU serves in its place.
+///
+/// Vulkan keeps its compiled shaders in `cache`.
 pub(crate) fn open(
     options: &RendererOptions,
+    cache: Option<&Cache>,
 ) -> Result<(Device, Option<DeviceError>), DeviceError> {
     let wanted = options.device.as_deref();
+    let store = cache.map(Cache::pipelines);
     let vulkan = |backend| Device::Vulkan(Box::new(backend));
     let named = match options.backend {
-        Some(Backend::Vulkan) => VulkanBackend::open(wanted).map(vulkan),
+        Some(Backend::Vulkan) => VulkanBackend::open_with(wanted, store).map(vulkan),
         Some(Backend::Wgpu) => open_wgpu(wanted),
         Some(Backend::Reference) => {
             choose_device(&[processor()], wanted).map(|_| Device::Processor)
         }
-        None if wanted.is_some() => open_any(wanted),
+        None if wanted.is_some() => open_any(wanted, store),
         None => {
-            let no_gpu = match open_hardware() {
+            let no_gpu = match open_hardware(store.clone()) {
                 Ok(device) => return Ok((device, None)),
                 Err(no_gpu) => no_gpu,
             };
             // The reference starts at once, while a software driver first compiles every shader.
             // But only a driver has tiers and rasterisers.
             let needs_driver = options.tier.is_some() || options.raster.is_some();
-            let device = if needs_driver { open_any(None)? } else { Device::Processor };
+            let device = if needs_driver { open_any(None, store)? } else { Device::Processor };
             return Ok((device, Some(no_gpu)));
         }
     };
@@ -79,13 +88,14 @@ fn open_wgpu(wanted: Option<&str>) -> Result<Device, DeviceError> {
 }
 
 /// Where both backends fail, Vulkan's error is the one that says what is missing.
-fn open_any(wanted: Option<&str>) -> Result<Device, DeviceError> {
-    let vulkan = VulkanBackend::open(wanted).map(|backend| Device::Vulkan(Box::new(backend)));
+fn open_any(wanted: Option<&str>, store: Option<Arc<dyn Store>>) -> Result<Device, DeviceError> {
+    let vulkan =
+        VulkanBackend::open_with(wanted, store).map(|backend| Device::Vulkan(Box::new(backend)));
     vulkan.or_else(|error| open_wgpu(wanted).or(Err(error)))
 }
 
-fn open_hardware() -> Result<Device, DeviceError> {
-    let vulkan = VulkanBackend::open_hardware(None);
+fn open_hardware(store: Option<Arc<dyn Store>>) -> Result<Device, DeviceError> {
+    let vulkan = VulkanBackend::open_hardware(None, store);
     vulkan.map(|backend| Device::Vulkan(Box::new(backend))).or_else(|error| {
         let devices = block_on(claykiln_web::devices());
         let has_gpu = devices.iter().any(|device| device.kind != DeviceKind::Software);

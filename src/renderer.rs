@@ -70,7 +70,7 @@ impl Renderer {
     ///
     /// If the options name a backend, device, tier or rasteriser that this machine lacks.
     pub fn new(options: &RendererOptions) -> Result<Self, Error> {
-        let (device, fallback) = device::open(options)?;
+        let (device, fallback) = device::open(options, None)?;
         let RendererOptions { tier, raster, .. } = *options;
         let engine = match device {
             Device::Vulkan(gpu) => Engine::Vulkan(GpuRenderer::new(*gpu, tier, raster)?.into()),

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     pipeline_sort::{BuildOptions, BuildReport},
-    plan::{FramePlan, PipelineDescription, PipelineId, TableArray},
+    plan::{FramePlan, PipelineDescription, PipelineId, ShaderError, TableArray},
 };
 
 /// The most frames that the device may be working on when [`Backend::submit`] returns.
@@ -135,7 +135,7 @@ pub struct FrameResults {
     pub descriptor_writes: u32,
     /// The time that those writes took.
     pub descriptor_update_us: f64,
-    /// Pipelines that `submit` created or waited for.
+    /// Pipelines that `submit` created or waited for. One that serves several ids counts once.
     pub pipelines_created: u32,
     /// Those of earlier plans' [`later_pipelines`](FramePlan::later_pipelines) that are now built.
     /// Each is named at most once.
@@ -178,6 +178,12 @@ pub enum DeviceError {
     /// The driver, or a validation layer, refused something.
     #[error("the graphics driver reported an error: {0}")]
     Driver(String),
+}
+
+impl From<ShaderError> for DeviceError {
+    fn from(error: ShaderError) -> Self {
+        Self::Unsupported(error.to_string())
+    }
 }
 
 /// Chooses among `devices` by index, UUID or part of a name; with no wish, the first of the best

@@ -17,7 +17,7 @@ const SHADERS_HELD: usize = 1024;
 
 /// The parts of the render state that a device sets as it draws, which no pipeline then needs a
 /// clone for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DynamicState {
     /// Which faces are dropped, and whether depth is written.
     pub cull_and_depth: bool,
@@ -91,16 +91,25 @@ pub struct BuildReport {
     pub cache: CacheState,
 }
 
-/// What the cache on disk gave.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+impl BuildReport {
+    /// The counts for `jobs`, which came of this many requests.
+    #[doc(hidden)]
+    pub fn counting(requested: usize, jobs: &[Job]) -> Self {
+        let unique_shaders = jobs.iter().filter(|job| !job.is_clone).count();
+        Self { requested, created: jobs.len(), unique_shaders, ..Self::default() }
+    }
+}
+
+/// What the cache on disk gave, best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CacheState {
+    /// It held every shader, and all that the driver keeps of their pipelines.
+    Warm,
     /// Something had to be compiled that it did not hold.
     #[default]
     Cold,
-    /// It held every shader.
-    Warm,
     /// Something in it was damaged or did not fit, and was built again.
     Rejected,
 }

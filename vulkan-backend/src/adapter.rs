@@ -4,17 +4,11 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
 use claykiln_core::backend::{DeviceError, DeviceInfo, DeviceKind, Limits};
-use claykiln_core::plan::SamplerDescription;
+use claykiln_core::pipeline_sort::DynamicState;
 
 use crate::error::{During, Result};
 use crate::instance::Instance;
-
-/// More textures than a scene is likely to have, at a few bytes each on a GPU.
-const TABLE_SLOTS: u32 = 1 << 16;
-/// A software device spends hundreds of bytes of host memory on each slot, written or not.
-const SOFTWARE_TABLE_SLOTS: u32 = 1 << 13;
-/// What group 0 may take from the limits that it shares with the table.
-const OTHER_DESCRIPTORS: u32 = 32;
+use crate::table::Room;
 
 /// A physical device that has everything the backend needs.
 pub(crate) struct Adapter {
@@ -25,6 +19,17 @@ pub(crate) struct Adapter {
     /// `None` if that family has no timestamps.
     pub(crate) clock: Option<Clock>,
     pub(crate) features: Features,
+    pub(crate) identity: Identity,
+    /// The most commands in one indirect draw.
+    pub(crate) multi_draw_commands: u32,
+}
+
+/// What must be the same for one driver's compiled code to serve another.
+#[derive(Clone, Copy, Hash)]
+pub(crate) struct Identity {
+    pub(crate) device_uuid: [u8; vk::UUID_SIZE],
+    pub(crate) driver_version: u32,
+    pub(crate) cache_uuid: [u8; vk::UUID_SIZE],
 }
 
 /// How to read a queue's timestamps.
@@ -47,15 +52,21 @@ pub(crate) struct Features {
     pub(crate) v10: vk::PhysicalDeviceFeatures,
     pub(crate) v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub(crate) v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// Blending needs `VK_EXT_extended_dynamic_state3`; the rest is in Vulkan 1.3.
+    pub(crate) dynamic_state: DynamicState,
 }
 
 impl Features {
-    fn of(instance: &Instance, device: vk::PhysicalDevice) -> Self {
+    fn of(instance: &Instance, device: vk::PhysicalDevice, has_dynamic_state3: bool) -> Self {
+        let mut state3 = vk::PhysicalDeviceExtendedDynamicState3FeaturesEXT::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
         let mut all =
             vk::PhysicalDeviceFeatures2::default().push_next(&mut v12).push_next(&mut v13);
-        // SAFETY: the device is this instance's, and has Vulkan 1.3.
+        if has_dynamic_state3 {
+            all = all.push_next(&mut state3);
+        }
+        // SAFETY: the device is this instance's, and knows every structure in the chain.
         unsafe { instance.raw.get_physical_device_features2(device, &mut all) };
         let v10 = all.features;
         macro_rules! keep {
@@ -65,38 +76,59 @@ impl Features {
         }
         Self {
             v10: keep!(v10: PhysicalDeviceFeatures {
+                draw_indirect_first_instance,
                 fragment_stores_and_atomics,
+                full_draw_index_uint32,
+                multi_draw_indirect,
                 shader_int64,
                 shader_sampled_image_array_dynamic_indexing,
+                shader_storage_buffer_array_dynamic_indexing,
                 shader_storage_image_extended_formats,
-            })
-            // It costs time in every shader, so it only keeps a fault from hiding its own report.
-            .robust_buffer_access(instance.debug.is_some()),
+            }),
             v12: keep!(v12: PhysicalDeviceVulkan12Features {
                 descriptor_binding_partially_bound,
                 descriptor_binding_sampled_image_update_after_bind,
+                descriptor_binding_storage_buffer_update_after_bind,
                 shader_buffer_int64_atomics,
                 shader_sampled_image_array_non_uniform_indexing,
                 shader_shared_int64_atomics,
+                shader_storage_buffer_array_non_uniform_indexing,
                 shader_subgroup_extended_types,
                 timeline_semaphore,
             }),
             v13: keep!(v13: PhysicalDeviceVulkan13Features {
                 dynamic_rendering,
                 maintenance4,
+                pipeline_creation_cache_control,
                 synchronization2,
             }),
+            dynamic_state: DynamicState {
+                cull_and_depth: true,
+                blend: state3.extended_dynamic_state3_color_blend_enable == vk::TRUE,
+            },
         }
     }
 
     /// Whether the table is made with the flag under which many drivers have far higher limits.
     pub(crate) fn updates_after_bind(&self) -> bool {
         self.v12.descriptor_binding_sampled_image_update_after_bind == vk::TRUE
+            && self.v12.descriptor_binding_storage_buffer_update_after_bind == vk::TRUE
     }
 
-    fn indexes_textures(&self) -> bool {
-        self.v12.shader_sampled_image_array_non_uniform_indexing == vk::TRUE
-            && self.v12.descriptor_binding_partially_bound == vk::TRUE
+    fn indexes_descriptors(&self) -> bool {
+        ![
+            self.v10.shader_sampled_image_array_dynamic_indexing,
+            self.v10.shader_storage_buffer_array_dynamic_indexing,
+            self.v12.shader_sampled_image_array_non_uniform_indexing,
+            self.v12.shader_storage_buffer_array_non_uniform_indexing,
+            self.v12.descriptor_binding_partially_bound,
+        ]
+        .contains(&vk::FALSE)
+    }
+
+    fn has_multi_draw(&self) -> bool {
+        self.v10.multi_draw_indirect == vk::TRUE
+            && self.v10.draw_indirect_first_instance == vk::TRUE
     }
 
     fn has_wide_atomics(&self) -> bool {
@@ -135,12 +167,9 @@ impl Adapter {
         if v10.api_version < vk::API_VERSION_1_3 {
             return Err(lacks("Vulkan 1.3"));
         }
-        let push = Ok(ash::khr::push_descriptor::NAME);
-        if !extensions
-            .during("listing extensions")?
-            .iter()
-            .any(|it| it.extension_name_as_c_str() == push)
-        {
+        let extensions = extensions.during("listing extensions")?;
+        let has = |name| extensions.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
+        if !has(ash::khr::push_descriptor::NAME) {
             return Err(lacks("VK_KHR_push_descriptor"));
         }
         let work = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
@@ -160,7 +189,17 @@ impl Adapter {
         // SAFETY: the device has Vulkan 1.3, so it knows both structures.
         unsafe { instance.raw.get_physical_device_properties2(raw, &mut all) };
 
-        let features = Features::of(instance, raw);
+        let mut features =
+            Features::of(instance, raw, has(ash::ext::extended_dynamic_state3::NAME));
+        // It costs time in every shader, so it only keeps a fault from hiding its own report.
+        if instance.debug.is_some() {
+            features.v10.robust_buffer_access = v12.robust_buffer_access_update_after_bind;
+        }
+        let room = match (features.indexes_descriptors(), features.updates_after_bind()) {
+            (false, _) => Room::default(),
+            (true, false) => Room::of(&v10.limits),
+            (true, true) => Room::after_bind(&v12),
+        };
         let kind = match v10.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
             vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
@@ -168,20 +207,27 @@ impl Adapter {
             _ => DeviceKind::Other,
         };
         let limits = Limits {
-            table_slots: table_slots(&features, &v10.limits, &v12, kind),
+            table_slots: room.table_slots(kind),
+            multi_draw: features.has_multi_draw(),
             wide_atomics: features.has_wide_atomics() && has_subgroups(&v11),
             buffer_bytes: v11
                 .max_memory_allocation_size
                 .min(v10.limits.max_storage_buffer_range.into())
                 & !3,
-            image_side: v10.limits.max_image_dimension2_d,
-            image_layers: v10.limits.max_image_array_layers,
+            image_side: v10.limits.max_image_dimension2_d.min(v10.limits.max_image_dimension_cube),
+            image_layers: v10.limits.max_image_array_layers.min(v10.limits.max_image_dimension3_d),
         };
         let driver =
             format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str()));
         let mut info = DeviceInfo::new("vulkan", name, driver, kind, limits);
         info.uuid = Some(uuid::Uuid::from_bytes(v11.device_uuid).to_string());
-        Ok(Self { raw, info, queue_family, clock, features })
+        let identity = Identity {
+            device_uuid: v11.device_uuid,
+            driver_version: v10.driver_version,
+            cache_uuid: v10.pipeline_cache_uuid,
+        };
+        let multi_draw_commands = v10.limits.max_draw_indirect_count;
+        Ok(Self { raw, info, queue_family, clock, features, identity, multi_draw_commands })
     }
 }
 
@@ -196,28 +242,6 @@ fn has_subgroups(v11: &vk::PhysicalDeviceVulkan11Properties<'_>) -> bool {
         | Operations::SHUFFLE_RELATIVE;
     v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
         && v11.subgroup_supported_operations.contains(needed)
-}
-
-fn table_slots(
-    features: &Features,
-    v10: &vk::PhysicalDeviceLimits,
-    v12: &vk::PhysicalDeviceVulkan12Properties<'_>,
-    kind: DeviceKind,
-) -> u32 {
-    if !features.indexes_textures() {
-        return 0;
-    }
-    let limit = if features.updates_after_bind() {
-        v12.max_per_stage_descriptor_update_after_bind_sampled_images
-            .min(v12.max_descriptor_set_update_after_bind_sampled_images)
-            .min(v12.max_per_stage_update_after_bind_resources)
-    } else {
-        v10.max_per_stage_descriptor_sampled_images
-            .min(v10.max_descriptor_set_sampled_images)
-            .min(v10.max_per_stage_resources)
-    };
-    let wanted = if kind == DeviceKind::Software { SOFTWARE_TABLE_SLOTS } else { TABLE_SLOTS };
-    limit.saturating_sub(OTHER_DESCRIPTORS + SamplerDescription::COUNT as u32).min(wanted)
 }
 
 fn text(name: std::result::Result<&CStr, FromBytesUntilNulError>) -> String {

@@ -10,19 +10,22 @@ use ash::vk;
 use claykiln_core::backend::{
     Backend, DeviceError, DeviceInfo, DeviceKind, FRAMES_IN_FLIGHT, FrameResults, choose_device,
 };
-use claykiln_core::plan::FramePlan;
+use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
+use claykiln_core::plan::{FramePlan, PipelineDescription};
+use claykiln_core::store::Store;
 use cpu_time::ThreadTime;
 
-use crate::adapter::adapters;
+use crate::adapter::{Adapter, adapters};
 use crate::barriers::Planner;
 use crate::device::{Device, Owned};
 use crate::error::{During, Result};
 use crate::frame::Frame;
 use crate::instance::Instance;
+use crate::pipelines::Pipelines;
 use crate::record::{Recorder, Scratch};
 use crate::resources::Resources;
 use crate::staging::StagingPool;
-use crate::validation;
+use crate::{table, validation};
 
 /// A core that sleeps until the device's interrupt can wake 0.4 ms late, which is most of a short
 /// frame. Naps keep it near to waking for a tenth of the cost of spinning, so a wait begins with them.
@@ -38,6 +41,14 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(adapters(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.info).collect())
 }
 
+pub(crate) fn choose(wanted: Option<&str>) -> Result<(Instance, Adapter)> {
+    let instance = Instance::new(validation::is_requested())?;
+    let mut adapters = adapters(&instance)?;
+    let infos: Vec<_> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
+    let adapter = adapters.swap_remove(choose_device(&infos, wanted)?);
+    Ok((instance, adapter))
+}
+
 /// Carries out plans on one Vulkan device.
 ///
 /// A plan that fails may be half done, so after the first error every call returns that error.
@@ -50,6 +61,9 @@ pub struct VulkanBackend {
     /// How many of those have finished, and left their frames.
     reclaimed: u64,
     frames: Vec<Frame>,
+    /// For each copy of the table, how many plans have finished once nothing reads it.
+    table_read_until: [u64; FRAMES_IN_FLIGHT],
+    pipelines: Pipelines,
     resources: Resources,
     staging: StagingPool,
     planner: Planner,
@@ -68,27 +82,41 @@ impl VulkanBackend {
     ///
     /// If there is no loader, no driver or no such device.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
-        Self::open_at_least(DeviceKind::Software, wanted)
+        Self::open_with(wanted, None)
     }
 
-    /// Like [`open`](Self::open), for callers that have something better than a software device.
+    /// Like [`open`](Self::open), but compiled shaders are looked for in `store`, and kept there.
+    ///
+    /// # Errors
+    ///
+    /// The same. A store that fails only costs time.
+    pub fn open_with(wanted: Option<&str>, store: Option<Arc<dyn Store>>) -> Result<Self> {
+        let (instance, adapter) = choose(wanted)?;
+        Self::on(instance, adapter, store)
+    }
+
+    /// Like [`open_with`](Self::open_with), for callers that have something better than a software
+    /// device.
     ///
     /// # Errors
     ///
     /// Also [`DeviceError::NoDriver`], if the choice falls on a software device.
-    pub fn open_hardware(wanted: Option<&str>) -> Result<Self> {
-        Self::open_at_least(DeviceKind::Other, wanted)
-    }
-
-    fn open_at_least(worst: DeviceKind, wanted: Option<&str>) -> Result<Self> {
-        let instance = Instance::new(validation::is_requested())?;
-        let mut adapters = adapters(&instance)?;
-        let infos: Vec<_> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
-        let adapter = adapters.swap_remove(choose_device(&infos, wanted)?);
-        if adapter.info.kind > worst {
+    pub fn open_hardware(wanted: Option<&str>, store: Option<Arc<dyn Store>>) -> Result<Self> {
+        let (instance, adapter) = choose(wanted)?;
+        if adapter.info.kind == DeviceKind::Software {
             return Err(DeviceError::NoDriver(format!("{} is not a GPU", adapter.info.name)));
         }
+        Self::on(instance, adapter, store)
+    }
+
+    pub(crate) fn on(
+        instance: Instance,
+        adapter: Adapter,
+        store: Option<Arc<dyn Store>>,
+    ) -> Result<Self> {
         let device = Device::new(instance, adapter)?;
+        let resources = Resources::new(&device)?;
+        let table_layout = resources.table.as_ref().map(|table| table.layout.clone());
 
         let mut kind =
             vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
@@ -102,7 +130,9 @@ impl VulkanBackend {
             submitted: 0,
             reclaimed: 0,
             frames: (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(&device)).collect::<Result<_>>()?,
-            resources: Resources::new(&device)?,
+            table_read_until: [0; FRAMES_IN_FLIGHT],
+            pipelines: Pipelines::new(&device, table_layout, store),
+            resources,
             staging: StagingPool::default(),
             planner: Planner::new(),
             scratch: Scratch::default(),
@@ -169,19 +199,28 @@ impl VulkanBackend {
     }
 
     fn start(&mut self, plan: &FramePlan) -> Result<()> {
-        // The table's copies are safe to write only if plans take them in turn.
         if plan.number != self.submitted {
             let fault = format!("plan {} came in place of plan {}", plan.number, self.submitted);
             return Err(DeviceError::Driver(fault));
         }
+        let Some(&table_read_until) = self.table_read_until.get(plan.table_copy) else {
+            return Err(DeviceError::Driver(format!("the table has no copy {}", plan.table_copy)));
+        };
+        let writes_table = !plan.table_writes.is_empty();
+        let frame_used_until = (plan.number + 1).saturating_sub(FRAMES_IN_FLIGHT as u64);
         let wait_cpu_ms =
-            self.wait_for((plan.number + 1).saturating_sub(FRAMES_IN_FLIGHT as u64))?;
-        let Self { device, resources, planner, scratch, .. } = self;
+            self.wait_for(frame_used_until.max(if writes_table { table_read_until } else { 0 }))?;
+
+        let Self { device, resources, pipelines, planner, scratch, .. } = self;
+        let pipelines_ready = pipelines.take_ready()?;
+        let pipelines_created = pipelines.create(&plan.pipelines)?;
+        pipelines.create_later(&plan.later_pipelines)?;
         resources.create(device, plan)?;
 
         let mut descriptor_update_us = 0.0;
-        if let (Some(table), false) = (&resources.table, plan.table_writes.is_empty()) {
+        if writes_table {
             let start = Instant::now();
+            let table = resources.table.as_ref().ok_or_else(table::absent)?;
             table.write(device, plan, resources)?;
             descriptor_update_us = start.elapsed().as_secs_f64() * 1e6;
         }
@@ -189,7 +228,11 @@ impl VulkanBackend {
         let slot = plan.number as usize % FRAMES_IN_FLIGHT;
         let frame = &mut self.frames[slot];
         frame.prepare(device, plan, resources, &mut self.staging)?;
-        let calls = Recorder { device, plan, frame, resources, planner, scratch }.record()?;
+        let calls =
+            Recorder { device, plan, frame, resources, pipelines, planner, scratch }.record()?;
+        if calls.table_binds > 0 {
+            self.table_read_until[plan.table_copy] = plan.number + 1;
+        }
         resources.retire(plan, &mut frame.retired)?;
         self.frames[slot].counts = FrameResults {
             number: plan.number,
@@ -197,7 +240,8 @@ impl VulkanBackend {
             dispatches: calls.dispatches,
             descriptor_writes: plan.table_writes.len() as u32,
             descriptor_update_us,
-            pipelines_created: plan.pipelines.len() as u32,
+            pipelines_created,
+            pipelines_ready,
             uploaded_bytes: plan.uploads.iter().map(|upload| upload.bytes.len as u64).sum(),
             gpu_memory_bytes: self.memory_bytes(),
             wait_cpu_ms,
@@ -233,6 +277,15 @@ impl VulkanBackend {
 impl Backend for VulkanBackend {
     fn info(&self) -> &DeviceInfo {
         &self.device.adapter.info
+    }
+
+    fn build_ahead(
+        &mut self,
+        requests: &[PipelineDescription],
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport> {
+        self.guarded(|backend| backend.pipelines.build(requests, options, progress))
     }
 
     fn submit(&mut self, plan: &FramePlan) -> Result<()> {

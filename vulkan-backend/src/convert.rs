@@ -3,7 +3,7 @@
 use ash::vk;
 use claykiln_core::glam::UVec2;
 use claykiln_core::plan::{
-    Access, Format, ImageDescription, ImageUse, SamplerDescription, SlotKind,
+    Access, Cull, Format, ImageDescription, ImageShape, ImageUse, SamplerDescription, SlotKind,
 };
 use claykiln_core::scene::{Filter, Wrap};
 
@@ -29,9 +29,11 @@ pub(crate) fn aspect(format: Format) -> vk::ImageAspectFlags {
 
 pub(crate) fn image_usage(image: &ImageDescription) -> vk::ImageUsageFlags {
     use vk::ImageUsageFlags as Usage;
+    let storage = Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let writes = match (image.usage, image.format) {
         (ImageUse::Texture, _) => Usage::TRANSFER_DST,
-        (ImageUse::Storage, _) => Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+        (ImageUse::Storage, _) => storage,
+        (ImageUse::StorageAndTarget, _) => storage | Usage::COLOR_ATTACHMENT,
         (ImageUse::Target, Format::Depth32Float) => Usage::DEPTH_STENCIL_ATTACHMENT,
         (ImageUse::Target, _) => Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC,
     };
@@ -41,12 +43,31 @@ pub(crate) fn image_usage(image: &ImageDescription) -> vk::ImageUsageFlags {
 /// The layout that an image has during `access`. A storage image never changes its own.
 pub(crate) fn layout(usage: ImageUse, access: Access) -> vk::ImageLayout {
     match (usage, access) {
-        (ImageUse::Storage, _) | (_, Access::Write) => vk::ImageLayout::GENERAL,
+        (ImageUse::Storage | ImageUse::StorageAndTarget, _) | (_, Access::Write) => {
+            vk::ImageLayout::GENERAL
+        }
         (_, Access::Read | Access::Indirect) => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
         (_, Access::TransferRead) => vk::ImageLayout::TRANSFER_SRC_OPTIMAL,
         (_, Access::TransferWrite) => vk::ImageLayout::TRANSFER_DST_OPTIMAL,
         (_, Access::ColorTarget) => vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
         (_, Access::DepthTarget) => vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+    }
+}
+
+pub(crate) fn view_type(shape: ImageShape) -> vk::ImageViewType {
+    match shape {
+        ImageShape::Flat => vk::ImageViewType::TYPE_2D,
+        ImageShape::Array(_) => vk::ImageViewType::TYPE_2D_ARRAY,
+        ImageShape::Volume(_) => vk::ImageViewType::TYPE_3D,
+        ImageShape::Cube => vk::ImageViewType::CUBE,
+    }
+}
+
+pub(crate) fn cull_mode(cull: Cull) -> vk::CullModeFlags {
+    match cull {
+        Cull::None => vk::CullModeFlags::NONE,
+        Cull::Back => vk::CullModeFlags::BACK,
+        Cull::Front => vk::CullModeFlags::FRONT,
     }
 }
 
@@ -109,6 +130,7 @@ pub(crate) fn sampler(sampler: SamplerDescription) -> vk::SamplerCreateInfo<'sta
         .mipmap_mode(mipmap_mode)
         .address_mode_u(u)
         .address_mode_v(v)
+        .address_mode_w(v)
         .max_lod(vk::LOD_CLAMP_NONE)
 }
 

@@ -20,6 +20,11 @@ use crate::instance::Instance;
 
 const MIB: u64 = 1 << 20;
 
+/// Locks `mutex` even if a thread has panicked with it: that panic is reported on its own.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Its fields drop in order: the memory, the device, the instance.
 pub(crate) struct Device {
     allocator: Mutex<Allocator>,
@@ -27,6 +32,8 @@ pub(crate) struct Device {
     pub(crate) instance: Instance,
     pub(crate) adapter: Adapter,
     pub(crate) push_descriptor: ash::khr::push_descriptor::Device,
+    /// To be called only for the features that the adapter has.
+    pub(crate) dynamic_state3: ash::ext::extended_dynamic_state3::Device,
     debug: Option<ash::ext::debug_utils::Device>,
 }
 
@@ -42,18 +49,24 @@ impl Drop for RawDevice {
 impl Device {
     /// Opens `adapter`, which is one of `instance`'s, with one queue.
     pub(crate) fn new(instance: Instance, adapter: Adapter) -> Result<Arc<Self>> {
-        let Features { v10, mut v12, mut v13 } = adapter.features;
+        let Features { v10, mut v12, mut v13, dynamic_state } = adapter.features;
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let extensions = [ash::khr::push_descriptor::NAME.as_ptr()];
-        let description = vk::DeviceCreateInfo::default()
+        let mut extensions = vec![ash::khr::push_descriptor::NAME.as_ptr()];
+        let mut state3 = vk::PhysicalDeviceExtendedDynamicState3FeaturesEXT::default()
+            .extended_dynamic_state3_color_blend_enable(true);
+        let mut description = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
             .enabled_features(&v10)
             .push_next(&mut v12)
             .push_next(&mut v13);
-        // SAFETY: the adapter has the queue family, the extension and the features.
+        if dynamic_state.blend {
+            extensions.push(ash::ext::extended_dynamic_state3::NAME.as_ptr());
+            description = description.push_next(&mut state3);
+        }
+        let description = description.enabled_extension_names(&extensions);
+        // SAFETY: the adapter has the queue family, the extensions and the features.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &description, None) };
         let raw = RawDevice(raw.during("opening the device")?);
 
@@ -73,6 +86,7 @@ impl Device {
         Ok(Arc::new(Self {
             allocator: Mutex::new(allocator),
             push_descriptor: ash::khr::push_descriptor::Device::new(&instance.raw, &raw.0),
+            dynamic_state3: ash::ext::extended_dynamic_state3::Device::new(&instance.raw, &raw.0),
             debug: validating.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw.0)),
             raw,
             instance,
@@ -81,7 +95,7 @@ impl Device {
     }
 
     pub(crate) fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.allocator)
     }
 
     /// Takes ownership of what a call on this device has just made. `name` appears in errors and
@@ -158,6 +172,7 @@ objects! {
     Image => destroy_image,
     ImageView => destroy_image_view,
     Pipeline => destroy_pipeline,
+    PipelineCache => destroy_pipeline_cache,
     PipelineLayout => destroy_pipeline_layout,
     QueryPool => destroy_query_pool,
     Sampler => destroy_sampler,

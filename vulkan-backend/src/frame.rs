@@ -36,7 +36,7 @@ pub(crate) struct Frame {
     /// The names of the passes, if they are timed.
     timed_passes: Vec<&'static str>,
     pub(crate) retired: Retired,
-    /// The results that are known on submission. Its lists stay empty.
+    /// The results that are known on submission.
     pub(crate) counts: FrameResults,
 }
 
@@ -193,7 +193,7 @@ impl Frame {
             let times = ticks.windows(2).map(|pair| clock.elapsed_ms(pair[0], pair[1]));
             pass_ms.extend(self.timed_passes.iter().copied().zip(times));
         }
-        Ok(FrameResults { readbacks, pass_ms, ..self.counts })
+        Ok(FrameResults { readbacks, pass_ms, ..std::mem::take(&mut self.counts) })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::ImageDescription;
+use claykiln_core::plan::{ImageDescription, ImageShape};
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
@@ -60,17 +60,12 @@ impl Buffer {
         role: BufferRole,
     ) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
+        let read = Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC;
         let (usage, location) = match role {
-            BufferRole::Storage => (
-                Usage::STORAGE_BUFFER
-                    | Usage::INDIRECT_BUFFER
-                    | Usage::TRANSFER_SRC
-                    | Usage::TRANSFER_DST,
-                MemoryLocation::GpuOnly,
-            ),
-            BufferRole::Ring => {
-                (Usage::UNIFORM_BUFFER | Usage::TRANSFER_SRC, MemoryLocation::CpuToGpu)
+            BufferRole::Storage => {
+                (read | Usage::INDEX_BUFFER | Usage::TRANSFER_DST, MemoryLocation::GpuOnly)
             }
+            BufferRole::Ring => (read | Usage::UNIFORM_BUFFER, MemoryLocation::CpuToGpu),
             // Cached memory is the quickest to fill, and leaves the scarce mappable heap alone.
             BufferRole::Staging => (Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu),
             BufferRole::Readback => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
@@ -124,16 +119,18 @@ pub(crate) struct Image {
 
 impl Image {
     pub(crate) fn new(device: &Arc<Device>, image: &ImageDescription) -> Result<Self> {
-        let ImageDescription { name, size, .. } = *image;
-        let (limits, layers) = (&device.adapter.info.limits, image.layers.unwrap_or(1));
-        let has_size = size.min_element() > 0 && size.max_element() <= limits.image_side;
+        let ImageDescription { name, size, shape, .. } = *image;
+        let (limits, layers) = (&device.adapter.info.limits, shape.layers());
+        let is_volume = matches!(shape, ImageShape::Volume(_));
+        let side = if is_volume { limits.image_layers } else { limits.image_side };
+        let has_size = size.min_element() > 0 && size.max_element() <= side;
         if !has_size || !(1..=limits.image_layers).contains(&layers) {
             return Err(DeviceError::Unsupported(format!(
-                "`{name}` has {layers} layers of {}×{}; the limit is {} layers of {} a side",
-                size.x, size.y, limits.image_layers, limits.image_side
+                "`{name}` has {layers} layers of {}×{}; the limit is {} layers of {side} a side",
+                size.x, size.y, limits.image_layers
             )));
         }
-        let description = vk::ImageCreateInfo::default()
+        let mut description = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(convert::format(image.format))
             .extent(convert::extent(size).into())
@@ -141,6 +138,12 @@ impl Image {
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(convert::image_usage(image));
+        if is_volume {
+            description = description.image_type(vk::ImageType::TYPE_3D).array_layers(1);
+            description.extent.depth = layers;
+        } else if shape == ImageShape::Cube {
+            description.flags = vk::ImageCreateFlags::CUBE_COMPATIBLE;
+        }
         // SAFETY: the size is within the limits, and Vulkan has WebGPU's formats for its uses.
         let raw = device.own(name, unsafe { device.create_image(&description, None) })?;
         let request = AllocationCreateDesc {
@@ -159,10 +162,7 @@ impl Image {
 
         let view = vk::ImageViewCreateInfo::default()
             .image(raw.raw())
-            .view_type(match image.layers {
-                Some(_) => vk::ImageViewType::TYPE_2D_ARRAY,
-                None => vk::ImageViewType::TYPE_2D,
-            })
+            .view_type(convert::view_type(shape))
             .format(description.format)
             .subresource_range(convert::whole_image(image.format));
         // SAFETY: the image has memory, and drops after its view.

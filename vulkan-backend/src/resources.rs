@@ -1,16 +1,15 @@
-//! Everything that plans have created, by id.
+//! The buffers and images that plans have created, by id.
 
 use std::sync::Arc;
 
 use claykiln_core::backend::DeviceError;
 use claykiln_core::plan::{BufferDescription, FramePlan, Resource};
-use rayon::prelude::*;
 
 use crate::device::Device;
 use crate::error::Result;
 use crate::memory::{Buffer, BufferRole, Image};
-use crate::pipeline::Pipeline;
-use crate::table::{Samplers, Table};
+use crate::samplers::Samplers;
+use crate::table::Table;
 
 /// Objects of one kind, at the small integers that plans call them by.
 pub(crate) struct Registry<T> {
@@ -19,7 +18,7 @@ pub(crate) struct Registry<T> {
 }
 
 impl<T> Registry<T> {
-    fn new(kind: &'static str) -> Self {
+    pub(crate) fn new(kind: &'static str) -> Self {
         Self { kind, entries: Vec::new() }
     }
 
@@ -28,13 +27,18 @@ impl<T> Registry<T> {
         entry.ok_or_else(|| self.fault(id, "does not exist"))
     }
 
-    fn insert(&mut self, id: u32, object: T) -> Result<()> {
+    /// The place of `id`, whether or not something is there.
+    pub(crate) fn entry(&mut self, id: u32) -> &mut Option<T> {
         let index = id as usize;
         self.entries.resize_with(self.entries.len().max(index + 1), || None);
-        if self.entries[index].is_some() {
+        &mut self.entries[index]
+    }
+
+    fn insert(&mut self, id: u32, object: T) -> Result<()> {
+        if self.entry(id).is_some() {
             return Err(self.fault(id, "exists already"));
         }
-        self.entries[index] = Some(object);
+        *self.entry(id) = Some(object);
         Ok(())
     }
 
@@ -43,7 +47,7 @@ impl<T> Registry<T> {
         entry.ok_or_else(|| self.fault(id, "does not exist"))
     }
 
-    fn fault(&self, id: u32, why: &str) -> DeviceError {
+    pub(crate) fn fault(&self, id: u32, why: &str) -> DeviceError {
         DeviceError::Driver(format!("the plan names {} {id}, which {why}", self.kind))
     }
 }
@@ -56,45 +60,30 @@ pub(crate) struct Retired {
 }
 
 pub(crate) struct Resources {
-    pub(crate) pipelines: Registry<Pipeline>,
     pub(crate) buffers: Registry<Buffer>,
     pub(crate) images: Registry<Image>,
-    /// Made when a plan first needs it.
+    /// Where the device has one.
     pub(crate) table: Option<Table>,
-    pub(crate) samplers: Samplers,
+    pub(crate) samplers: Arc<Samplers>,
     /// Held by buffers and images, the retired ones included.
     pub(crate) memory_bytes: u64,
 }
 
 impl Resources {
     pub(crate) fn new(device: &Arc<Device>) -> Result<Self> {
+        let samplers = Arc::new(Samplers::new(device)?);
+        let has_table = device.adapter.info.limits.has_table();
         Ok(Self {
-            pipelines: Registry::new("pipeline"),
             buffers: Registry::new("buffer"),
             images: Registry::new("image"),
-            table: None,
-            samplers: Samplers::new(device)?,
+            table: has_table.then(|| Table::new(device, &samplers)).transpose()?,
+            samplers,
             memory_bytes: 0,
         })
     }
 
-    /// Creates the plan's pipelines, buffers and images.
+    /// Creates the plan's buffers and images.
     pub(crate) fn create(&mut self, device: &Arc<Device>, plan: &FramePlan) -> Result<()> {
-        let needs_table = !plan.table_writes.is_empty()
-            || plan.pipelines.iter().any(|(_, pipeline)| pipeline.shader.uses_table);
-        if needs_table && self.table.is_none() {
-            self.table = Some(Table::new(device, &self.samplers)?);
-        }
-        // A steady frame does not wake the thread pool.
-        if !plan.pipelines.is_empty() {
-            // One at a time, because their costs differ by orders of magnitude.
-            let pipelines = plan.pipelines.par_iter().with_max_len(1).map(|(id, pipeline)| {
-                Ok((id, Pipeline::new(device, pipeline, self.table.as_ref())?))
-            });
-            for (id, pipeline) in pipelines.collect::<Result<Vec<_>>>()? {
-                self.pipelines.insert(id.0, pipeline)?;
-            }
-        }
         let limit = device.adapter.info.limits.buffer_bytes;
         for &(id, BufferDescription { name, bytes }) in &plan.buffers {
             if !(1..=limit).contains(&bytes) {

@@ -1,12 +1,14 @@
 //! Compiles a shader to SPIR-V with naga, adding no check that the plan's contract makes needless.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::{CStr, CString};
 
+use ash::vk;
 use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{SamplerDescription, ShaderCode};
+use claykiln_core::plan::{SamplerDescription, ShaderCode, TableArray};
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
-use spirv::{Capability, Decoration, Op, StorageClass};
+use spirv::{Capability, Decoration, ExecutionModel, Op, StorageClass};
 
 use crate::error::Result;
 
@@ -15,15 +17,13 @@ const HEADER_WORDS: usize = 5;
 
 /// What the features that a device is opened with allow. Told nothing, naga assumes every
 /// capability, and uses bytes and dot products where plain arithmetic would do.
-const CAPABILITIES: [Capability; 15] = [
+const CAPABILITIES: [Capability; 13] = [
     Capability::Shader,
     Capability::ImageQuery,
     Capability::DerivativeControl,
     Capability::StorageImageExtendedFormats,
     // With a table.
     Capability::ShaderNonUniform,
-    Capability::SampledImageArrayNonUniformIndexing,
-    Capability::SampledImageArrayDynamicIndexing,
     // With wide atomics.
     Capability::Int64,
     Capability::Int64Atomics,
@@ -35,9 +35,22 @@ const CAPABILITIES: [Capability; 15] = [
     Capability::GroupNonUniformShuffleRelative,
 ];
 
-/// Compiles every entry point of `shader` into one module, for a table of `table_slots` textures.
-pub(crate) fn compile(shader: &ShaderCode, table_slots: u32) -> Result<Vec<u32>> {
-    let table = [(0, table_slots), (1, SamplerDescription::COUNT as u32)].map(|(binding, size)| {
+/// What indexing the table needs. naga declares the first at the most.
+const TABLE_CAPABILITIES: [Capability; 5] = [
+    Capability::ShaderNonUniform,
+    Capability::SampledImageArrayDynamicIndexing,
+    Capability::SampledImageArrayNonUniformIndexing,
+    Capability::StorageBufferArrayDynamicIndexing,
+    Capability::StorageBufferArrayNonUniformIndexing,
+];
+
+/// Compiles every entry point of `shader` into one module, for a table of this size.
+pub(crate) fn compile(
+    shader: &ShaderCode,
+    table_slots: [u32; TableArray::ALL.len()],
+) -> Result<Vec<u32>> {
+    let samplers = (TableArray::SAMPLERS_BINDING, SamplerDescription::COUNT as u32);
+    let table = (0..).zip(table_slots).chain([samplers]).map(|(binding, size)| {
         let target = spv::BindingInfo {
             descriptor_set: 1,
             binding,
@@ -54,7 +67,7 @@ pub(crate) fn compile(shader: &ShaderCode, table_slots: u32) -> Result<Vec<u32>>
         flags: spv::WriterFlags::empty(),
         // Group 0 keeps its own numbers.
         fake_missing_bindings: true,
-        binding_map: table.into_iter().collect(),
+        binding_map: table.collect(),
         bounds_check_policies: BoundsCheckPolicies {
             index: BoundsCheckPolicy::Unchecked,
             buffer: BoundsCheckPolicy::Unchecked,
@@ -66,15 +79,30 @@ pub(crate) fn compile(shader: &ShaderCode, table_slots: u32) -> Result<Vec<u32>>
         emit_int_div_checks: false,
         ..Default::default()
     };
-    let mut words =
-        spv::write_vec(&shader.module, &shader.info, &options, None).map_err(|error| {
-            DeviceError::Unsupported(format!(
-                "shader `{}` has no SPIR-V form: {error}",
-                shader.name
-            ))
-        })?;
-    mark_sampled_images_non_uniform(&mut words);
+    let (module, info) = shader.parse()?;
+    let mut words = spv::write_vec(&module, &info, &options, None).map_err(|error| {
+        DeviceError::Unsupported(format!("shader `{}` has no SPIR-V form: {error}", shader.name))
+    })?;
+    if shader.uses_table {
+        mark_table_accesses_non_uniform(&mut words);
+        declare_capabilities(&mut words, &TABLE_CAPABILITIES);
+    }
     Ok(without_needless_layouts(&words))
+}
+
+/// The stage and the name of each entry point of a compiled module.
+pub(crate) fn entry_points(words: &[u32]) -> Vec<(vk::ShaderStageFlags, CString)> {
+    let preamble = instructions(words).take_while(|&(_, op, _)| op != Some(Op::Decorate));
+    let entries = preamble.filter_map(|instruction| {
+        let (_, Some(Op::EntryPoint), [model, _, name @ ..]) = instruction else { return None };
+        let stage = match ExecutionModel::from_u32(*model)? {
+            ExecutionModel::Vertex => vk::ShaderStageFlags::VERTEX,
+            ExecutionModel::Fragment => vk::ShaderStageFlags::FRAGMENT,
+            _ => vk::ShaderStageFlags::COMPUTE,
+        };
+        Some((stage, CStr::from_bytes_until_nul(bytemuck::cast_slice(name)).ok()?.into()))
+    });
+    entries.collect()
 }
 
 /// Each instruction's position, opcode and operands.
@@ -87,32 +115,58 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Option<Op>, &[u32
     })
 }
 
-/// The ids that are decorated `NonUniform`, each with the position of its decoration.
-fn non_uniform_ids(words: &[u32]) -> impl Iterator<Item = (usize, u32)> {
-    instructions(words).filter_map(|instruction| match instruction {
-        (at, Some(Op::Decorate), &[id, how]) if how == Decoration::NonUniform as u32 => {
-            Some((at, id))
-        }
-        _ => None,
-    })
-}
-
-/// naga marks a texture or sampler that differs between invocations, but Vulkan wants the mark on
-/// the operand of the sampling instruction: the pair of the two. Without it some GPUs read one
-/// invocation's texture for the whole subgroup.
-fn mark_sampled_images_non_uniform(words: &mut Vec<u32>) {
-    let Some((among_decorations, _)) = non_uniform_ids(words).next() else { return };
-    let marked: HashSet<u32> = non_uniform_ids(words).map(|(_, id)| id).collect();
-    let pairs = instructions(words).filter_map(|instruction| match instruction {
-        (_, Some(Op::SampledImage), &[_, pair, image, sampler]) => {
-            let varies = marked.contains(&image) || marked.contains(&sampler);
-            (varies && !marked.contains(&pair)).then_some(pair)
-        }
+/// The ids that are decorated `NonUniform`.
+fn non_uniform_ids(words: &[u32]) -> HashSet<u32> {
+    let ids = instructions(words).filter_map(|instruction| match instruction {
+        (_, Some(Op::Decorate), &[id, how]) if how == Decoration::NonUniform as u32 => Some(id),
         _ => None,
     });
+    ids.collect()
+}
+
+/// Marks all that comes of indexing the table by a variable. Without the mark some GPUs use one
+/// invocation's descriptor for the whole subgroup.
+///
+/// naga's own marks fall short twice. Vulkan wants one on the operand of a sampling instruction,
+/// the pair of image and sampler; and naga takes a function that returns one of several constants
+/// to be uniform.
+fn mark_table_accesses_non_uniform(words: &mut Vec<u32>) {
+    const SET: u32 = Decoration::DescriptorSet as u32;
+    let (mut arrays, mut constants, mut varying) =
+        (HashSet::new(), HashSet::new(), BTreeSet::new());
+    let mut among_decorations = 0;
+    for (at, op, operands) in instructions(words) {
+        let varies = |id| varying.contains(&id);
+        match (op, operands) {
+            (Some(Op::Decorate), &[id, SET, 1]) => {
+                arrays.insert(id);
+                among_decorations = at;
+            }
+            (Some(Op::Constant), &[_, id, ..]) => constants.extend([id]),
+            (Some(Op::AccessChain), &[_, id, base, index, ..])
+                if arrays.contains(&base) && !constants.contains(&index) =>
+            {
+                varying.extend([id])
+            }
+            (Some(Op::Load), &[_, id, from]) if varies(from) => varying.extend([id]),
+            (Some(Op::SampledImage), &[_, id, image, sampler])
+                if varies(image) || varies(sampler) =>
+            {
+                varying.extend([id])
+            }
+            _ => {}
+        }
+    }
+    let marked = non_uniform_ids(words);
     let decorate = |id| [3 << 16 | Op::Decorate as u32, id, Decoration::NonUniform as u32];
-    let decorations: Vec<u32> = pairs.flat_map(decorate).collect();
+    let decorations = varying.into_iter().filter(|id| !marked.contains(id)).flat_map(decorate);
     words.splice(among_decorations..among_decorations, decorations);
+}
+
+/// Adds to the module's capabilities. One may be declared twice.
+fn declare_capabilities(words: &mut Vec<u32>, capabilities: &[Capability]) {
+    let declare = |&capability| [2 << 16 | Op::Capability as u32, capability as u32];
+    words.splice(HEADER_WORDS..HEADER_WORDS, capabilities.iter().flat_map(declare));
 }
 
 /// naga gives every array and structure a layout in bytes, which Vulkan forbids in workgroup
@@ -161,43 +215,63 @@ mod tests {
     use super::*;
 
     fn compiled(wgsl: &str) -> Vec<u32> {
-        compile(&ShaderCode::from_wgsl("test", wgsl).unwrap(), 64).unwrap()
+        compile(&ShaderCode::from_wgsl("test", wgsl).unwrap(), [64; 4]).unwrap()
     }
 
     #[test]
-    fn every_sampled_operand_from_the_table_is_non_uniform() {
+    fn every_operand_from_each_array_of_the_table_is_non_uniform() {
         let words = compiled(
             "enable wgpu_binding_array;
+            struct Block { quads: array<vec4f> }
             @group(0) @binding(0) var<storage, read_write> out: array<vec4f>;
             @group(1) @binding(0) var textures: binding_array<texture_2d<f32>>;
-            @group(1) @binding(1) var samplers: binding_array<sampler>;
+            @group(1) @binding(1) var volumes: binding_array<texture_3d<f32>>;
+            @group(1) @binding(2) var cubes: binding_array<texture_cube<f32>>;
+            @group(1) @binding(3) var<storage> blocks: binding_array<Block>;
+            @group(1) @binding(4) var samplers: binding_array<sampler>;
             fn fetch(slot: u32) -> vec4f {
                 return textureSampleGrad(textures[slot], samplers[slot], vec2f(), vec2f(), vec2f());
+            }
+            fn either(i: u32) -> u32 {
+                if i > 3 { return 1; }
+                return 2;
             }
             @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) {
                 out[i] = fetch(i)
                     + textureSampleLevel(textures[i], samplers[0], vec2f(), 0.0)
                     + textureSampleLevel(textures[0], samplers[i], vec2f(), 0.0)
-                    + textureLoad(textures[i], vec2u(), 0);
+                    + textureSampleLevel(volumes[either(i)], samplers[0], vec3f(), 0.0)
+                    + textureSampleLevel(cubes[i], samplers[0], vec3f(1), 0.0)
+                    + textureLoad(textures[i], vec2u(), 0)
+                    + blocks[i].quads[1]
+                    + blocks[either(i)].quads[i]
+                    + textureSampleLevel(textures[1], samplers[0], vec2f(), 0.0);
             }",
         );
-        let marked: HashSet<u32> = non_uniform_ids(&words).map(|(_, id)| id).collect();
+        let marked = non_uniform_ids(&words);
         let operands_are_marked: Vec<bool> = instructions(&words)
             .filter(|(_, op, _)| matches!(op, Some(Op::ImageSampleExplicitLod | Op::ImageFetch)))
             .map(|(_, _, operands)| marked.contains(&operands[2]))
             .collect();
-        assert_eq!(operands_are_marked, [true; 4]);
+        assert_eq!(operands_are_marked, [true, true, true, true, true, true, false]);
+
+        // Only a pointer into a block takes three indices: the slot, the member and the quad.
+        let blocks_are_marked = instructions(&words).filter_map(|instruction| match instruction {
+            (_, Some(Op::AccessChain), &[_, id, _, _, _, _]) => Some(marked.contains(&id)),
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(blocks_are_marked), [true; 2]);
     }
 
     #[test]
     fn the_renderers_own_shaders_sample_the_table_non_uniformly() {
-        let limits = Limits { table_slots: 64, wide_atomics: true, ..Limits::WEBGPU };
+        let limits = Limits { table_slots: [64; 4], wide_atomics: true, ..Limits::WEBGPU };
         let mut pipelines = every_variant(&limits).unwrap();
         pipelines.retain(|pipeline| pipeline.shader.uses_table);
         let mut samples = 0;
         for PipelineDescription { shader, .. } in pipelines {
             let words = compile(&shader, limits.table_slots).unwrap();
-            let marked: HashSet<u32> = non_uniform_ids(&words).map(|(_, id)| id).collect();
+            let marked = non_uniform_ids(&words);
             // The table's textures are the only ones that are elements of an array.
             let mut elements = HashSet::new();
             for (_, op, operands) in instructions(&words) {

@@ -1,14 +1,14 @@
 //! Clusters as bytes, for a cache. The form is this build's own: another one has other keys.
 
-use bytemuck::Pod;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use bytemuck::pod_collect_to_vec;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Clustered;
-use crate::scene::Geometry;
+use crate::{scene::Geometry, store};
 
 /// All that decides the clusters, beside the geometry. The manifest's pin of the simplifier changes
 /// only with the version.
-const RECIPE: [&str; 7] = [
+const RECIPE: [&str; 8] = [
     env!("CARGO_PKG_VERSION"),
     include_str!("mod.rs"),
     include_str!("deviation.rs"),
@@ -16,6 +16,7 @@ const RECIPE: [&str; 7] = [
     include_str!("importance.rs"),
     include_str!("stored.rs"),
     include_str!("../layout/scene.rs"),
+    include_str!("../store.rs"),
 ];
 
 pub(super) fn key_of(geometry: &Geometry) -> u128 {
@@ -35,7 +36,6 @@ pub(super) fn key_of(geometry: &Geometry) -> u128 {
 }
 
 impl Clustered {
-    /// Each list after its length, and at the end a checksum that also ties them to `key`.
     pub(super) fn to_bytes(&self, key: u128) -> Vec<u8> {
         let lists: [&[u8]; 5] = [
             bytemuck::cast_slice(&self.vertex_order),
@@ -44,34 +44,18 @@ impl Clustered {
             bytemuck::cast_slice(&self.levels),
             bytemuck::bytes_of(&self.lod_radius),
         ];
-        let mut bytes = Vec::new();
-        for list in lists {
-            bytes.extend((list.len() as u64).to_ne_bytes());
-            bytes.extend_from_slice(list);
-        }
-        bytes.extend((xxh3_128(&bytes) ^ key).to_ne_bytes());
-        bytes
+        store::seal(key, &lists)
     }
 
     /// `None` unless `bytes` are whole, and were made for `key`.
     pub(super) fn from_bytes(bytes: &[u8], key: u128) -> Option<Self> {
-        let (mut rest, checksum) = bytes.split_last_chunk()?;
-        if xxh3_128(rest) ^ key != u128::from_ne_bytes(*checksum) {
-            return None;
-        }
+        let [vertex_order, indices, clusters, levels, lod_radius] = store::unseal(key, bytes)?;
         Some(Self {
-            vertex_order: next_list(&mut rest)?,
-            indices: next_list(&mut rest)?,
-            clusters: next_list(&mut rest)?,
-            levels: next_list(&mut rest)?,
-            lod_radius: *next_list(&mut rest)?.first()?,
+            vertex_order: pod_collect_to_vec(vertex_order),
+            indices: pod_collect_to_vec(indices),
+            clusters: pod_collect_to_vec(clusters),
+            levels: pod_collect_to_vec(levels),
+            lod_radius: bytemuck::try_pod_read_unaligned(lod_radius).ok()?,
         })
     }
-}
-
-fn next_list<T: Pod>(rest: &mut &[u8]) -> Option<Vec<T>> {
-    let (length, after) = rest.split_first_chunk()?;
-    let (list, after) = after.split_at_checked(u64::from_ne_bytes(*length).try_into().ok()?)?;
-    *rest = after;
-    Some(bytemuck::pod_collect_to_vec(list))
 }

@@ -33,7 +33,7 @@ pub const CONSTANTS_ALIGNMENT: usize = 256;
 pub struct FramePlan {
     /// Counts plans from zero, with no gap.
     pub number: u64,
-    /// Pipelines to create. They may be built in parallel.
+    /// Pipelines to create. They may be built in parallel, and equal ones are built once.
     pub pipelines: Vec<(PipelineId, PipelineDescription)>,
     /// Pipelines to build in the background. A plan may use one once
     /// [`FrameResults::pipelines_ready`](crate::backend::FrameResults::pipelines_ready) has named it,

@@ -178,6 +178,7 @@ pub enum Bound {
     /// A block of [`FramePlan::constants`](super::FramePlan::constants).
     Constants(Span),
     /// All of [`FramePlan::constants`](super::FramePlan::constants), as a read-only storage buffer.
+    /// The shader may see a longer one, whose rest is undefined.
     Ring,
     /// A buffer or an image, and what the shader does with it.
     Resource(Resource, Access),

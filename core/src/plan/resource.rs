@@ -75,6 +75,17 @@ pub enum ImageShape {
     Cube,
 }
 
+impl ImageShape {
+    /// How many layers, slices or faces there are.
+    pub fn layers(self) -> u32 {
+        match self {
+            Self::Flat => 1,
+            Self::Array(count) | Self::Volume(count) => count,
+            Self::Cube => 6,
+        }
+    }
+}
+
 /// What writes an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum ImageUse {

@@ -1,9 +1,11 @@
 //! Many plans at once: what each keeps to itself, and what it gives back.
 
 use claykiln_core::backend::{Backend, FRAMES_IN_FLIGHT, FrameResults};
-use claykiln_core::plan::{BufferDescription, BufferId, Readback, Resource, UploadTarget};
+use claykiln_core::plan::{
+    BufferDescription, BufferId, Readback, Resource, TableArray, TableEntry, UploadTarget,
+};
 
-use super::textures::TABLE_WGSL;
+use super::table::TABLE_WGSL;
 use super::{SCALE_WGSL, Script, read, words, write};
 
 /// Enough to go round every frame's memory several times.
@@ -57,16 +59,18 @@ pub async fn ids_are_reused_while_their_old_resources_are_in_flight(backend: imp
 
 /// Where the device has a table. Slots that a plan does not read name images that are gone.
 pub async fn table_slots_are_reused_with_frames_in_flight(backend: impl Backend) {
-    if backend.info().limits.table_slots == 0 {
+    if !backend.info().limits.has_table() {
         return;
     }
     let mut script = Script::new(backend);
     let sample = script.pipeline(TABLE_WGSL, None);
     let found = script.buffer(&[0; 4]);
     for plan in 0..PLANS {
-        let (slot, texture) = (plan % 2, script.texture(&[plan]));
+        let (slot, texture) = (plan / 2 % 2, script.texture(&[plan]));
         let wanted = script.buffer([[slot, 0]; 4].as_flattened());
-        script.plan.table_writes.push((slot, texture));
+        // Some plans take the copy that the one before has, and so must wait for it.
+        script.plan.table_copy = (plan as usize * 2 / 3) % FRAMES_IN_FLIGHT;
+        script.point(TableArray::Flat, slot, TableEntry::Image(texture));
         script.dispatch(sample, &[read(wanted), write(found)]);
         script.read_back(found, 1);
         script.plan.retired.push(texture.into());

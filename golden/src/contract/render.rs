@@ -1,16 +1,16 @@
 //! Render passes: orientation, winding, indirect counts and depth.
 
-use claykiln_core::backend::Backend;
+use claykiln_core::backend::{Backend, FrameResults};
 use claykiln_core::glam::UVec2;
 use claykiln_core::plan::{
-    Attachment, BufferId, DepthState, Draw, DrawCount, Format, ImageId, ImageUse, Load, PipelineId,
-    RasterState, Readback,
+    Attachment, BufferId, Cull, DepthState, Draw, DrawCount, Format, ImageId, ImageUse, Load,
+    PipelineDescription, PipelineId, RasterState, Readback,
 };
 
-use super::{Script, read, words, write};
+use super::{Script, read, request, words, write};
 
 /// Pulls clip positions from a buffer, and paints `paint.x` plus the instance's index.
-const PAINT_WGSL: &str = "
+pub(super) const PAINT_WGSL: &str = "
     @group(0) @binding(0) var<storage> corners: array<vec4f>;
     @group(0) @binding(1) var<uniform> paint: vec4u;
     struct Corner { @builtin(position) clip: vec4f, @location(0) @interpolate(flat) instance: u32 }
@@ -19,18 +19,22 @@ const PAINT_WGSL: &str = "
     }
     @fragment fn fill(corner: Corner) -> @location(0) u32 { return paint.x + corner.instance; }";
 
-const PLAIN: RasterState =
-    RasterState { color: Some(Format::R32Uint), depth: None, cull_back_faces: false };
+pub(super) const PLAIN: RasterState =
+    RasterState { color: Some(Format::R32Uint), depth: None, cull: Cull::None, blend: false };
 
 /// Anticlockwise, over all of clip space.
-const EVERYWHERE: [[f32; 2]; 3] = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]];
+pub(super) const EVERYWHERE: [[f32; 2]; 3] = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]];
 
-fn triangle(script: &mut Script<impl Backend>, corners: [[f32; 2]; 3], depth: f32) -> BufferId {
+pub(super) fn triangle(
+    script: &mut Script<impl Backend>,
+    corners: [[f32; 2]; 3],
+    depth: f32,
+) -> BufferId {
     script.buffer(corners.map(|[x, y]| [x, y, depth, 1.0].map(f32::to_bits)).as_flattened())
 }
 
 /// Draws one triangle into the texel at `x` of the top row.
-fn dot(
+pub(super) fn dot(
     script: &mut Script<impl Backend>,
     pipeline: PipelineId,
     corners: BufferId,
@@ -47,11 +51,11 @@ fn dot(
     }
 }
 
-fn target(image: ImageId, load: Load) -> Option<Attachment> {
+pub(super) fn target(image: ImageId, load: Load) -> Option<Attachment> {
     Some(Attachment { image, load })
 }
 
-async fn texels(script: &mut Script<impl Backend>, image: ImageId) -> Vec<u32> {
+pub(super) async fn texels(script: &mut Script<impl Backend>, image: ImageId) -> Vec<u32> {
     script.plan.readbacks.push(Readback::Image(image));
     words(&script.run().await, 0)
 }
@@ -73,7 +77,7 @@ pub async fn clip_y_is_up_within_the_viewport(backend: impl Backend) {
 pub async fn clockwise_triangles_are_back_faces(backend: impl Backend) {
     let mut script = Script::new(backend);
     let plain = script.pipeline(PAINT_WGSL, Some(PLAIN));
-    let culling = script.pipeline(PAINT_WGSL, Some(RasterState { cull_back_faces: true, ..PLAIN }));
+    let culling = script.pipeline(PAINT_WGSL, Some(RasterState { cull: Cull::Back, ..PLAIN }));
     let image = script.image(Format::R32Uint, [3, 1], ImageUse::Target);
     let [a, b, c] = EVERYWHERE;
     let [front, back] = [[a, b, c], [a, c, b]].map(|corners| triangle(&mut script, corners, 0.5));
@@ -84,6 +88,55 @@ pub async fn clockwise_triangles_are_back_faces(backend: impl Backend) {
     ];
     script.render(target(image, Load::Clear), None, &draws);
     assert_eq!(texels(&mut script, image).await, [1, 0, 3]);
+}
+
+/// One shader in six states, which a device with dynamic state draws with one pipeline.
+pub fn every_state() -> Vec<PipelineDescription> {
+    let plain = request(PAINT_WGSL, None);
+    let states = [DepthState::Test, DepthState::TestAndWrite].map(|depth| {
+        [Cull::None, Cull::Back, Cull::Front].map(|cull| RasterState {
+            depth: Some(depth),
+            cull,
+            ..PLAIN
+        })
+    });
+    let with = |&state| PipelineDescription { raster: Some(state), ..plain.clone() };
+    states.as_flattened().iter().map(with).collect()
+}
+
+/// Draws with [`every_state`], panics unless each does what it says, and gives the plan's results.
+pub async fn draw_every_state(script: &mut Script<impl Backend>) -> FrameResults {
+    let pipelines = Vec::from_iter(every_state().into_iter().map(|state| script.requested(state)));
+    let color = script.image(Format::R32Uint, [6, 3], ImageUse::Target);
+    let depth = script.image(Format::Depth32Float, [6, 3], ImageUse::Target);
+    let [a, b, c] = EVERYWHERE;
+    let [front, back] = [[a, b, c], [a, c, b]].map(|corners| triangle(script, corners, 0.5));
+    let far = triangle(script, EVERYWHERE, 0.25);
+    let mut draws = Vec::new();
+    for (x, &pipeline) in (0..).zip(&pipelines) {
+        // The last row shows whether depth was written, by a farther triangle that only tests it.
+        let column = [
+            (pipeline, front, 0, 1),
+            (pipeline, back, 1, 1),
+            (pipeline, front, 2, 1),
+            (pipelines[0], far, 2, 2),
+        ];
+        draws.extend(column.map(|(pipeline, corners, y, paint)| Draw {
+            origin: UVec2::new(x, y),
+            ..dot(script, pipeline, corners, x, paint)
+        }));
+    }
+    script.render(target(color, Load::Clear), target(depth, Load::Clear), &draws);
+    script.plan.readbacks.push(Readback::Image(color));
+    let results = script.run().await;
+    let rows = [[1, 1, 0, 1, 1, 0], [1, 0, 1, 1, 0, 1], [2, 2, 2, 1, 1, 2]];
+    assert_eq!(words(&results, 0), rows.as_flattened());
+    results
+}
+
+/// Culling and depth writes change from draw to draw within a pass.
+pub async fn each_draw_has_its_own_render_state(backend: impl Backend) {
+    assert_eq!(draw_every_state(&mut Script::new(backend)).await.draw_calls, 24);
 }
 
 /// The last instance paints last, so a texel shows how many there were.

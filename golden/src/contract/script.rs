@@ -7,8 +7,9 @@ use claykiln_core::backend::{Backend, FrameResults};
 use claykiln_core::glam::{UVec2, UVec3};
 use claykiln_core::plan::{
     Access, Attachment, Binding, Bound, BufferDescription, BufferId, CONSTANTS_ALIGNMENT, Draw,
-    Format, FramePlan, ImageDescription, ImageId, ImageRegion, ImageUse, Pass, PipelineDescription,
-    PipelineId, RasterState, Readback, Resource, ShaderCode, Span, Upload, UploadTarget, Work,
+    Format, FramePlan, ImageDescription, ImageId, ImageRegion, ImageShape, ImageUse, Pass,
+    PipelineDescription, PipelineId, RasterState, Readback, Resource, ShaderCode, Span, TableArray,
+    TableEntry, TableWrite, Upload, UploadTarget, Work,
 };
 
 /// A backend, and the plan that it will get next.
@@ -35,6 +36,12 @@ pub fn words(results: &FrameResults, index: usize) -> Vec<u32> {
     bytemuck::pod_collect_to_vec(&results.readbacks[index])
 }
 
+/// A compute pipeline, or with `raster` a render pipeline.
+pub fn request(wgsl: &str, raster: Option<RasterState>) -> PipelineDescription {
+    let shader = ShaderCode::from_wgsl("script", wgsl).unwrap_or_else(|error| panic!("{error}"));
+    PipelineDescription { shader: Arc::new(shader), raster }
+}
+
 impl<B: Backend> Script<B> {
     /// Starts plan 0 for a newly opened backend.
     pub fn new(backend: B) -> Self {
@@ -48,11 +55,31 @@ impl<B: Backend> Script<B> {
 
     /// Creates a compute pipeline, or with `raster` a render pipeline.
     pub fn pipeline(&mut self, wgsl: &str, raster: Option<RasterState>) -> PipelineId {
-        let shader =
-            ShaderCode::from_wgsl("script", wgsl).unwrap_or_else(|error| panic!("{error}"));
+        self.requested(request(wgsl, raster))
+    }
+
+    /// Creates any pipeline.
+    pub fn requested(&mut self, request: PipelineDescription) -> PipelineId {
         let id = PipelineId(self.id());
-        self.plan.pipelines.push((id, PipelineDescription { shader: Arc::new(shader), raster }));
+        self.plan.pipelines.push((id, request));
         id
+    }
+
+    /// Has a pipeline built in the background.
+    pub fn later(&mut self, request: PipelineDescription) -> PipelineId {
+        let id = PipelineId(self.id());
+        self.plan.later_pipelines.push((id, request));
+        id
+    }
+
+    /// Points a slot of the table at `entry`.
+    pub fn point(&mut self, array: TableArray, slot: u32, entry: TableEntry) {
+        self.plan.table_writes.push(TableWrite { array, slot, entry });
+    }
+
+    /// Adds `data` to the ring.
+    pub fn ring<T: Pod>(&mut self, data: &[T]) -> Span {
+        append(&mut self.plan.constants, 4, data)
     }
 
     /// Creates a buffer that holds `words`.
@@ -72,7 +99,7 @@ impl<B: Backend> Script<B> {
             format,
             size,
             levels: 1,
-            layers: None,
+            shape: ImageShape::Flat,
             usage,
         })
     }

@@ -1,25 +1,14 @@
-//! Uploads to images, samplers, and the texture table.
+//! Uploads to images, and samplers.
 
 use claykiln_core::backend::Backend;
 use claykiln_core::glam::UVec2;
 use claykiln_core::plan::{
-    Bound, Format, ImageDescription, ImageRegion, ImageUse, SamplerDescription, UploadTarget,
+    Bound, Format, ImageDescription, ImageRegion, ImageShape, ImageUse, SamplerDescription,
+    UploadTarget,
 };
 use claykiln_core::scene::{Filter, Wrap};
 
 use super::{Script, read, words, write};
-
-/// Replaces each of four pairs of a slot and a sampler's index with the texel at u = 1.25.
-pub(super) const TABLE_WGSL: &str = "
-    enable wgpu_binding_array;
-    @group(0) @binding(0) var<storage> wanted: array<vec2u>;
-    @group(0) @binding(1) var<storage, read_write> found: array<u32>;
-    @group(1) @binding(0) var textures: binding_array<texture_2d<f32>>;
-    @group(1) @binding(1) var samplers: binding_array<sampler>;
-    @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
-        let texel = textureSampleLevel(textures[wanted[i].x], samplers[wanted[i].y], vec2f(1.25, 0.5), 0.0);
-        found[i] = pack4x8unorm(texel);
-    }";
 
 /// A later upload changes its rectangle, and keeps the rest.
 pub async fn uploads_reach_their_level_layer_and_rectangle(backend: impl Backend) {
@@ -38,7 +27,7 @@ pub async fn uploads_reach_their_level_layer_and_rectangle(backend: impl Backend
         format: Format::Rgba8Unorm,
         size: UVec2::new(6, 4),
         levels: 2,
-        layers: Some(2),
+        shape: ImageShape::Array(2),
         usage: ImageUse::Texture,
     });
     let region = |level, layer, origin: [u32; 2], size: [u32; 2]| {
@@ -85,23 +74,4 @@ pub async fn samplers_wrap_and_filter_as_described(backend: impl Backend) {
         script.read_back(found, 1);
         assert_eq!(words(&script.run().await, 0), [expected], "{filter:?} {wrap:?}");
     }
-}
-
-/// Where the device has a table. Most of its slots stay unwritten.
-pub async fn each_invocation_samples_its_own_table_slot(backend: impl Backend) {
-    let Some(last) = backend.info().limits.table_slots.checked_sub(1) else { return };
-    let mut script = Script::new(backend);
-    let sample = script.pipeline(TABLE_WGSL, None);
-    for (slot, texels) in [(0, [1, 2]), (5, [3, 4]), (last, [5, 6])] {
-        let texture = script.texture(&texels);
-        script.plan.table_writes.push((slot, texture));
-    }
-    let [repeat, clamp] = [Wrap::Repeat, Wrap::Clamp]
-        .map(|wrap| SamplerDescription::new(Filter::Nearest, [wrap; 2]).index() as u32);
-    let wanted = script.buffer(&[last, repeat, 0, clamp, 5, repeat, last, clamp]);
-    let found = script.buffer(&[0; 4]);
-    script.dispatch(sample, &[read(wanted), write(found)]);
-    script.read_back(found, 4);
-    let results = script.run().await;
-    assert_eq!((words(&results, 0), results.descriptor_writes), (vec![5, 2, 3, 6], 3));
 }

@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use claykiln_core::{
     backend::{Backend, DeviceError, DeviceInfo, FrameResults},
     picture::Picture,
-    plan::FramePlan,
+    pipeline_sort::{BuildOptions, BuildReport},
+    plan::{FramePlan, PipelineDescription},
     reference,
     renderer::{GpuRenderer, Raster, Tier},
     scene::Scene,
@@ -144,6 +145,15 @@ macro_rules! either {
 impl Backend for Either {
     fn info(&self) -> &DeviceInfo {
         either!(self, backend => backend.info())
+    }
+
+    fn build_ahead(
+        &mut self,
+        requests: &[PipelineDescription],
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport, DeviceError> {
+        either!(self, backend => backend.build_ahead(requests, options, progress))
     }
 
     fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {

@@ -63,7 +63,7 @@ fn a_driver_without_descriptor_indexing_draws_the_golden_scenes() {
     let Some(driver) = env::var_os("CLAYKILN_OLD_DRIVER") else { return };
     if env::var_os("VK_DRIVER_FILES").as_ref() == Some(&driver) {
         let mut renderer = GpuRenderer::new(Either::vulkan(), None, None).unwrap();
-        assert_eq!(renderer.info().limits.table_slots, 0);
+        assert!(!renderer.info().limits.has_table());
         assert_eq!((renderer.tier(), renderer.raster()), (Tier::Compat, Raster::Hardware));
         return golden_scenes(&mut renderer);
     }

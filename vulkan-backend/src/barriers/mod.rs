@@ -12,10 +12,13 @@ mod stage;
 mod tests;
 
 use ash::vk;
-use claykiln_core::plan::{Access, ImageId, ImageUse, Resource, Work};
+use claykiln_core::plan::{Access, BufferId, ImageId, ImageUse, Resource, Work};
 pub(crate) use stage::{Stage, Stages};
 
 use crate::convert;
+
+/// Where the table can be read.
+const SHADERS: Stages = Stages::of(&[Stage::Compute, Stage::Draw]);
 
 /// What must happen before a step starts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +45,8 @@ pub(crate) struct Transition {
 struct History {
     /// `None` for a buffer.
     usage: Option<ImageUse>,
+    /// Whether shaders may reach it through the table, which no pass declares.
+    is_in_table: bool,
     layout: vk::ImageLayout,
     writers: Stages,
     written_at: u64,
@@ -75,7 +80,8 @@ impl Planner {
 
     /// Starts the history of a new resource, with its `usage` if it is an image.
     pub(crate) fn create(&mut self, resource: Resource, usage: Option<ImageUse>) {
-        *self.history(resource) = History { usage, ..History::default() };
+        let is_in_table = usage == Some(ImageUse::Texture);
+        *self.history(resource) = History { usage, is_in_table, ..History::default() };
     }
 
     /// Notes that the coming step is a pass that does `work`, with this among its accesses.
@@ -96,11 +102,28 @@ impl Planner {
         self.uses(Stages::of(&[Stage::Transfer]), resource, access);
     }
 
-    /// Readies a texture for any shader from the coming step on, since passes do not say which
-    /// textures they reach through the table. Its next upload waits for them all in turn.
-    pub(crate) fn publish(&mut self, image: ImageId) {
-        if self.history(image.into()).usage == Some(ImageUse::Texture) {
-            self.uses(Stages::of(&[Stage::Compute, Stage::Draw]), image.into(), Access::Read);
+    /// Notes that the coming step uploads to `resource`. If that is in the table, any shader so far
+    /// may have read it.
+    pub(crate) fn uploads(&mut self, resource: Resource) {
+        let last_step = self.step - 1;
+        let history = self.history(resource);
+        if history.is_in_table && (1..=last_step).contains(&history.written_at) {
+            SHADERS.iter().for_each(|stage| history.read_at[stage as usize] = last_step);
+        }
+        self.transfers(resource, Access::TransferWrite);
+    }
+
+    /// Readies a resource that is in the table for any shader, from the coming step on.
+    pub(crate) fn publish(&mut self, resource: Resource) {
+        if self.history(resource).is_in_table {
+            self.uses(SHADERS, resource, Access::Read);
+        }
+    }
+
+    /// Notes that the table names `buffer`, from the coming step on. Textures need no such notice.
+    pub(crate) fn enters_table(&mut self, buffer: BufferId) {
+        if !std::mem::replace(&mut self.history(buffer.into()).is_in_table, true) {
+            self.publish(buffer.into());
         }
     }
 
@@ -139,12 +162,12 @@ impl Planner {
         // A transition is a write too, but one that its own barrier shows to this step's stages.
         if writes || changes_layout {
             history = History {
-                usage: history.usage,
                 layout,
                 writers: stages,
                 written_at: self.step,
                 shown_to: if writes { Stages::default() } else { stages },
                 read_at: history.read_at.map(|step| if step == self.step { step } else { 0 }),
+                ..history
             };
         }
         if !writes {

@@ -7,6 +7,7 @@ use ash::vk::{AccessFlags2 as Memory, PipelineStageFlags2 as Pipeline};
 pub(crate) enum Stage {
     Transfer,
     Compute,
+    /// Reading the arguments and indices of draws.
     Indirect,
     /// The vertex and fragment shaders.
     Draw,
@@ -26,9 +27,11 @@ impl Stage {
                 (Pipeline::ALL_TRANSFER, Memory::TRANSFER_READ, Memory::TRANSFER_WRITE)
             }
             Self::Compute => (Pipeline::COMPUTE_SHADER, Memory::SHADER_READ, Memory::SHADER_WRITE),
-            Self::Indirect => {
-                (Pipeline::DRAW_INDIRECT, Memory::INDIRECT_COMMAND_READ, Memory::NONE)
-            }
+            Self::Indirect => (
+                Pipeline::DRAW_INDIRECT | Pipeline::INDEX_INPUT,
+                Memory::INDIRECT_COMMAND_READ | Memory::INDEX_READ,
+                Memory::NONE,
+            ),
             Self::Draw => (
                 Pipeline::VERTEX_SHADER | Pipeline::FRAGMENT_SHADER,
                 Memory::SHADER_READ,

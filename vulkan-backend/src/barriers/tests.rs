@@ -1,4 +1,3 @@
-use claykiln_core::plan::BufferId;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -67,7 +66,7 @@ fn a_published_texture_is_free_to_read_and_its_next_upload_waits_for_every_shade
     let upload = [(Stage::Transfer, IMAGE.into(), Access::TransferWrite)];
     planner.create(IMAGE.into(), Some(ImageUse::Texture));
     step(planner, &upload);
-    planner.publish(IMAGE);
+    planner.publish(IMAGE.into());
     let published = [Layout::TRANSFER_DST_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL];
     assert_eq!(layouts(step(planner, &[])), [published]);
     assert_eq!(step(planner, &[(Stage::Draw, IMAGE.into(), Access::Read)]), None);
@@ -75,6 +74,27 @@ fn a_published_texture_is_free_to_read_and_its_next_upload_waits_for_every_shade
     let again = step(planner, &upload).unwrap().transitions[0];
     assert_eq!(again.from, Stages::of(&[Stage::Compute, Stage::Draw]));
     assert_eq!(again.old, Layout::SHADER_READ_ONLY_OPTIMAL, "the old texels are kept");
+}
+
+#[test]
+fn an_upload_to_a_buffer_in_the_table_stands_between_all_shaders_before_and_after() {
+    use Stage::*;
+    let planner = &mut Planner::new();
+    step(planner, &[(Transfer, A, Access::TransferWrite)]);
+    planner.enters_table(BufferId(0));
+    assert_eq!(step(planner, &[]), between(&[Transfer], &[Compute, Draw]));
+
+    for _ in 0..2 {
+        // This barrier orders the shaders so far, but not those of the step that follows it.
+        step(planner, &[(Compute, B, Access::Write), (Draw, C, Access::Write)]);
+        step(planner, &[(Transfer, B, Access::TransferRead), (Transfer, C, Access::TransferRead)]);
+        step(planner, &[]);
+        planner.uploads(A);
+        let before = step(planner, &[]).unwrap();
+        assert!(before.from.contains(Compute) && before.from.contains(Draw));
+        planner.publish(A);
+        assert_eq!(step(planner, &[]), between(&[Transfer], &[Compute, Draw]));
+    }
 }
 
 proptest! {

@@ -1,9 +1,12 @@
 //! Turns a plan into commands: its uploads, its passes and its readbacks, with the barriers between.
 //!
 //! Every command here is sound for the same reasons, which the `SAFETY` comments call *recording*:
-//! the command buffer is open and this thread's alone, every handle comes from [`Resources`] or the
-//! [`Frame`] and so outlives the plan, and the planner has put each image in the layout named.
+//! the command buffer is open and this thread's alone, every handle comes from [`Resources`],
+//! [`Pipelines`] or the [`Frame`] and so outlives the plan, and the planner has put each image in
+//! the layout named.
 
+mod bindings;
+mod draws;
 mod passes;
 mod transfers;
 
@@ -15,6 +18,7 @@ use crate::convert;
 use crate::device::Device;
 use crate::error::{During, Result};
 use crate::frame::Frame;
+use crate::pipelines::Pipelines;
 use crate::resources::Resources;
 
 /// The commands that a plan took.
@@ -22,6 +26,7 @@ use crate::resources::Resources;
 pub(crate) struct Calls {
     pub(crate) draws: u32,
     pub(crate) dispatches: u32,
+    pub(crate) table_binds: u32,
 }
 
 /// Lists that keep their memory from plan to plan.
@@ -39,6 +44,7 @@ pub(crate) struct Recorder<'a> {
     pub(crate) frame: &'a Frame,
     /// With those that `plan` creates.
     pub(crate) resources: &'a Resources,
+    pub(crate) pipelines: &'a Pipelines,
     pub(crate) planner: &'a mut Planner,
     pub(crate) scratch: &'a mut Scratch,
 }

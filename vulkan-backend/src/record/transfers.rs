@@ -2,7 +2,9 @@
 
 use ash::vk;
 use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{Access, ImageRegion, Readback, Resource, Upload, UploadTarget};
+use claykiln_core::plan::{
+    Access, ImageRegion, ImageShape, Readback, Resource, TableEntry, Upload, UploadTarget,
+};
 
 use super::Recorder;
 use crate::convert;
@@ -15,17 +17,20 @@ impl Recorder<'_> {
         let plan = self.plan;
         let runs = plan.uploads.chunk_by(|a, b| target(a) == target(b));
         for run in runs.clone() {
-            self.planner.transfers(target(&run[0]), Access::TransferWrite);
+            self.planner.uploads(target(&run[0]));
         }
         self.start_step()?;
         for run in runs {
             self.upload_run(run)?;
-            if let Resource::Image(image) = target(&run[0]) {
-                self.planner.publish(image);
-            }
+            self.planner.publish(target(&run[0]));
         }
         for &(image, _) in &plan.images {
-            self.planner.publish(image);
+            self.planner.publish(image.into());
+        }
+        for write in &plan.table_writes {
+            if let TableEntry::Block { buffer, .. } = write.entry {
+                self.planner.enters_table(buffer);
+            }
         }
         Ok(())
     }
@@ -127,14 +132,18 @@ fn target(upload: &Upload) -> Resource {
 /// Between `region` of `image` and rows with no padding from `buffer_offset` on.
 fn image_copy(image: &Image, region: ImageRegion, buffer_offset: u64) -> vk::BufferImageCopy {
     let vk::Rect2D { offset, extent } = convert::rectangle(region.origin, region.size);
+    let (base_array_layer, z) = match image.description.shape {
+        ImageShape::Volume(_) => (0, region.layer as i32),
+        _ => (region.layer, 0),
+    };
     vk::BufferImageCopy::default()
         .buffer_offset(buffer_offset)
         .image_subresource(vk::ImageSubresourceLayers {
             aspect_mask: convert::aspect(image.description.format),
             mip_level: region.level,
-            base_array_layer: region.layer,
+            base_array_layer,
             layer_count: 1,
         })
-        .image_offset(vk::Offset3D { x: offset.x, y: offset.y, z: 0 })
+        .image_offset(vk::Offset3D { x: offset.x, y: offset.y, z })
         .image_extent(extent.into())
 }

@@ -1,7 +1,9 @@
 //! Each way to fail has its own error.
 
 use claykiln_core::backend::{Backend, DeviceError, FrameResults};
-use claykiln_core::plan::{BufferDescription, BufferId, Format, ImageDescription, ImageUse, Work};
+use claykiln_core::plan::{
+    BufferDescription, BufferId, Format, ImageDescription, ImageShape, ImageUse, Work,
+};
 use claykiln_golden::contract::{SCALE_WGSL, Script, read};
 use claykiln_vulkan::{VulkanBackend, devices};
 use pollster::block_on;
@@ -70,7 +72,7 @@ fn an_image_of_terabytes_is_out_of_memory() {
             format: Format::Rgba32Float,
             size: [limits.image_side; 2].into(),
             levels: 1,
-            layers: Some(limits.image_layers),
+            shape: ImageShape::Array(limits.image_layers),
             usage: ImageUse::Texture,
         });
     });

@@ -1,5 +1,7 @@
 //! The renderer's own shaders, on a real driver.
 
+use std::collections::HashSet;
+
 use claykiln_core::backend::Backend;
 use claykiln_core::plan::PipelineId;
 use claykiln_core::shaders::every_variant;
@@ -10,7 +12,8 @@ use claykiln_golden::contract::Script;
 fn every_variant_that_the_limits_allow_becomes_a_pipeline() {
     let mut script = Script::new(super::open());
     let variants = every_variant(&script.backend.info().limits).unwrap();
-    let count = variants.len() as u32;
+    let count =
+        HashSet::<_>::from_iter(variants.iter().map(|variant| variant.shader.key)).len() as u32;
     script.plan.pipelines.extend((0..).map(PipelineId).zip(variants));
     assert_eq!(pollster::block_on(script.run()).pipelines_created, count);
 }

@@ -1,12 +1,12 @@
 //! Bind groups, kept from frame to frame, and the constants and samplers that they point at.
 //!
-//! Constants live in a ring with one section for each frame in flight, and are reached by dynamic
-//! offset. A bind group therefore depends only on its resources, and a frame that binds what an
-//! earlier one did creates none.
+//! Each plan's constants overwrite the last one's, which the queue orders after the work that read
+//! them. Blocks are reached by dynamic offset. A bind group therefore depends only on its resources,
+//! and a frame that binds what an earlier one did creates none.
 
 use std::collections::HashMap;
 
-use claykiln_core::backend::{DeviceError, FRAMES_IN_FLIGHT};
+use claykiln_core::backend::{DeviceError, Limits};
 use claykiln_core::plan::{
     Binding, Bound, CONSTANTS_ALIGNMENT, FramePlan, Resource, SamplerDescription, Span,
 };
@@ -16,14 +16,11 @@ use super::convert;
 use super::resources::{Resources, plain_buffer};
 
 /// Room for 256 blocks, which is more than a frame of GPU-driven passes has.
-const FIRST_SECTION_BYTES: usize = 256 * CONSTANTS_ALIGNMENT;
+const FIRST_RING_BYTES: u64 = 256 * CONSTANTS_ALIGNMENT as u64;
 
 pub(super) struct Bindings {
     device: wgpu::Device,
     ring: wgpu::Buffer,
-    section_bytes: usize,
-    /// Where the constants of the plan that is being recorded start.
-    section_start: usize,
     /// By description, and by whether the layout lets it filter.
     samplers: HashMap<SamplerDescription, wgpu::Sampler>,
     groups: HashMap<wgpu::BindGroupLayout, HashMap<Vec<Bound>, wgpu::BindGroup>>,
@@ -37,9 +34,7 @@ impl Bindings {
     pub(super) fn new(device: &wgpu::Device) -> Self {
         Self {
             device: device.clone(),
-            ring: create_ring(device, FIRST_SECTION_BYTES),
-            section_bytes: FIRST_SECTION_BYTES,
-            section_start: 0,
+            ring: create_ring(device, FIRST_RING_BYTES),
             samplers: HashMap::new(),
             groups: HashMap::new(),
             key: Vec::new(),
@@ -51,16 +46,25 @@ impl Bindings {
         self.ring.size()
     }
 
-    /// Sends the plan's constants to its section of the ring, which grows if they do not fit.
-    pub(super) fn write_constants(&mut self, queue: &wgpu::Queue, plan: &FramePlan) {
-        if plan.constants.len() > self.section_bytes {
-            self.section_bytes = plan.constants.len().next_power_of_two();
+    /// Sends the plan's constants to the ring, which grows if they do not fit.
+    pub(super) fn write_constants(
+        &mut self,
+        queue: &wgpu::Queue,
+        limits: &Limits,
+        plan: &FramePlan,
+    ) -> Result<(), DeviceError> {
+        let (bytes, limit) = (plan.constants.len() as u64, limits.buffer_bytes);
+        if bytes > limit {
+            let need = format!("the constants need {bytes} bytes, and the limit is {limit}");
+            return Err(DeviceError::Unsupported(need));
+        }
+        if bytes > self.ring.size() {
             self.ring.destroy();
-            self.ring = create_ring(&self.device, self.section_bytes);
+            self.ring = create_ring(&self.device, bytes.next_power_of_two().min(limit & !3));
             self.groups.clear();
         }
-        self.section_start = (plan.number % FRAMES_IN_FLIGHT as u64) as usize * self.section_bytes;
-        queue.write_buffer(&self.ring, self.section_start as u64, &plan.constants);
+        queue.write_buffer(&self.ring, 0, &plan.constants);
+        Ok(())
     }
 
     /// The bind group that gives a pipeline `bindings`, and its dynamic offsets.
@@ -75,7 +79,7 @@ impl Bindings {
         for binding in bindings {
             self.key.push(match binding.to {
                 Bound::Constants(block) => {
-                    self.offsets.push((self.section_start + block.start) as u32);
+                    self.offsets.push(block.start as u32);
                     Bound::Constants(Span { start: 0, ..block })
                 }
                 other => other,
@@ -119,6 +123,7 @@ impl Bindings {
                     size: wgpu::BufferSize::new(block.len as u64),
                     ..self.ring.as_entire_buffer_binding()
                 }),
+                Bound::Ring => self.ring.as_entire_binding(),
                 Bound::Resource(Resource::Buffer(id), _) => {
                     resources.buffer(id)?.as_entire_binding()
                 }
@@ -139,9 +144,10 @@ impl Bindings {
     }
 }
 
-fn create_ring(device: &wgpu::Device, section_bytes: usize) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-    plain_buffer(device, "constants", section_bytes as u64 * FRAMES_IN_FLIGHT as u64, usage)
+fn create_ring(device: &wgpu::Device, bytes: u64) -> wgpu::Buffer {
+    let usage =
+        wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+    plain_buffer(device, "constants", bytes, usage)
 }
 
 fn create_sampler(device: &wgpu::Device, description: SamplerDescription) -> wgpu::Sampler {
@@ -152,6 +158,7 @@ fn create_sampler(device: &wgpu::Device, description: SamplerDescription) -> wgp
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: convert::address_mode(description.wrap[0]),
         address_mode_v: convert::address_mode(description.wrap[1]),
+        address_mode_w: convert::address_mode(description.wrap[1]),
         mag_filter: convert::filter(description.filter),
         min_filter: convert::filter(description.filter),
         mipmap_filter,

@@ -1,7 +1,7 @@
 //! The plan's vocabulary in wgpu's words.
 
 use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{DepthState, Format, ImageUse, Load};
+use claykiln_core::plan::{Cull, DepthState, Format, ImageUse, Load};
 use claykiln_core::scene::{Filter, Wrap};
 
 pub(super) fn format(format: Format) -> wgpu::TextureFormat {
@@ -22,6 +22,9 @@ pub(super) fn image_usage(usage: ImageUse) -> wgpu::TextureUsages {
         ImageUse::Texture => wgpu::TextureUsages::COPY_DST,
         ImageUse::Storage => wgpu::TextureUsages::STORAGE_BINDING,
         ImageUse::Target => wgpu::TextureUsages::RENDER_ATTACHMENT,
+        ImageUse::StorageAndTarget => {
+            wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT
+        }
     };
     written_by | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC
 }
@@ -57,14 +60,19 @@ pub(super) fn operations<V: Default>(load: Load) -> wgpu::Operations<V> {
     wgpu::Operations { load, store: wgpu::StoreOp::Store }
 }
 
+pub(super) fn culled_face(cull: Cull) -> Option<wgpu::Face> {
+    match cull {
+        Cull::None => None,
+        Cull::Back => Some(wgpu::Face::Back),
+        Cull::Front => Some(wgpu::Face::Front),
+    }
+}
+
 pub(super) fn depth_state(state: DepthState) -> wgpu::DepthStencilState {
-    let (compare, write) = match state {
-        DepthState::TestAndWrite => (wgpu::CompareFunction::GreaterEqual, true),
-    };
     wgpu::DepthStencilState {
         format: format(Format::Depth32Float),
-        depth_write_enabled: Some(write),
-        depth_compare: Some(compare),
+        depth_write_enabled: Some(state == DepthState::TestAndWrite),
+        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
         stencil: Default::default(),
         bias: Default::default(),
     }

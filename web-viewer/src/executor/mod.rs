@@ -20,7 +20,8 @@ use std::time::Duration;
 pub use adapter::devices;
 use bindings::Bindings;
 use claykiln_core::backend::{Backend, DeviceError, DeviceInfo, FrameResults};
-use claykiln_core::plan::FramePlan;
+use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
+use claykiln_core::plan::{FramePlan, PipelineDescription};
 use fault::Fault;
 use passes::Recorder;
 use pipelines::Pipelines;
@@ -88,11 +89,12 @@ impl WgpuBackend {
             return Err(DeviceError::Unsupported("the plan writes to a texture table".into()));
         }
         let mut results = FrameResults { number: plan.number, ..Default::default() };
-        self.pipelines.create(&self.device, &plan.pipelines)?;
-        results.pipelines_created = plan.pipelines.len() as u32;
+        results.pipelines_ready = self.pipelines.take_ready()?;
+        results.pipelines_created = self.pipelines.create(&self.device, &plan.pipelines)?;
+        self.pipelines.create_later(&self.device, &plan.later_pipelines);
         self.resources.create(&self.device, &self.info.limits, plan)?;
         results.uploaded_bytes = self.resources.upload(&self.queue, plan)?;
-        self.bindings.write_constants(&self.queue, plan);
+        self.bindings.write_constants(&self.queue, &self.info.limits, plan)?;
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let timestamps = self.record_passes(&mut encoder, plan, &mut results)?;
@@ -170,6 +172,17 @@ impl WgpuBackend {
 impl Backend for WgpuBackend {
     fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    fn build_ahead(
+        &mut self,
+        requests: &[PipelineDescription],
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport, DeviceError> {
+        self.guard(|backend| {
+            backend.pipelines.build(&backend.device, requests.iter(), options, progress)
+        })
     }
 
     fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {

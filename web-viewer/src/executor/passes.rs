@@ -1,7 +1,7 @@
 //! Records a plan's passes. wgpu places the barriers between them.
 
 use claykiln_core::backend::{DeviceError, FrameResults};
-use claykiln_core::plan::{Attachment, Draw, DrawCount, FramePlan, Pass, Resource, Work};
+use claykiln_core::plan::{Attachment, BufferId, Draw, DrawCount, FramePlan, Pass, Resource, Work};
 
 use super::bindings::Bindings;
 use super::convert;
@@ -64,8 +64,10 @@ impl<'a> Recorder<'a> {
                     timestamp_writes: stamps.map(Stamps::for_render),
                     ..Default::default()
                 });
+                let mut last = None;
                 for draw in draws.of(&self.plan.draws) {
-                    self.draw(&mut render, draw)?;
+                    self.set_state(&mut render, draw, last.replace(draw))?;
+                    self.draw(&mut render, draw.count)?;
                 }
             }
         }
@@ -95,22 +97,55 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    fn draw(&mut self, render: &mut wgpu::RenderPass, draw: &Draw) -> Result<(), DeviceError> {
-        let (pipeline, layout) = self.pipelines.render(draw.pipeline)?;
-        let bindings = draw.bindings.of(&self.plan.bindings);
-        let (group, offsets) = self.bindings.group(layout, bindings, self.resources)?;
-        render.set_pipeline(pipeline);
-        render.set_bind_group(0, &group, offsets);
-        let (origin, size) = (draw.origin.as_vec2(), draw.size.as_vec2());
-        render.set_viewport(origin.x, origin.y, size.x, size.y, 0.0, 1.0);
-        render.set_scissor_rect(draw.origin.x, draw.origin.y, draw.size.x, draw.size.y);
-        match draw.count {
+    /// Sets what `draw` needs and the `last` draw of the pass has not left.
+    fn set_state(
+        &mut self,
+        render: &mut wgpu::RenderPass,
+        draw: &Draw,
+        last: Option<&Draw>,
+    ) -> Result<(), DeviceError> {
+        if last.is_none_or(|last| (last.pipeline, last.bindings) != (draw.pipeline, draw.bindings))
+        {
+            let (pipeline, layout) = self.pipelines.render(draw.pipeline)?;
+            if last.is_none_or(|last| last.pipeline != draw.pipeline) {
+                render.set_pipeline(pipeline);
+            }
+            let bindings = draw.bindings.of(&self.plan.bindings);
+            let (group, offsets) = self.bindings.group(layout, bindings, self.resources)?;
+            render.set_bind_group(0, &group, offsets);
+        }
+        if last.is_none_or(|last| (last.origin, last.size) != (draw.origin, draw.size)) {
+            let (origin, size) = (draw.origin.as_vec2(), draw.size.as_vec2());
+            render.set_viewport(origin.x, origin.y, size.x, size.y, 0.0, 1.0);
+            render.set_scissor_rect(draw.origin.x, draw.origin.y, draw.size.x, draw.size.y);
+        }
+        if let Some(id) = indices(draw).filter(|&id| last.and_then(indices) != Some(id)) {
+            render
+                .set_index_buffer(self.resources.buffer(id)?.slice(..), wgpu::IndexFormat::Uint32);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, render: &mut wgpu::RenderPass, count: DrawCount) -> Result<(), DeviceError> {
+        match count {
             DrawCount::Direct { vertices, instances } => render.draw(0..vertices, 0..instances),
             DrawCount::Indirect { buffer, offset } => {
                 render.draw_indirect(self.resources.buffer(buffer)?, offset);
+            }
+            DrawCount::Indexed { draw, .. } => render.draw_indexed(
+                draw.first_index..draw.first_index + draw.index_count,
+                draw.base_vertex,
+                draw.first_instance..draw.first_instance + draw.instance_count,
+            ),
+            DrawCount::Many { .. } => {
+                return Err(DeviceError::Unsupported("it has no multi-draw".into()));
             }
         }
         self.results.draw_calls += 1;
         Ok(())
     }
+}
+
+fn indices(draw: &Draw) -> Option<BufferId> {
+    draw.count.buffer().filter(|_| matches!(draw.count, DrawCount::Indexed { .. }))
 }

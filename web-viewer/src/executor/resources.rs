@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use claykiln_core::backend::{DeviceError, Limits};
 use claykiln_core::glam::UVec2;
 use claykiln_core::plan::{
-    BufferDescription, BufferId, FramePlan, ImageDescription, ImageId, Resource, UploadTarget,
+    BufferDescription, BufferId, FramePlan, ImageDescription, ImageId, ImageShape, Resource,
+    UploadTarget,
 };
 
 use super::convert;
@@ -126,6 +127,7 @@ fn create_buffer(
     }
     let usage = wgpu::BufferUsages::STORAGE
         | wgpu::BufferUsages::INDIRECT
+        | wgpu::BufferUsages::INDEX
         | wgpu::BufferUsages::COPY_SRC
         | wgpu::BufferUsages::COPY_DST;
     Ok(plain_buffer(device, name, bytes, usage))
@@ -136,8 +138,11 @@ fn create_image(
     limits: &Limits,
     description: &ImageDescription,
 ) -> Result<Image, DeviceError> {
-    let ImageDescription { name, size, .. } = *description;
-    let layers = description.layers.unwrap_or(1);
+    let ImageDescription { name, size, shape, .. } = *description;
+    if let ImageShape::Volume(_) | ImageShape::Cube = shape {
+        return Err(DeviceError::Unsupported(format!("the image {name:?} needs a table")));
+    }
+    let layers = shape.layers();
     if size.max_element() > limits.image_side || layers > limits.image_layers {
         return Err(DeviceError::Unsupported(format!(
             "the image {name:?} is {}x{}x{layers}, and the limit is {side}x{side}x{}",
@@ -159,7 +164,7 @@ fn create_image(
         texture_binding_view_dimension: None,
     });
     let view = texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(convert::view_dimension(description.layers.is_some())),
+        dimension: Some(convert::view_dimension(shape != ImageShape::Flat)),
         ..Default::default()
     });
     Ok(Image { texture, view, description: *description })
@@ -169,5 +174,5 @@ fn image_bytes(image: &ImageDescription) -> u64 {
     let level_texels =
         |level: u32| (image.size >> level).max(UVec2::ONE).as_u64vec2().element_product();
     let texels: u64 = (0..image.levels).map(level_texels).sum();
-    texels * u64::from(image.layers.unwrap_or(1) * image.format.texel_bytes())
+    texels * u64::from(image.shape.layers() * image.format.texel_bytes())
 }

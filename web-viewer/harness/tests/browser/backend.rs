@@ -23,6 +23,6 @@ fn webgpu_keeps_the_contract_of_a_backend() {
 #[test]
 fn every_shader_variant_compiles_at_default_limits() {
     let variants = shaders::every_variant(&Limits::WEBGPU).unwrap();
-    let names = Vec::from_iter(variants.iter().map(|pipeline| pipeline.shader.name.as_str()));
+    let names = Vec::from_iter(variants.iter().map(|pipeline| &*pipeline.shader.name));
     assert_passes(&Job::CompileShaders, &names);
 }

@@ -1,81 +1,42 @@
-//! Pipelines, each with a layout written out from its shader's slots.
+//! A shader as the device has it, with a layout written out from its slots.
 //!
 //! wgpu's automatic layouts have no dynamic offsets, and leave out a binding that no entry point
 //! uses, whereas a plan binds every slot.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{
-    PipelineDescription, PipelineId, RasterState, ShaderCode, SlotKind, TexelKind,
-};
+use claykiln_core::plan::{RasterState, ShaderCode, SlotKind, TexelKind};
 
-use super::convert;
-use super::fault::unknown;
+use crate::executor::convert;
 
-#[derive(Default)]
-pub(super) struct Pipelines {
-    compute: HashMap<PipelineId, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
-    render: HashMap<PipelineId, (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
-}
-
-/// A shader as the device has it, which pipelines that differ only in state share.
-struct Shader {
+/// Pipelines that differ only in state share one.
+pub(super) struct Shader<'a> {
+    name: &'a str,
     module: wgpu::ShaderModule,
+    has_fragment_stage: bool,
     layout: wgpu::BindGroupLayout,
     pipeline_layout: wgpu::PipelineLayout,
 }
 
-impl Pipelines {
-    pub(super) fn compute(
-        &self,
-        id: PipelineId,
-    ) -> Result<&(wgpu::ComputePipeline, wgpu::BindGroupLayout), DeviceError> {
-        self.compute.get(&id).ok_or_else(|| unknown(id))
-    }
-
-    pub(super) fn render(
-        &self,
-        id: PipelineId,
-    ) -> Result<&(wgpu::RenderPipeline, wgpu::BindGroupLayout), DeviceError> {
-        self.render.get(&id).ok_or_else(|| unknown(id))
-    }
-
-    pub(super) fn create(
-        &mut self,
-        device: &wgpu::Device,
-        pipelines: &[(PipelineId, PipelineDescription)],
-    ) -> Result<(), DeviceError> {
-        let mut shaders = HashMap::new();
-        for (id, PipelineDescription { shader: code, raster }) in pipelines {
-            if code.uses_table {
-                let need = format!("the shader {:?} needs a texture table", code.name);
-                return Err(DeviceError::Unsupported(need));
-            }
-            let shader =
-                shaders.entry(Arc::as_ptr(code)).or_insert_with(|| Shader::new(device, code));
-            let layout = shader.layout.clone();
-            if let Some(raster) = raster {
-                self.render.insert(*id, (shader.render_pipeline(device, code, raster), layout));
-            } else {
-                self.compute.insert(*id, (shader.compute_pipeline(device, code), layout));
-            }
-        }
-        Ok(())
-    }
+/// A pipeline, and the layout of its bind group.
+pub(super) enum Pipeline {
+    Compute(wgpu::ComputePipeline, wgpu::BindGroupLayout),
+    Render(wgpu::RenderPipeline, wgpu::BindGroupLayout),
 }
 
 /// Shaders initialise their own workgroup memory.
 const COMPILATION: wgpu::PipelineCompilationOptions =
     wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false };
 
-impl Shader {
-    fn new(device: &wgpu::Device, code: &ShaderCode) -> Self {
-        let label = Some(code.name.as_str());
-        let source = wgpu::ShaderSource::Wgsl(code.wgsl.as_str().into());
+impl<'a> Shader<'a> {
+    pub(super) fn new(device: &wgpu::Device, code: &'a ShaderCode) -> Result<Self, DeviceError> {
+        let name = &*code.name;
+        if code.uses_table {
+            return Err(DeviceError::Unsupported(format!("the shader {name:?} needs a table")));
+        }
+        let (parsed, info) = code.parse()?;
+        let entries = layout_entries(code, &parsed, &info);
+        let (label, source) = (Some(name), wgpu::ShaderSource::Wgsl(code.wgsl().into()));
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let entries = layout_entries(code);
         let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label,
             entries: &entries,
@@ -85,12 +46,22 @@ impl Shader {
             bind_group_layouts: &[Some(&group)],
             immediate_size: 0,
         });
-        Self { module, layout: group, pipeline_layout }
+        let has_fragment_stage = has_stage(&parsed, naga::ShaderStage::Fragment);
+        Ok(Self { name, module, has_fragment_stage, layout: group, pipeline_layout })
     }
 
-    fn compute_pipeline(&self, device: &wgpu::Device, code: &ShaderCode) -> wgpu::ComputePipeline {
+    pub(super) fn pipeline(&self, device: &wgpu::Device, raster: Option<RasterState>) -> Pipeline {
+        match raster {
+            Some(state) => {
+                Pipeline::Render(self.render_pipeline(device, state), self.layout.clone())
+            }
+            None => Pipeline::Compute(self.compute_pipeline(device), self.layout.clone()),
+        }
+    }
+
+    fn compute_pipeline(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(&code.name),
+            label: Some(self.name),
             layout: Some(&self.pipeline_layout),
             module: &self.module,
             entry_point: None,
@@ -99,22 +70,21 @@ impl Shader {
         })
     }
 
-    fn render_pipeline(
-        &self,
-        device: &wgpu::Device,
-        code: &ShaderCode,
-        raster: &RasterState,
-    ) -> wgpu::RenderPipeline {
-        let target = raster.color.map(|format| Some(convert::format(format).into()));
-        let fragment =
-            has_stage(code, naga::ShaderStage::Fragment).then_some(wgpu::FragmentState {
-                module: &self.module,
-                entry_point: None,
-                compilation_options: COMPILATION,
-                targets: target.as_slice(),
-            });
+    fn render_pipeline(&self, device: &wgpu::Device, raster: RasterState) -> wgpu::RenderPipeline {
+        let target = raster.color.map(|format| {
+            Some(wgpu::ColorTargetState {
+                blend: raster.blend.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..convert::format(format).into()
+            })
+        });
+        let fragment = self.has_fragment_stage.then_some(wgpu::FragmentState {
+            module: &self.module,
+            entry_point: None,
+            compilation_options: COMPILATION,
+            targets: target.as_slice(),
+        });
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(&code.name),
+            label: Some(self.name),
             layout: Some(&self.pipeline_layout),
             vertex: wgpu::VertexState {
                 module: &self.module,
@@ -123,7 +93,7 @@ impl Shader {
                 buffers: &[],
             },
             primitive: wgpu::PrimitiveState {
-                cull_mode: raster.cull_back_faces.then_some(wgpu::Face::Back),
+                cull_mode: convert::culled_face(raster.cull),
                 ..Default::default()
             },
             depth_stencil: raster.depth.map(convert::depth_state),
@@ -135,25 +105,29 @@ impl Shader {
     }
 }
 
-fn has_stage(code: &ShaderCode, stage: naga::ShaderStage) -> bool {
-    code.module.entry_points.iter().any(|entry| entry.stage == stage)
+fn has_stage(module: &naga::Module, stage: naga::ShaderStage) -> bool {
+    module.entry_points.iter().any(|entry| entry.stage == stage)
 }
 
 /// The binding numbers of each image that the shader samples, and of the sampler that it uses.
-fn sampled_pairs(code: &ShaderCode) -> Vec<(u32, u32)> {
+fn sampled_pairs(module: &naga::Module, info: &naga::valid::ModuleInfo) -> Vec<(u32, u32)> {
     let number = |variable: naga::Handle<naga::GlobalVariable>| {
-        Some(code.module.global_variables[variable].binding.as_ref()?.binding)
+        Some(module.global_variables[variable].binding.as_ref()?.binding)
     };
-    (0..code.module.entry_points.len())
-        .flat_map(|index| &code.info.get_entry_point(index).sampling_set)
+    (0..module.entry_points.len())
+        .flat_map(|index| &info.get_entry_point(index).sampling_set)
         .filter_map(|pair| number(pair.image).zip(number(pair.sampler)))
         .collect()
 }
 
-fn layout_entries(code: &ShaderCode) -> Vec<wgpu::BindGroupLayoutEntry> {
-    let pairs = sampled_pairs(code);
-    let is_compute = has_stage(code, naga::ShaderStage::Compute);
-    let entries = (0..).zip(&code.slots).map(|(binding, slot)| {
+fn layout_entries(
+    code: &ShaderCode,
+    module: &naga::Module,
+    info: &naga::valid::ModuleInfo,
+) -> Vec<wgpu::BindGroupLayoutEntry> {
+    let pairs = sampled_pairs(module, info);
+    let is_compute = has_stage(module, naga::ShaderStage::Compute);
+    let entries = (0..).zip(&*code.slots).map(|(binding, slot)| {
         let visibility = match (is_compute, slot.in_vertex_stage) {
             (true, _) => wgpu::ShaderStages::COMPUTE,
             (false, true) => wgpu::ShaderStages::VERTEX_FRAGMENT,
