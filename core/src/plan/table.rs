@@ -18,6 +18,10 @@ pub enum TableArray {
     /// Of `texture_cube<f32>`.
     Cube,
     /// Of read-only storage buffers.
+    ///
+    /// A fragment shader that reads blocks must read one, unconditionally, before it samples any of
+    /// the table's images. Otherwise lavapipe 26.2 gives the lanes that cover no pixel a null
+    /// address for the table, and crashes.
     Block,
 }
 

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use claykiln_core::backend::{Backend, FRAMES_IN_FLIGHT, FrameResults};
-use claykiln_core::plan::UploadTarget;
+use claykiln_core::plan::{TableArray, TableEntry, UploadTarget};
 use claykiln_core::renderer::GpuRenderer;
 use claykiln_golden::contract::{SCALE_WGSL, Script, read, words, write};
 use claykiln_golden::scenes;
@@ -15,6 +15,7 @@ fn a_steady_frame_allocates_nothing() {
     let mut script = Script::new(super::open());
     let scale = script.pipeline(SCALE_WGSL, None);
     let (a, b) = (script.buffer(&[0; 4]), script.buffer(&[0; 4]));
+    let texture = script.texture(&[0]);
     block_on(script.run());
 
     script.upload(UploadTarget::Buffer(a, 0), &[0u32; 4]);
@@ -22,6 +23,11 @@ fn a_steady_frame_allocates_nothing() {
     for _ in 0..12 {
         script.dispatch(scale, &[increment, read(a), write(b)]);
         script.dispatch(scale, &[increment, read(b), write(a)]);
+    }
+    if script.backend.info().limits.has_table() {
+        for slot in 0..600 {
+            script.point(TableArray::Flat, slot + slot / 7, TableEntry::Image(texture));
+        }
     }
     script.read_back(a, 4);
     script.plan.timed = true;

@@ -2,7 +2,8 @@
 
 use claykiln_core::backend::{Backend, DeviceError, FrameResults};
 use claykiln_core::plan::{
-    BufferDescription, BufferId, Format, ImageDescription, ImageShape, ImageUse, Work,
+    BufferDescription, BufferId, Format, ImageDescription, ImageShape, ImageUse, TableArray,
+    TableEntry, Work,
 };
 use claykiln_golden::contract::{SCALE_WGSL, Script, read};
 use claykiln_vulkan::{VulkanBackend, devices};
@@ -43,6 +44,21 @@ fn plans_out_of_order_and_unknown_ids_are_refused() {
         unknown,
         DeviceError::Driver("the plan names buffer 7, which does not exist".into())
     );
+}
+
+#[test]
+fn a_table_write_of_the_wrong_kind_or_past_the_end_is_refused() {
+    let slots = super::open().info().limits.table_slots[0];
+    for (array, slot, expected) in
+        [(TableArray::Cube, 0, "does not fit"), (TableArray::Flat, slots, "is past")]
+    {
+        let error = failure(|script| {
+            let texture = script.texture(&[0]);
+            script.point(array, slot, TableEntry::Image(texture));
+        });
+        let expected = if slots == 0 { "no descriptor indexing" } else { expected };
+        assert!(error.to_string().contains(expected), "{error}");
+    }
 }
 
 #[test]
