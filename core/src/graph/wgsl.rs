@@ -8,17 +8,23 @@ impl Program {
     /// The code of the outputs that are `wanted`, or `None` if the graph has none of them.
     pub fn wgsl(&self, wanted: impl Fn(Output) -> bool) -> Option<String> {
         self.outputs.keys().find(|&&output| wanted(output))?;
-        let offset = self.body(|output| output == Output::VertexOffset && wanted(output));
-        let surface = self.body(|output| output != Output::VertexOffset && wanted(output));
+        let offset =
+            self.body("vec3f()", |output| output == Output::VertexOffset && wanted(output));
+        let surface = self
+            .body("surface_at(point)", |output| output != Output::VertexOffset && wanted(output));
         Some(format!(
-            "fn graph_offset(given: Given) -> vec3f {{\n    var out = vec3f();\n{offset}}}\n\
-             fn graph_surface(given: Given, own: Surface) -> Surface {{\n    var out = own;\n{surface}}}\n"
+            "fn graph_offset(given: Given) -> vec3f {{\n{offset}}}\n\
+             fn graph_surface(given: Given, point: Point) -> Surface {{\n{surface}}}\n"
         ))
     }
 
-    fn body(&self, wanted: impl Fn(Output) -> bool) -> String {
-        let (needs, mut code) = (self.needs(&wanted), String::new());
+    /// `own` is the result before any output replaces a part of it.
+    fn body(&self, own: &str, wanted: impl Fn(Output) -> bool) -> String {
+        let needs = self.needs(&wanted);
+        let (mut parameters, mut code) = (String::new(), format!("    var out = {own};\n"));
         for (index, step) in self.steps.iter().enumerate().filter(|&(index, _)| needs.here[index]) {
+            // Blocks must be read before any image is: see `TableArray::Block`.
+            let code = if step.op == Op::Constant { &mut parameters } else { &mut code };
             let places = if needs.beside[index] { 3 } else { 1 };
             for place in &["here", "right", "down"][..places] {
                 _ = writeln!(code, "    let {place}{index} = {};", expression(step, place));
@@ -30,7 +36,7 @@ impl Program {
                 Output::VertexOffset => writeln!(code, "    out = {value};"),
                 Output::Alpha => writeln!(code, "    out.alpha = saturate({value});"),
                 Output::Normal => {
-                    writeln!(code, "    out.normals.mapped = unit_or({value}, own.normals.vertex);")
+                    writeln!(code, "    out.normals.mapped = unit_or({value}, out.normals.vertex);")
                 }
                 Output::BaseColor => writeln!(code, "    out.base_color = saturate({value});"),
                 Output::Metallic => writeln!(code, "    out.metallic = saturate({value});"),
@@ -41,7 +47,7 @@ impl Program {
                 Output::Emissive => writeln!(code, "    out.emission = max({value}, vec3f());"),
             };
         }
-        code + "    return out;\n"
+        parameters + &code + "    return out;\n"
     }
 }
 

@@ -61,20 +61,20 @@ fn cube_node(given: Given, index: u32, direction: vec3f) -> vec4f {
 // A graph's own code replaces these two functions. They call everything that it may, so that the
 // composed shader keeps all of that, with its bindings, for both stages.
 fn graph_offset(given: Given) -> vec3f {
-    return graph_surface(given, Surface()).emission;
+    return graph_surface(given, Point()).emission;
 }
 
-fn graph_surface(given: Given, own: Surface) -> Surface {
+fn graph_surface(given: Given, point: Point) -> Surface {
     let v = flat_node(given, 0u, vec2f(), vec2f(), vec2f()) + plain_node(given, 0u, given.here) + parameter(given, 0u);
     let w = eased(quotient(v, volume_node(given, 0u, v.xyz)), power(v, cube_node(given, 0u, v.xyz)), within_a_turn(v));
     let noise = gradient_noise(w.xyz) + fractal_noise(w.xyz, 1u, w.x, w.y) + cell_noise(w.xyz);
-    var out = own;
+    var out = surface_at(point);
     out.emission = unit_or(mapped_normal(given.axes, leading(w, 3u).xyz, noise), vec3f(MIN_ROUGHNESS));
     return out;
 }
 
 // The material's own surface, with whatever its graph replaces.
 fn authored_surface(point: Point) -> Surface {
-    @if(GRAPH) return graph_surface(given_at(point, frame.time_s), surface_at(point));
+    @if(GRAPH) return graph_surface(given_at(point, frame.time_s), point);
     @else return surface_at(point);
 }

@@ -1,7 +1,10 @@
 //! Each way to fail has its own error.
 
 use claykiln_core::backend::{Backend, DeviceError, FrameResults};
-use claykiln_core::plan::{BufferDescription, BufferId, Format, ImageDescription, ImageUse, Work};
+use claykiln_core::plan::{
+    BufferDescription, BufferId, Format, ImageDescription, ImageShape, ImageUse, TableArray,
+    TableEntry, Work,
+};
 use claykiln_golden::contract::{SCALE_WGSL, Script, read};
 use claykiln_vulkan::{VulkanBackend, devices};
 use pollster::block_on;
@@ -44,6 +47,21 @@ fn plans_out_of_order_and_unknown_ids_are_refused() {
 }
 
 #[test]
+fn a_table_write_of_the_wrong_kind_or_past_the_end_is_refused() {
+    let slots = super::open().info().limits.table_slots[0];
+    for (array, slot, expected) in
+        [(TableArray::Cube, 0, "does not fit"), (TableArray::Flat, slots, "is past")]
+    {
+        let error = failure(|script| {
+            let texture = script.texture(&[0]);
+            script.point(array, slot, TableEntry::Image(texture));
+        });
+        let expected = if slots == 0 { "no descriptor indexing" } else { expected };
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
 fn resources_past_the_limits_are_refused_by_name() {
     let buffer = failure(|script| {
         let bytes = script.backend.info().limits.buffer_bytes + 4;
@@ -70,7 +88,7 @@ fn an_image_of_terabytes_is_out_of_memory() {
             format: Format::Rgba32Float,
             size: [limits.image_side; 2].into(),
             levels: 1,
-            layers: Some(limits.image_layers),
+            shape: ImageShape::Array(limits.image_layers),
             usage: ImageUse::Texture,
         });
     });
