@@ -6,7 +6,10 @@ use crate::folder::*;
 fn a_second_run_is_warm_and_a_damaged_cache_is_built_again_with_the_same_picture() {
     let folder = Folder::new();
     let build = || folder.run("pipelines square.gltf --cache-dir kept --json").json();
-    let draw = || folder.draw("square.gltf", "--backend vulkan --cache-dir kept");
+    let draw = || {
+        folder.run("render square.gltf -o a.png --size 48x32 --backend vulkan --cache-dir kept");
+        folder.read("a.png")
+    };
     let (cold, warm) = (build(), build());
     assert_eq!([&cold["cache"], &warm["cache"]], ["cold", "warm"]);
     assert!(cold["created"].as_u64() > Some(0) && cold["created"] == warm["created"]);

@@ -248,6 +248,7 @@ fn a_rasteriser_or_tier_that_the_device_lacks_is_refused() {
 #[test]
 fn an_edit_that_was_loaded_ahead_is_not_written_twice_in_one_plan() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(1));
+    frame(&mut renderer, &scene, &view());
     for height in [1.0, 2.0] {
         renderer.load(&scene, &view(), &mut |_| ()).unwrap();
         scene.set_transform(NodeId(5), DVec3::Y * height).unwrap();
