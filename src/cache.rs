@@ -69,7 +69,7 @@ impl Files {
         self.folder.join(format!("{key:032x}{}", self.ending))
     }
 
-    /// A file appears whole or not at all. One that a killed writer leaves is trimmed like the rest.
+    /// A file appears whole or not at all. What a killed writer leaves is trimmed like the rest.
     fn write(&self, key: u128, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let mut file = tempfile::NamedTempFile::with_suffix_in(&self.ending, &self.folder)?;

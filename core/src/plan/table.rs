@@ -19,9 +19,9 @@ pub enum TableArray {
     Cube,
     /// Of read-only storage buffers.
     ///
-    /// A fragment shader that reads blocks must read one, unconditionally, before it samples any of
-    /// the table's images. Otherwise lavapipe 26.2 gives the lanes that cover no pixel a null
-    /// address for the table, and crashes.
+    /// A fragment shader whose image slots differ within a triangle must read a block before it
+    /// samples them. If it first reads one after, lavapipe 26.2 gives the lanes that cover no pixel
+    /// a null address for the table, and crashes.
     Block,
 }
 

@@ -78,17 +78,21 @@ pub async fn every_stage_reaches_volumes_cubes_and_blocks(backend: impl Backend)
         @group(1) @binding(2) var cubes: binding_array<texture_cube<f32>>;
         @group(1) @binding(4) var samplers: binding_array<sampler>;
         fn fetch(slot: u32) -> u32 {
-            let word = blocks[slot].quads[1].y;
             let slice = textureSampleLevel(volumes[slot], samplers[how[slot]], vec3f(0.5, 0.5, 1.4), 0.0);
             let face = textureSampleLevel(cubes[slot], samplers[how[slot]], vec3f(0, -1, 0), 0.0);
-            return pack4x8unorm(slice) + 100 * pack4x8unorm(face) + 10000 * word;
+            return pack4x8unorm(slice) + 100 * pack4x8unorm(face) + 10000 * blocks[slot].quads[1].y;
         }
-        struct Corner { @builtin(position) clip: vec4f, @location(0) @interpolate(flat) found: u32 }
+        struct Corner {
+            @builtin(position) clip: vec4f,
+            @location(0) @interpolate(flat) found: u32,
+            @location(1) @interpolate(flat) slot: u32,
+        }
         @vertex fn place(@builtin(vertex_index) i: u32, @builtin(instance_index) slot: u32) -> Corner {
-            return Corner(vec4f(f32(slot + 2 * (i & 1)) - 1, f32(2 * (i & 2)) - 1, 0, 1), fetch(slot));
+            let clip = vec4f(f32(slot + 2 * (i & 1)) - 1, f32(2 * (i & 2)) - 1, 0, 1);
+            return Corner(clip, fetch(slot), slot);
         }
         @fragment fn fill(corner: Corner) -> @location(0) vec2u {
-            return vec2u(corner.found, fetch(u32(corner.clip.x) & 1));
+            return vec2u(corner.found, fetch(corner.slot));
         }";
     let state = RasterState { color: Some(Format::Rg32Uint), ..PLAIN };
     let pipeline = script.pipeline(&[BLOCKS_WGSL, wgsl].concat(), Some(state));

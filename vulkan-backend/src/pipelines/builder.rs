@@ -67,7 +67,7 @@ impl Builder {
         self.is_stopped.store(true, Relaxed);
     }
 
-    /// Starts `tasks` in order, on this many threads with the caller's. The first failure ends them.
+    /// Starts `tasks` in order, on this many threads with the caller's. A failure ends them.
     pub(super) fn run(
         &self,
         tasks: &[Task],

@@ -36,7 +36,7 @@ impl Key {
     }
 }
 
-/// What a pipeline is made from. All is of one device, and the layout is that of the stages' shader.
+/// What a pipeline is made from. All is of one device, and the layout is the stages' own.
 pub(super) struct Recipe<'a> {
     pub(super) stages: &'a [vk::PipelineShaderStageCreateInfo<'a>],
     pub(super) layout: vk::PipelineLayout,

@@ -1,7 +1,7 @@
 //! A shader on the device, with a pipeline cache of its own.
 //!
-//! Its clones find its compiled code there, threads on other shaders never contend for it, and a new
-//! shader adds one entry to the disk and rewrites none.
+//! Its clones find its compiled code there, threads on other shaders never contend for it, and a
+//! new shader adds one entry to the disk and rewrites none.
 
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};

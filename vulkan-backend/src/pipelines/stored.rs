@@ -1,4 +1,4 @@
-//! Compiled shaders as bytes, for a cache. The form is this build's own: another one has other keys.
+//! Compiled shaders as bytes, for a cache. The form is this build's own: another has other keys.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The cache on disk, whatever becomes of it. Each run opens the device anew, and checks its pixels.
+//! The cache on disk, whatever becomes of it. Each run opens the device anew.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -1,8 +1,8 @@
 //! Bind groups, kept from frame to frame, and the constants and samplers that they point at.
 //!
 //! Each plan's constants overwrite the last one's, which the queue orders after the work that read
-//! them. Blocks are reached by dynamic offset. A bind group therefore depends only on its resources,
-//! and a frame that binds what an earlier one did creates none.
+//! them. Blocks are reached by dynamic offset. A bind group therefore depends only on its
+//! resources, and a frame that binds what an earlier one did creates none.
 
 use std::collections::HashMap;
 

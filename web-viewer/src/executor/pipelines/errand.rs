@@ -1,7 +1,7 @@
 //! Work that does not hold up a frame.
 //!
-//! Natively it gets a thread. A browser has none, and wgpu offers no asynchronous creation, so there
-//! it is done at once. That only queues a pipeline: the browser compiles it in another process.
+//! Natively it gets a thread. A browser has none, and wgpu offers no asynchronous creation, so
+//! there it is done at once. That only queues a pipeline, which another process compiles.
 
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) use native::Errand;
