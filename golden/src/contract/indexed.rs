@@ -70,6 +70,24 @@ pub async fn indexed_draws_read_indices_that_a_compute_pass_wrote(backend: impl 
     assert_eq!((words(&results, 0), results.draw_calls), (columns.concat(), 4));
 }
 
+/// They share their bindings. All but four have no instance, which keeps a software device quick.
+pub async fn a_pass_holds_a_hundred_thousand_draws(backend: impl Backend) {
+    const EACH: u32 = 25_000;
+    let mut script = Script::new(backend);
+    let indices = script.buffer(&[0, 1, 2]);
+    script.ring(&Vec::from_iter((0..4 * EACH).rev()));
+    let counts = (0..4 * EACH).map(|first_instance| {
+        let instance_count = (first_instance % EACH == EACH - 1).into();
+        let base_vertex = (first_instance / EACH * 4) as i32;
+        let draw = IndexedDraw { instance_count, base_vertex, first_instance, ..TRIANGLE };
+        DrawCount::Indexed { indices, draw }
+    });
+    draw_columns(&mut script, &Vec::from_iter(counts));
+    let results = script.run().await;
+    let columns = [1, 2, 3, 4].map(|done| [0, done * EACH - 1, (4 - done) * EACH, 0]);
+    assert_eq!((words(&results, 0), results.draw_calls), (columns.concat(), 4 * EACH));
+}
+
 /// A device that has no multi-draw refuses the plan.
 pub async fn one_call_draws_many_commands_from_the_ring(backend: impl Backend) {
     let mut script = Script::new(backend);

@@ -56,6 +56,7 @@ macro_rules! contract_parts {
             the_greater_depth_wins_and_can_be_sampled,
             each_draw_has_its_own_render_state,
             indexed_draws_read_indices_that_a_compute_pass_wrote,
+            a_pass_holds_a_hundred_thousand_draws,
             one_call_draws_many_commands_from_the_ring,
             shaders_read_all_of_their_own_plans_ring,
             blending_lays_colour_over_what_a_compute_pass_stored,
