@@ -22,7 +22,7 @@ pub(crate) fn material(shape: u64, seed: u64) -> Material {
         shape: Rng::with_seed(shape),
     };
     let mut color = author.color();
-    let (mut digits, mut layers) = (shape as usize, Vec::new());
+    let (mut digits, mut layers) = (shuffled(shape as usize), Vec::new());
     while digits > 0 || layers.len() < LEAST_LAYERS {
         let pattern = author.pattern(PATTERNS[digits % PATTERNS.len()]);
         digits /= PATTERNS.len();
@@ -44,6 +44,13 @@ pub(crate) fn material(shape: u64, seed: u64) -> Material {
         graph: Some(author.graph.build().expect("every synthetic graph is well typed")),
         ..Material::default()
     }
+}
+
+/// Mixes up the numbers of the shapes that have the least layers, so that the first few are a fair
+/// sample of them all. An odd factor takes each to a different one.
+fn shuffled(shape: usize) -> usize {
+    let shapes = (PATTERNS.len() * BLENDS.len()).pow(LEAST_LAYERS as u32);
+    shape - shape % shapes + shape % shapes * 1237 % shapes
 }
 
 struct Author {

@@ -19,6 +19,14 @@ use crate::{
 /// The views that are drawn.
 const VIEWS: usize = EARLIER_VIEW as usize;
 
+/// Fewer primitives than this are listed sooner than other threads wake.
+const PRIMITIVES_FOR_THREADS: usize = 2048;
+
+/// The least number of tasks to a thread, for lists of this many primitives in all.
+fn tasks_a_thread(primitives: usize) -> usize {
+    if primitives < PRIMITIVES_FOR_THREADS { usize::MAX } else { 1 }
+}
+
 /// For each view, the members that it may show.
 #[derive(Default)]
 pub(crate) struct Seen<'a>([Vec<&'a Member>; VIEWS]);
@@ -32,11 +40,14 @@ impl<'a> Seen<'a> {
     ) -> Self {
         let mut seen = Self::default();
         let Some(sight) = &resident.sight else { return seen };
-        seen.0.par_iter_mut().zip(&viewpoints.sightlines).for_each(|(members, sightline)| {
-            if let Some(Sightline { frustum, .. }) = sightline {
-                *members = sight.within(culls.then_some(frustum));
-            }
-        });
+        let views = seen.0.par_iter_mut().zip(&viewpoints.sightlines);
+        views.with_min_len(tasks_a_thread(sight.member_count())).for_each(
+            |(members, sightline)| {
+                if let Some(Sightline { frustum, .. }) = sightline {
+                    *members = sight.within(culls.then_some(frustum));
+                }
+            },
+        );
         let is_mirror =
             |it: &Member| scene.materials[it.primitive.material.index()].planar_reflection;
         seen.0[MIRROR_VIEW as usize].retain(|member| !is_mirror(member));
@@ -94,6 +105,13 @@ pub(crate) struct Listing<'a> {
     pub is_labelled: bool,
 }
 
+/// Which of a view's primitives a list holds, and for which pass.
+enum List {
+    All(ForwardPass),
+    Solid(ForwardPass),
+    Blended,
+}
+
 /// A member that the forward passes draw in some view.
 #[derive(Clone, Copy)]
 struct Drawn<'a> {
@@ -135,34 +153,33 @@ impl Listing<'_> {
         if self.resident.sight.is_none() {
             return forward;
         }
+        let least_tasks = tasks_a_thread(seen.0.iter().map(Vec::len).sum());
         let of_view = |(view, members): (usize, &Vec<_>)| self.drawn(view as u32, members);
-        let drawn: Vec<_> = seen.0.par_iter().enumerate().map(of_view).collect();
-        let (in_view, casting) = drawn.split_at(FIRST_CASCADE_VIEW as usize);
-        let camera = &drawn[CAMERA_VIEW as usize];
-        let Forward { views, casters, labels, actors, receivers, counts } = &mut forward;
-        rayon::scope(|tasks| {
-            for ((batches, drawn), sightline) in
-                views.iter_mut().zip(in_view).zip(&self.viewpoints.sightlines)
-            {
-                let (ViewBatches { depth, opaque, blended }, Some(sightline)) =
-                    (batches, sightline)
-                else {
-                    continue;
-                };
-                let solid = || drawn.iter().filter(|it| !it.has(IS_BLENDED));
-                tasks.spawn(move |_| *depth = self.sorted(ForwardPass::Depth, solid()));
-                tasks.spawn(move |_| *opaque = self.sorted(ForwardPass::Shade, solid()));
-                tasks.spawn(move |_| *blended = self.far_to_near(drawn, sightline));
-            }
-            for (batches, drawn) in casters.iter_mut().zip(casting) {
-                tasks.spawn(move |_| *batches = self.sorted(ForwardPass::Casters, drawn.iter()));
-            }
-            if self.is_labelled {
-                tasks.spawn(|_| *labels = self.sorted(ForwardPass::Labels, camera.iter()));
-            }
-            *receivers = self.receivers(in_view);
-            (*actors, *counts) = self.actors_and_counts(&drawn);
+        let drawn: Vec<_> =
+            seen.0.par_iter().enumerate().with_min_len(least_tasks).map(of_view).collect();
+
+        let mut lists = Vec::new();
+        for (view, ViewBatches { depth, opaque, blended }) in forward.views.iter_mut().enumerate() {
+            lists.push((depth, view, List::Solid(ForwardPass::Depth)));
+            lists.push((opaque, view, List::Solid(ForwardPass::Shade)));
+            lists.push((blended, view, List::Blended));
+        }
+        for (view, batches) in (FIRST_CASCADE_VIEW as usize..).zip(&mut forward.casters) {
+            lists.push((batches, view, List::All(ForwardPass::Casters)));
+        }
+        if self.is_labelled {
+            lists.push((&mut forward.labels, CAMERA_VIEW as usize, List::All(ForwardPass::Labels)));
+        }
+        lists.into_par_iter().with_min_len(least_tasks).for_each(|(batches, view, list)| {
+            let drawn = drawn[view].iter();
+            *batches = match list {
+                List::All(pass) => self.sorted(pass, drawn),
+                List::Solid(pass) => self.sorted(pass, drawn.filter(|it| !it.has(IS_BLENDED))),
+                List::Blended => self.far_to_near(view, drawn.filter(|it| it.has(IS_BLENDED))),
+            };
         });
+        forward.receivers = self.receivers(&drawn[..FIRST_CASCADE_VIEW as usize]);
+        (forward.actors, forward.counts) = self.actors_and_counts(&drawn);
         forward
     }
 
@@ -183,10 +200,10 @@ impl Listing<'_> {
         Batches::in_any_order(drawn.filter_map(|it| it.whole(pass)).collect(), self.merging)
     }
 
-    fn far_to_near(&self, drawn: &[Drawn], sightline: &Sightline) -> Batches {
-        let mut blended: Vec<_> = (drawn.iter().filter(|it| it.has(IS_BLENDED)))
-            .map(|it| (sightline.depth_of(it.member.bounds.centre()), it))
-            .collect();
+    fn far_to_near<'a>(&self, view: usize, drawn: impl Iterator<Item = &'a Drawn<'a>>) -> Batches {
+        let Some(sightline) = &self.viewpoints.sightlines[view] else { return Batches::default() };
+        let mut blended: Vec<_> =
+            drawn.map(|it| (sightline.depth_of(it.member.bounds.centre()), it)).collect();
         blended.par_sort_unstable_by(|(a_depth, a), (b_depth, b)| {
             b_depth.total_cmp(a_depth).then(a.member.instance.cmp(&b.member.instance))
         });

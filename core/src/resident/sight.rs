@@ -76,6 +76,10 @@ impl Sight {
         Some(sight)
     }
 
+    pub fn member_count(&self) -> usize {
+        self.members.len()
+    }
+
     /// Has the members of these nodes posed for every frame from now on.
     pub(super) fn loosen(&mut self, scene: &Scene, nodes: &[NodeId]) {
         let posed_before = self.posed_nodes.len();

@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     collections::HashMap,
     fmt::Write,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
 use wesl::{
@@ -67,16 +67,14 @@ impl Resolver for Sources {
     }
 }
 
-/// The variant's code. Every renderer of a process shares it.
+/// The variant's code, which every renderer of a process shares. It is composed once, while any other
+/// thread that asks for it waits.
 pub(super) fn code(variant: Variant) -> Result<Arc<ShaderCode>, ShaderError> {
-    static MADE: LazyLock<Mutex<HashMap<Variant, Arc<ShaderCode>>>> = LazyLock::new(Mutex::default);
-    let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(code) = made().get(&variant) {
-        return Ok(code.clone());
-    }
-    let code = Arc::new(compose(variant)?);
-    made().insert(variant, code.clone());
-    Ok(code)
+    type Cell = Arc<OnceLock<Result<Arc<ShaderCode>, ShaderError>>>;
+    static CELLS: LazyLock<Mutex<HashMap<Variant, Cell>>> = LazyLock::new(Mutex::default);
+    let cell =
+        CELLS.lock().unwrap_or_else(PoisonError::into_inner).entry(variant).or_default().clone();
+    cell.get_or_init(|| compose(variant).map(Arc::new)).clone()
 }
 
 fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderError> {
