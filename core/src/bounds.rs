@@ -42,6 +42,12 @@ impl Aabb {
         Self::new(self.min.min(other.min), self.max.max(other.max))
     }
 
+    /// With `reach` more on each side. An empty box stays empty.
+    #[must_use]
+    pub(crate) fn widened(self, reach: DVec3) -> Self {
+        Self::new(self.min - reach, self.max + reach)
+    }
+
     /// The middle of the box.
     pub fn centre(&self) -> DVec3 {
         (self.min + self.max) / 2.0

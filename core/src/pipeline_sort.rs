@@ -3,7 +3,8 @@
 //!
 //! A *clone* has the shader of an earlier pipeline and another render state. It is quick to build
 //! once that shader has been compiled, but beside it every thread waits for the same compilation, or
-//! repeats it. So clones go last.
+//! repeats it. So clones go last. A driver may compile again for some states, such as blending, so
+//! they go in rounds of one for each shader, which keeps them apart from each other too.
 
 use std::collections::{HashMap, HashSet};
 
@@ -130,14 +131,15 @@ pub fn schedule(requests: impl IntoIterator<Item = PipelineKey>, order: Order) -
     let (mut keys, mut shaders, mut jobs) = (HashSet::new(), HashMap::new(), Vec::new());
     for (request, key) in requests.into_iter().enumerate().filter(|&(_, key)| keys.insert(key)) {
         let known = shaders.len();
-        let shader = *shaders.entry(key.shader).or_insert(known);
-        jobs.push(Job { request, shader, is_clone: shader < known });
+        let (shader, earlier_jobs) = shaders.entry(key.shader).or_insert((known, 0));
+        jobs.push((*earlier_jobs, Job { request, shader: *shader, is_clone: *earlier_jobs > 0 }));
+        *earlier_jobs += 1;
     }
     match order {
-        Order::ClonesLast => jobs.sort_by_key(|job| (job.shader / SHADERS_HELD, job.is_clone)),
-        Order::Adjacent => jobs.sort_by_key(|job| job.shader),
+        Order::ClonesLast => jobs.sort_by_key(|&(round, job)| (job.shader / SHADERS_HELD, round)),
+        Order::Adjacent => jobs.sort_by_key(|(_, job)| job.shader),
     }
-    jobs
+    jobs.into_iter().map(|(_, job)| job).collect()
 }
 
 #[cfg(test)]
@@ -168,6 +170,15 @@ mod tests {
         };
         assert_eq!(built(Order::ClonesLast), [(0, false), (2, false), (1, true), (4, true)]);
         assert_eq!(built(Order::Adjacent), [(0, false), (1, true), (4, true), (2, false)]);
+    }
+
+    #[test]
+    fn the_clones_of_one_shader_stand_apart() {
+        let keys = (0..3)
+            .flat_map(|shader| [Cull::None, Cull::Back, Cull::Front].map(|it| key(shader, it)));
+        let shaders =
+            Vec::from_iter(schedule(keys, Order::ClonesLast).iter().map(|job| job.shader));
+        assert_eq!(shaders, [0, 1, 2, 0, 1, 2, 0, 1, 2]);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Writes plans: passes that bind by name, over resources that are kept by name.
 //!
 //! A shader's slot takes whatever has the slot's name, unless the pass gives it something else. So a
-//! pass names only what is its own. A steady frame reuses every list here, and allocates nothing.
+//! pass names only what is its own. Every list here is reused, so a steady frame that only Clay
+//! draws allocates nothing.
 
 mod pipelines;
 mod pool;

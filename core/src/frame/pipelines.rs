@@ -13,6 +13,8 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
+    /// Listed for a scene that then failed to load.
+    Abandoned,
     Listed,
     InBackground,
     Ready,
@@ -48,22 +50,31 @@ impl FrameBuilder {
     /// The id of a pipeline, which is listed for building if it is new.
     pub fn pipeline(&mut self, description: PipelineDescription) -> PipelineId {
         let Pipelines { ids, all, unready, .. } = &mut self.pipelines;
-        *ids.entry(DynamicState::default().key_of(&description)).or_insert_with(|| {
-            all.push((description, Progress::Listed));
-            *unready += 1;
+        let id = *ids.entry(DynamicState::default().key_of(&description)).or_insert_with(|| {
+            all.push((description, Progress::Abandoned));
             PipelineId(all.len() as u32 - 1)
-        })
+        });
+        if let (_, progress @ Progress::Abandoned) = &mut all[id.0 as usize] {
+            (*progress, *unready) = (Progress::Listed, *unready + 1);
+        }
+        id
     }
 
-    /// Lists every pipeline that these features can need, and has passes use each once it is ready.
+    /// Starts a scene's list with every pipeline that its features can need, and has passes use each
+    /// once it is ready.
     pub fn use_features(&mut self, features: Features) -> Result<(), ShaderError> {
+        for (_, progress) in self.pipelines.all.iter_mut().filter(|it| it.1 == Progress::Listed) {
+            *progress = Progress::Abandoned;
+            self.pipelines.unready -= 1;
+        }
         let variants: Vec<_> = Variant::all_with(features).collect();
         let described: Result<Vec<_>, _> =
             variants.par_iter().map(|variant| variant.pipeline()).collect();
         let with_id = |(variant, it): (&Variant, _)| (variant.shader, self.pipeline(it));
         let wanted: HashMap<_, _> = variants.iter().zip(described?).map(with_id).collect();
         let meanwhile = |(&shader, &id): (&Shader, &PipelineId)| {
-            let earlier = self.pipelines.current.get(&shader).filter(|_| !self.is_ready(id));
+            let earlier = self.pipelines.current.get(&shader);
+            let earlier = earlier.filter(|&&earlier| self.is_ready(earlier) && !self.is_ready(id));
             (shader, earlier.copied().unwrap_or(id))
         };
         self.pipelines.current = wanted.iter().map(meanwhile).collect();
@@ -97,7 +108,9 @@ impl FrameBuilder {
     /// Has this plan build, or wait for, every pipeline that is not ready.
     pub fn build_pipelines_now(&mut self) {
         if self.pipelines.unready > 0 {
-            let unready = self.pipelines.with_ids().filter(|it| it.2 != Progress::Ready);
+            let is_unready =
+                |progress| matches!(progress, Progress::Listed | Progress::InBackground);
+            let unready = self.pipelines.with_ids().filter(|it| is_unready(it.2));
             let unready: Vec<_> = unready.map(|(id, pipeline, _)| (id, pipeline.clone())).collect();
             unready.iter().for_each(|&(id, _)| self.mark_ready(id));
             self.plan.pipelines.extend(unready);

@@ -57,7 +57,7 @@ fn expression(step: &Step, place: &str) -> String {
     let [a, b, c, d] = [0, 1, 2, 3].map(|port| input(port).unwrap_or_else(|| "vec4f()".into()));
     let &Step { setting, shared_width: width, .. } = step;
     let value = match step.op {
-        Op::Constant => return format!("parameter(given, {setting}u)"),
+        Op::Constant => return format!("block_quad(given.block, {setting}u)"),
         Op::Texcoord => format!("given.{place}.uvs.{}", ["xyxy", "zwzw"][setting]),
         Op::Position => format!("given.{place}.{}.xyzz", ["object", "world"][setting]),
         Op::Normal => "given.axes[2].xyzz".into(),
@@ -65,12 +65,12 @@ fn expression(step: &Step, place: &str) -> String {
         Op::Time => "vec4f(given.time_s)".into(),
         Op::Image => match step.inputs.first() {
             Some(uv) => format!(
-                "flat_node(given, {setting}u, {a}.xy, right{uv}.xy - here{uv}.xy, down{uv}.xy - here{uv}.xy)"
+                "flat_node(given.maps, {setting}u, {a}.xy, right{uv}.xy - here{uv}.xy, down{uv}.xy - here{uv}.xy)"
             ),
             None => format!("plain_node(given, {setting}u, given.{place})"),
         },
-        Op::Image3d => format!("volume_node(given, {setting}u, {a}.xyz)"),
-        Op::ImageCube => format!("cube_node(given, {setting}u, {a}.xyz)"),
+        Op::Image3d => format!("volume_node(given.maps, {setting}u, {a}.xyz)"),
+        Op::ImageCube => format!("cube_node(given.maps, {setting}u, {a}.xyz)"),
         Op::Add => format!("{a} + {b}"),
         Op::Subtract => format!("{a} - {b}"),
         Op::Multiply => format!("{a} * {b}"),

@@ -168,11 +168,13 @@ records! { frame_records:
         light_depth: f32,
         /// Whether the camera sees the environment.
         shows_sky: u32,
-        /// Whether Clay draws the instances that wait for their own pipelines.
+        /// Whether Clay draws anything, and whether it draws the instances that wait for their own
+        /// pipelines.
+        has_clay: u32,
         stands_in: u32,
         /// Whether the forward passes have labelled what they drew.
         has_forward_labels: u32,
-        unused: UVec2,
+        unused: u32,
         /// How far a tilt of the normal along each axis shifts a reflection, in pixels.
         ripple_right: Vec4,
         ripple_down: Vec4,

@@ -57,7 +57,7 @@ pub(super) fn cast(frame: &mut FrameBuilder, shot: &Shot, cascade: u32) {
     draw(frame, shot, FIRST_CASCADE_VIEW + cascade, &shot.forward.casters[cascade as usize], None);
 }
 
-/// Shades a view's forward surfaces into `radiance`, in front of what `clay` holds.
+/// Shades a view's forward surfaces into `radiance`, where `clay` holds nothing nearer.
 pub(super) fn shade(
     frame: &mut FrameBuilder,
     shot: &Shot,
@@ -76,10 +76,6 @@ pub(super) fn shade(
     let depths = depths(frame, shot)?;
     clay.supply(frame);
     frame.render(depth_name, None, Attachment { image: depths, load: Load::Clear }, |frame| {
-        if shot.has_clay {
-            let triangle = DrawCount::Direct { vertices: 3, instances: 1 };
-            frame.run(depth_name, Shader::SeedDepth).draw(UVec2::ZERO, shot.view.size, [triangle]);
-        }
         draw(frame, shot, view, &batches.depth, None);
     });
     frame.render(shade_name, Some(kept(radiance)), kept(depths), |frame| {

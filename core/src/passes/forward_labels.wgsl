@@ -5,6 +5,7 @@ import package::corners::corner_at;
 import package::graph::authored_surface;
 import package::interpolated::{Varyings, point_of};
 import package::motion::pixels_moved;
+import package::occlusion::is_behind_clay;
 import package::records::read_material;
 import package::vectors::packed_direction;
 
@@ -16,6 +17,9 @@ fn vertex_main(@builtin(vertex_index) vertex: u32, @builtin(instance_index) draw
 @fragment
 fn fragment_main(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4u {
     let point = point_of(in, is_front);
+    if is_behind_clay(in) {
+        discard;
+    }
     let surface = authored_surface(point);
     @if(MASKS) if surface.alpha < read_material(point.instance.material).alpha_cutoff {
         discard;

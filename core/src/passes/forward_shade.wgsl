@@ -4,6 +4,7 @@ import package::corners::corner_at;
 import package::graph::authored_surface;
 import package::interpolated::{Varyings, point_of};
 import package::lighting::{for_storing, radiance_of};
+import package::occlusion::is_behind_clay;
 import package::records::{IS_BLENDED, IS_UNLIT, read_material};
 import package::scene::{has, stage};
 import package::visibility::{is_beyond_mirror, toward_eye};
@@ -16,10 +17,12 @@ fn vertex_main(@builtin(vertex_index) vertex: u32, @builtin(instance_index) draw
 @fragment
 fn fragment_main(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let point = point_of(in, is_front);
+    if is_behind_clay(in) || is_beyond_mirror(in.position.xyz) {
+        discard;
+    }
     var surface = authored_surface(point);
     let is_blended = has(surface.flags, IS_BLENDED);
-    if (!is_blended && surface.alpha < read_material(point.instance.material).alpha_cutoff)
-        || is_beyond_mirror(in.position.xyz) {
+    if !is_blended && surface.alpha < read_material(point.instance.material).alpha_cutoff {
         discard;
     }
     @if(STROKES) if all(in.normal == vec3f()) && !has(surface.flags, IS_UNLIT) {

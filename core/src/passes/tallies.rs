@@ -82,6 +82,7 @@ impl Tallies {
             directional_lights: lights.directional,
             light_count: lights.count(),
             shows_sky: (shot.view.background == Background::Environment).into(),
+            has_clay: shot.has_clay.into(),
             stands_in: shot.stands_in.into(),
             has_forward_labels: (!shot.forward.labels.calls.is_empty()).into(),
             ..shot.viewpoints.constants

@@ -95,9 +95,8 @@ impl Pose {
 
     /// That box, with room for wherever the material's graph may move a vertex.
     pub fn drawn_bounds(&self, scene: &Scene, node: NodeId, primitive: Primitive) -> Aabb {
-        let Aabb { min, max } = self.primitive_bounds(scene, node, primitive);
         let reach = scene.materials[primitive.material.index()].reach().as_dvec3();
-        Aabb::new(min - reach, max + reach)
+        self.primitive_bounds(scene, node, primitive).widened(reach)
     }
 
     /// The box round all that is drawn.

@@ -6,7 +6,7 @@ use super::{Moment, NODES_A_TASK, Pose};
 use crate::scene::{NodeId, Primitive, Scene};
 
 impl Pose {
-    /// Poses `nodes` again. They are in rising order, and the parent of each is among them.
+    /// Poses `nodes` again. They are in rising order, and a parent that is not among them stays.
     pub fn advance(&mut self, scene: &Scene, nodes: &[NodeId], time_s: f32) {
         let sample = |&node: &NodeId| {
             let moment = Moment { scene, playback: scene.playback_of(node), time_s };

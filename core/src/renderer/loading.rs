@@ -71,9 +71,23 @@ impl<B: Backend> GpuRenderer<B> {
         &mut self,
         scene: &Scene,
         view: &View,
-        mut building: Building,
+        building: Building,
     ) -> Result<(), RenderError> {
         view.validate()?;
+        let outcome = self.send_changes(scene, view, building);
+        if outcome.is_err() {
+            // The next attempt writes the same places again, which one plan must not.
+            self.queue.send(&mut self.frame, Sent::Uploads)?;
+        }
+        outcome
+    }
+
+    fn send_changes(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        mut building: Building,
+    ) -> Result<(), RenderError> {
         // Taken out, so that a load or an update which fails is started again from nothing.
         let held = self.resident.take().filter(|held| scene.journal.has_had(held.revision));
         let edits = held.as_ref().and_then(|held| scene.journal.edits_since(held.revision));

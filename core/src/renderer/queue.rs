@@ -13,7 +13,10 @@ use crate::{
 };
 
 /// What is needed to read a plan's results.
-#[expect(clippy::large_enum_variant, reason = "a box would be a steady frame's one allocation")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would be the one allocation in a steady frame of Clay's"
+)]
 pub(super) enum Sent {
     Uploads,
     Frame(Drawn),

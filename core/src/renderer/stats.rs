@@ -38,7 +38,7 @@ pub struct FrameStats {
     /// and a finished picture is never incomplete.
     pub incomplete: bool,
     /// Pipelines that were being built in the background. While there are any, new materials are
-    /// drawn by a stand-in: opaque, and without their graphs.
+    /// drawn by a stand-in: opaque and without their graphs, or on lines and points, not at all.
     pub pipelines_pending: u32,
 }
 

@@ -127,7 +127,7 @@ impl Instances {
         out.words(self.actors_word, &actors.map(|rigged| rigged.instance).collect::<Vec<_>>())
     }
 
-    /// Writes whole nodes' instances. Gives the box round them, unless a rig decides where one is.
+    /// Writes whole nodes' instances. Gives the box round what they draw, unless a rig decides where one is.
     pub(super) fn write(
         &self,
         range: Range<u32>,
@@ -163,7 +163,8 @@ impl Instances {
                     record.first_vertex = rigged.first_vertex.unwrap_or(record.first_vertex);
                 }
                 out.items(out.buffers.instances, index, &[record])?;
-                (index, bounds) = (index + 1, bounds.union(world_box));
+                let reach = scene.materials[primitive.material.index()].reach().as_dvec3();
+                (index, bounds) = (index + 1, bounds.union(world_box.widened(reach)));
             }
         }
         for rigged in &self.rigged[start..end] {

@@ -165,10 +165,12 @@ impl Resident {
         let is_forward = |primitive| techniques.of(scene, primitive).is_some();
         let members = (0..).zip(instances::all_of(scene));
         let members = members.filter(|&(_, (_, primitive))| follows_view || is_forward(primitive));
-        let members = members.map(|(index, (node, primitive))| Member::new(index, node, primitive));
+        let members = members.map(|(index, (node, primitive))| {
+            Member::new(index, node, primitive, instances.is_rigged(index))
+        });
 
         Ok(Self {
-            sight: Sight::new(scene, members.collect(), |index| instances.is_rigged(index)),
+            sight: Sight::new(scene, members.collect()),
             has_clay: !instances::all_of(scene).all(|(_, primitive)| is_forward(primitive)),
             needs: follows_view.then(|| materials.needs(scene, &textures)),
             fits_table,
@@ -214,8 +216,7 @@ impl Resident {
             }
         }
         if let Some(sight) = &mut self.sight {
-            sight.loosen(scene, &self.edited);
-            sight.follow(scene, time_s);
+            sight.follow(scene, &self.edited, time_s);
         }
         self.extent_is_exact &= edits.is_empty();
         self.revision = scene.journal.revision();

@@ -1,8 +1,10 @@
 //! Culls instances on the host: those that the forward passes draw, and where the table follows the
 //! view, all the others too.
 //!
-//! Instances that stand still are in a hierarchy of boxes. The *loose* ones, which have a rig or have
-//! been edited, are posed and tested one by one.
+//! Instances that stand still are in a hierarchy of boxes. The *loose* ones are tested one by one:
+//! those with a rig, and those that were edited since the hierarchy was built.
+
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
@@ -16,6 +18,9 @@ use crate::{
 /// Fewer instances than this are not worth another thread.
 const MEMBERS_A_TASK: usize = 256;
 
+/// The hierarchy is built again once one member in this many has been edited out of it.
+const MEMBERS_AN_EDIT: usize = 8;
+
 /// An instance that the host follows.
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
@@ -25,12 +30,14 @@ pub(crate) struct Member {
     /// With room for its vertex offset.
     pub bounds: Aabb,
     pub is_mirrored: bool,
+    is_rigged: bool,
     is_loose: bool,
 }
 
 impl Member {
-    pub fn new(instance: u32, node: NodeId, primitive: Primitive) -> Self {
-        Self { instance, node, primitive, bounds: Aabb::EMPTY, is_mirrored: false, is_loose: false }
+    pub fn new(instance: u32, node: NodeId, primitive: Primitive, is_rigged: bool) -> Self {
+        let (bounds, is_mirrored, is_loose) = (Aabb::EMPTY, false, is_rigged);
+        Self { instance, node, primitive, bounds, is_mirrored, is_rigged, is_loose }
     }
 
     fn posed(self, scene: &Scene, pose: &Pose) -> Self {
@@ -46,70 +53,59 @@ impl Member {
 pub(crate) struct Sight {
     /// In the order of their nodes.
     members: Vec<Member>,
-    at_rest: Bvh,
-    loose: Vec<usize>,
-    /// The nodes that decide where the loose members are, in rising order.
-    posed_nodes: Vec<NodeId>,
-    is_posed: Vec<bool>,
-    /// Up to date for those nodes alone.
+    still: Bvh,
+    rigged: Vec<usize>,
+    edited: Vec<usize>,
+    /// The nodes that decide where the rigged members are, in rising order.
+    rig_nodes: Vec<NodeId>,
+    /// Up to date for those, and for every node that animation cannot move.
     pose: Pose,
 }
 
 impl Sight {
     /// `None` if there is no member.
-    pub(super) fn new(
-        scene: &Scene,
-        mut members: Vec<Member>,
-        is_rigged: impl Fn(u32) -> bool,
-    ) -> Option<Self> {
+    pub(super) fn new(scene: &Scene, mut members: Vec<Member>) -> Option<Self> {
         members.first()?;
         let pose = Pose::at_rest(scene);
         let each = members.par_iter_mut().with_min_len(MEMBERS_A_TASK);
         each.for_each(|member| *member = member.posed(scene, &pose));
-        let at_rest = Bvh::new(&members.iter().map(|member| member.bounds).collect::<Vec<_>>());
-        let rigged = members.iter().filter(|member| is_rigged(member.instance));
-        let rigged: Vec<_> = rigged.map(|member| member.node).collect();
-        let (loose, posed_nodes, is_posed) =
-            (Vec::new(), Vec::new(), vec![false; scene.nodes.len()]);
-        let mut sight = Self { members, at_rest, loose, posed_nodes, is_posed, pose };
-        sight.loosen(scene, &rigged);
-        Some(sight)
+        let rigged: Vec<_> = (0..members.len()).filter(|&index| members[index].is_rigged).collect();
+        let mut rig_nodes = BTreeSet::new();
+        for &Member { node, primitive, .. } in rigged.iter().map(|&index| &members[index]) {
+            let joints = scene.skin_of(node, primitive).into_iter().flat_map(|skin| &skin.joints);
+            for moving in joints.map(|&(joint, _)| joint).chain([node]) {
+                scene.ancestry(moving).find(|&above| !rig_nodes.insert(above));
+            }
+        }
+        let (still, rig_nodes) = (hierarchy_of(&members), rig_nodes.into_iter().collect());
+        Some(Self { members, still, rigged, edited: Vec::new(), rig_nodes, pose })
     }
 
     pub fn member_count(&self) -> usize {
         self.members.len()
     }
 
-    /// Has the members of these nodes posed for every frame from now on.
-    pub(super) fn loosen(&mut self, scene: &Scene, nodes: &[NodeId]) {
-        let posed_before = self.posed_nodes.len();
+    /// Follows the edits of `nodes`, which are in rising order, and the rigs to `time_s`.
+    pub(super) fn follow(&mut self, scene: &Scene, nodes: &[NodeId], time_s: f32) {
+        self.pose.advance(scene, nodes, time_s);
+        self.pose.advance(scene, &self.rig_nodes, time_s);
         for &node in nodes {
             let first = self.members.partition_point(|member| member.node < node);
             let own =
                 (first..).zip(&mut self.members[first..]).take_while(|(_, it)| it.node == node);
-            for (index, member) in own.filter(|(_, member)| !member.is_loose) {
-                member.is_loose = true;
-                self.loose.push(index);
-                let joints =
-                    scene.skin_of(node, member.primitive).into_iter().flat_map(|it| &it.joints);
-                for moving in joints.map(|&(joint, _)| joint).chain([node]) {
-                    let is_new =
-                        |it: &NodeId| !std::mem::replace(&mut self.is_posed[it.index()], true);
-                    self.posed_nodes.extend(scene.ancestry(moving).take_while(is_new));
-                }
+            for (index, member) in own {
+                self.edited.extend((!member.is_loose).then_some(index));
+                *member = Member { is_loose: true, ..member.posed(scene, &self.pose) };
             }
         }
-        if self.posed_nodes.len() > posed_before {
-            self.posed_nodes.sort();
+        if self.edited.len() * MEMBERS_AN_EDIT > self.members.len() {
+            self.edited.drain(..).for_each(|index| self.members[index].is_loose = false);
+            self.still = hierarchy_of(&self.members);
         }
-    }
-
-    /// Moves the loose members to where they are at `time_s`.
-    pub(super) fn follow(&mut self, scene: &Scene, time_s: f32) {
-        self.pose.advance(scene, &self.posed_nodes, time_s);
         let posed = |&index: &usize| self.members[index].posed(scene, &self.pose);
-        let posed: Vec<_> = self.loose.par_iter().with_min_len(MEMBERS_A_TASK).map(posed).collect();
-        self.loose.iter().zip(posed).for_each(|(&index, member)| self.members[index] = member);
+        let posed: Vec<_> =
+            self.rigged.par_iter().with_min_len(MEMBERS_A_TASK).map(posed).collect();
+        self.rigged.iter().zip(posed).for_each(|(&index, member)| self.members[index] = member);
     }
 
     /// The members that may be within `frustum`, or without one, all that are anywhere.
@@ -118,8 +114,13 @@ impl Sight {
             return self.members.iter().filter(|member| !member.bounds.is_empty()).collect();
         };
         let member = |index: usize| &self.members[index];
-        let still = self.at_rest.cull(frustum).into_iter().map(member).filter(|it| !it.is_loose);
-        let loose = self.loose.iter().map(|&index| member(index));
+        let still = self.still.cull(frustum).into_iter().map(member).filter(|it| !it.is_loose);
+        let loose = self.rigged.iter().chain(&self.edited).map(|&index| member(index));
         still.chain(loose.filter(|it| frustum.may_see(&it.bounds))).collect()
     }
+}
+
+fn hierarchy_of(members: &[Member]) -> Bvh {
+    let still_box = |member: &Member| if member.is_loose { Aabb::EMPTY } else { member.bounds };
+    Bvh::new(&members.iter().map(still_box).collect::<Vec<_>>())
 }

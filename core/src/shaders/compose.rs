@@ -36,6 +36,7 @@ const LIBRARY: &[(&str, &str)] = &library![
     lighting,
     lists,
     motion,
+    occlusion,
     pages,
     rebuilt,
     scene,

@@ -3,41 +3,41 @@
 
 import package::deformation::deformed;
 import package::graph::{given_at, graph_offset};
-import package::interpolated::{Point, Varyings, place_of};
+import package::interpolated::{InstanceInBrief, Point, Varyings, place_of};
 import package::motion::{earlier, earlier_instances};
 import package::records::{DEFORMS, HAS_TANGENTS, HAS_UV0, HAS_UV1, IS_LINES, Instance, read_geometry};
 import package::scene::{
-    cell_offset, for_hardware, frame, has, instances, placed, projected, ring, shifted, stage, uv_in_set, vertex_color,
-    vertices, word,
+    cell_offset, for_hardware, frame, has, instances, placed, projected, ring, shifted, stage, turned_normal, uv_in_set,
+    vertex_color, vertices, word,
 };
-import package::vectors::{cofactors, linear_part, unpacked_direction};
+import package::vectors::{linear_part, unpacked_direction};
 
-// Places a vertex in the frame space at `origin`, and moves it by the graph's offset.
-fn in_place(instance: Instance, vertex: Varyings, origin: vec3i, time_s: f32) -> Varyings {
-    var out = vertex;
-    out.in_frame = placed(shifted(instance.cell_from_mesh, cell_offset(instance.cell, origin)), vertex.in_mesh);
+// Places a posed vertex in the frame space at `origin`, and moves it by the graph's offset.
+fn in_place(instance: Instance, rest: Varyings, position: vec3f, normal: vec3f, origin: vec3i, time_s: f32) -> Varyings {
+    var out = rest;
+    out.in_frame = placed(shifted(instance.cell_from_mesh, cell_offset(instance.cell, origin)), position);
+    out.normal = turned_normal(instance, normal);
     @if(GRAPH) {
         let place = place_of(out, origin);
-        let offset = graph_offset(given_at(Point(instance, place, place, place, vertex.normal, vec4f(), false), time_s));
-        out.in_frame += offset;
-        // A flat normal is worked out in the mesh's space, and follows the offset too.
-        let turn = linear_part(instance.cell_from_mesh);
-        out.in_mesh += select(vec3f(), offset * cofactors(turn) / determinant(turn), abs(determinant(turn)) > 1e-36);
+        let point = Point(InstanceInBrief(instance.flags, instance.material), place, place, place, out.normal, vec4f(), false);
+        out.in_frame += graph_offset(given_at(point, time_s));
     }
     return out;
 }
 
 // `poses` is bound to the earlier frame's.
 @if(LABELS)
-fn earlier_clip(now: Varyings, vertex: u32) -> vec4f {
-    let was = earlier_instances[now.instance];
-    var then = now;
-    if has(was.flags, DEFORMS) {
+fn earlier_clip(rest: Varyings, vertex: u32, position_now: vec3f, normal_now: vec3f) -> vec4f {
+    let was = earlier_instances[rest.instance];
+    var position = position_now;
+    var normal = normal_now;
+    @if(RIGS) if has(was.flags, DEFORMS) {
         let posed = deformed(was, vertex);
-        then.in_mesh = posed.position;
-        then.normal = posed.normal;
+        position = posed.position;
+        normal = posed.normal;
     }
-    return projected(earlier.clip_from_frame, in_place(was, then, earlier.origin, earlier.time_s).in_frame);
+    let then = in_place(was, rest, position, normal, earlier.origin, earlier.time_s);
+    return projected(earlier.clip_from_frame, then.in_frame);
 }
 
 // Its position is in the view's clip space, which counts pixels.
@@ -45,21 +45,22 @@ fn mesh_vertex(index: u32, vertex: u32) -> Varyings {
     let instance = instances[index];
     let geometry = read_geometry(instance.geometry);
     let posed = vertices[instance.first_vertex + vertex];
+    let normal = unpacked_direction(posed.normal);
     var out: Varyings;
     out.instance = index;
     out.uvs = vec4f(uv_in_set(instance, vertex, HAS_UV0), uv_in_set(instance, vertex, HAS_UV1));
     out.lack = 1.0 - vertex_color(instance, vertex);
     out.at_rest = vertices[geometry.first_vertex + vertex].position;
-    out.in_mesh = posed.position;
-    out.normal = unpacked_direction(posed.normal);
     if has(instance.flags, HAS_TANGENTS) {
         let tangent = vertices[instance.first_vertex + geometry.vertices + vertex];
-        out.tangent = vec4f(tangent.position, bitcast<f32>(tangent.normal));
+        out.tangent = vec4f(linear_part(instance.cell_from_mesh) * tangent.position, bitcast<f32>(tangent.normal));
     }
     @if(LABELS) if earlier.is_known != 0u {
-        out.then = earlier_clip(out, vertex);
+        out.then = earlier_clip(out, vertex, posed.position, normal);
     }
-    out = in_place(instance, out, frame.origin, frame.time_s);
+    out = in_place(instance, out, posed.position, normal, frame.origin, frame.time_s);
+    let eye = frame.views[stage.view].eye;
+    out.from_eye = out.in_frame - eye.xyz * eye.w;
     out.position = projected(frame.views[stage.view].clip_from_frame, out.in_frame);
     return out;
 }

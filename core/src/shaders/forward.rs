@@ -36,7 +36,7 @@ impl ForwardPass {
     pub(super) fn variant(self, mut features: Features) -> Variant {
         // Lines and points cover few pixels, which are not worth variants of their own.
         if features.contains(Features::STROKES) {
-            features |= Features::MASKS | Features::DETAIL_MAPS;
+            features |= Features::MASKS | Features::DETAIL_MAPS | Features::RIGS;
         }
         match self {
             Self::Depth => Variant::of(Shader::ForwardDepth, features),

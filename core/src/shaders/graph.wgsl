@@ -29,13 +29,9 @@ fn given_at(point: Point, time_s: f32) -> Given {
     return Given(point.here, point.right, point.down, axes, time_s, material.graph_maps, located(material.parameters));
 }
 
-fn parameter(given: Given, index: u32) -> vec4f {
-    return block_quad(given.block, index);
-}
-
 // An image at coordinates that the graph has worked out, with their change right and down.
-fn flat_node(given: Given, index: u32, uv: vec2f, right: vec2f, down: vec2f) -> vec4f {
-    var map = listed_map(given.maps, index);
+fn flat_node(maps: u32, index: u32, uv: vec2f, right: vec2f, down: vec2f) -> vec4f {
+    var map = listed_map(maps, index);
     map.u = vec3f(1.0, 0.0, 0.0);
     map.v = vec3f(0.0, 1.0, 0.0);
     return sample_map(map, mat3x2f(uv, right, down));
@@ -48,13 +44,13 @@ fn plain_node(given: Given, index: u32, place: Place) -> vec4f {
     return sample_map(map, mat3x2f(uv_of(place, map), uv_of(given.right, map) - uv, uv_of(given.down, map) - uv));
 }
 
-fn volume_node(given: Given, index: u32, uvw: vec3f) -> vec4f {
-    let map = listed_map(given.maps, index);
+fn volume_node(maps: u32, index: u32, uvw: vec3f) -> vec4f {
+    let map = listed_map(maps, index);
     return volume_texel(map, magnifying_sampler(map), uvw);
 }
 
-fn cube_node(given: Given, index: u32, direction: vec3f) -> vec4f {
-    let map = listed_map(given.maps, index);
+fn cube_node(maps: u32, index: u32, direction: vec3f) -> vec4f {
+    let map = listed_map(maps, index);
     return cube_texel(map, magnifying_sampler(map), unit_or(direction, vec3f(0.0, 0.0, 1.0)));
 }
 
@@ -65,8 +61,8 @@ fn graph_offset(given: Given) -> vec3f {
 }
 
 fn graph_surface(given: Given, point: Point) -> Surface {
-    let v = flat_node(given, 0u, vec2f(), vec2f(), vec2f()) + plain_node(given, 0u, given.here) + parameter(given, 0u);
-    let w = eased(quotient(v, volume_node(given, 0u, v.xyz)), power(v, cube_node(given, 0u, v.xyz)), within_a_turn(v));
+    let v = block_quad(0u, 0u) + flat_node(0u, 0u, vec2f(), vec2f(), vec2f()) + plain_node(given, 0u, given.here);
+    let w = eased(quotient(v, volume_node(0u, 0u, v.xyz)), power(v, cube_node(0u, 0u, v.xyz)), within_a_turn(v));
     let noise = gradient_noise(w.xyz) + fractal_noise(w.xyz, 1u, w.x, w.y) + cell_noise(w.xyz);
     var out = surface_at(point);
     out.emission = unit_or(mapped_normal(given.axes, leading(w, 3u).xyz, noise), vec3f(MIN_ROUGHNESS));

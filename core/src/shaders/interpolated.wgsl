@@ -1,6 +1,6 @@
 // A point of a surface for forward shading: its attributes come from the graphics pipeline.
 
-import package::records::{CELL_SIDE, IS_DOUBLE_SIDED, Instance, Map, USES_UV1};
+import package::records::{CELL_SIDE, IS_DOUBLE_SIDED, MIRROR_VIEW, Map, USES_UV1};
 import package::scene::{frame, has, instances, is_turned_over, stage};
 
 struct Varyings {
@@ -11,9 +11,11 @@ struct Varyings {
     // What the vertex colour lacks of white, so that white interpolates exactly.
     @location(2) lack: vec4f,
     @location(3) in_frame: vec3f,
-    // In the mesh's space: the position before and after deforming, the normal and the tangent.
-    @location(4) at_rest: vec3f,
-    @location(5) in_mesh: vec3f,
+    // Small where pixels are, so its change from one to the next keeps its digits.
+    @location(4) from_eye: vec3f,
+    // In the mesh's space, before deforming.
+    @location(5) at_rest: vec3f,
+    // Along the world's axes, and of any length.
     @location(6) normal: vec3f,
     @location(7) tangent: vec4f,
     // In the earlier frame's clip space.
@@ -28,8 +30,14 @@ struct Place {
     color: vec4f,
 }
 
+// Drivers take the longer to compile a shader the more it passes around, even if it reads little.
+struct InstanceInBrief {
+    flags: u32,
+    material: u32,
+}
+
 struct Point {
-    instance: Instance,
+    instance: InstanceInBrief,
     // At this pixel, and at the next right and down.
     here: Place,
     right: Place,
@@ -62,14 +70,15 @@ fn point_of(in: Varyings, is_front: bool) -> Point {
     let lack = changes(in.lack, in.position.w);
     let right = Place(here.uvs + uvs[0], here.object + object[0].xyz, here.world + world[0].xyz, here.color - lack[0]);
     let down = Place(here.uvs + uvs[1], here.object + object[1].xyz, here.world + world[1].xyz, here.color - lack[1]);
-    let instance = instances[in.instance];
+    let instance = InstanceInBrief(instances[in.instance].flags, instances[in.instance].material);
     @if(STROKES) {
         return Point(instance, here, right, down, in.normal, in.tangent, false);
     }
     @else {
-        let flat = cross(dpdy(in.in_mesh), dpdx(in.in_mesh)) * select(-1.0, 1.0, is_front);
-        let normal = select(in.normal, flat, dot(in.normal, in.normal) < 1e-12);
         let shows_back = has(instance.flags, IS_DOUBLE_SIDED) && is_front == is_turned_over(instance.flags, stage.view);
+        let facing = cross(dpdy(in.from_eye), dpdx(in.from_eye));
+        let flat = select(facing, -facing, shows_back != (stage.view == MIRROR_VIEW));
+        let normal = select(in.normal, flat, all(in.normal == vec3f()));
         return Point(instance, here, right, down, normal, in.tangent, shows_back);
     }
 }

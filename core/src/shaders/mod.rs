@@ -103,10 +103,9 @@ shaders! {
     ForwardDeform: "forward_deform", [WRITES_VERTICES], [];
     ForwardReceivers: "forward_receivers", [], [];
     SeedShadows: "wipe_shadows", [COMPUTE_RASTER, FORWARD], [];
-    SeedDepth: "seed_depth", [], [COMPUTE_RASTER];
     ForwardDepth: "forward_depth", [FORWARD], [BINDLESS, MASKS, MIRROR, GRAPH, STROKES];
     ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES];
-    ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS, DETAIL_MAPS], [BINDLESS, GRAPH, STROKES];
+    ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS], [BINDLESS, COMPUTE_RASTER, RIGS, DETAIL_MAPS, GRAPH, STROKES];
 }
 
 /// A shader with every condition settled.
@@ -130,7 +129,7 @@ impl Variant {
             }
             Shader::Deform => features.contains(Features::RIGS),
             Shader::ForwardDeform => features.contains(Features::FORWARD | Features::RIGS),
-            Shader::ForwardReceivers | Shader::SeedDepth => features.contains(Features::FORWARD),
+            Shader::ForwardReceivers => features.contains(Features::FORWARD),
             Shader::ForwardDepth | Shader::ForwardShade | Shader::ForwardLabels => false,
             _ => features
                 .contains(shader.entry().fixed & (Features::COMPUTE_RASTER | Features::FORWARD)),
@@ -146,9 +145,7 @@ impl Variant {
     fn raster(self) -> Option<RasterState> {
         let (color, depth) = match self.shader {
             Shader::HardwareTriangles => (Some(Format::Rg32Uint), DepthState::TestAndWrite),
-            Shader::HardwareCasters | Shader::SeedDepth | Shader::ForwardDepth => {
-                (None, DepthState::TestAndWrite)
-            }
+            Shader::HardwareCasters | Shader::ForwardDepth => (None, DepthState::TestAndWrite),
             Shader::ForwardShade => (Some(Format::Rgba16Float), DepthState::Test),
             Shader::ForwardLabels => (Some(Format::Rgba32Uint), DepthState::TestAndWrite),
             _ => return None,

@@ -2,8 +2,8 @@
 
 import package::barycentrics::{blended_uvs, corner_colors, corner_uvs, weight_planes, weights_at};
 import package::records::{IS_DOUBLE_SIDED, Instance, Map, read_geometry};
-import package::scene::{clip_triangle, corners_of, has, instances, is_turned_over, vertices};
-import package::vectors::unpacked_direction;
+import package::scene::{clip_triangle, corners_of, has, instances, is_turned_over, turned_normal, vertices};
+import package::vectors::{linear_part, unpacked_direction};
 import package::visibility::{Visible, sample_point};
 
 struct Point {
@@ -33,6 +33,7 @@ fn point_color(point: Point) -> vec4f {
     return corner_colors(point.instance, point.corners) * point.weights[0];
 }
 
+// Of the front face, along the world's axes and of any length. So is the tangent.
 fn point_normal(point: Point) -> vec3f {
     let at = point.instance.first_vertex + point.corners;
     let a = vertices[at.x];
@@ -43,12 +44,12 @@ fn point_normal(point: Point) -> vec3f {
     if dot(normal, normal) < 1e-12 {
         normal = cross(b.position - a.position, c.position - a.position);
     }
-    return normal;
+    return turned_normal(point.instance, normal);
 }
 
 fn point_tangent(point: Point) -> vec4f {
     let at = point.instance.first_vertex + read_geometry(point.instance.geometry).vertices + point.corners;
     let tangents = mat3x3f(vertices[at.x].position, vertices[at.y].position, vertices[at.z].position);
     let signs = bitcast<vec3f>(vec3u(vertices[at.x].normal, vertices[at.y].normal, vertices[at.z].normal));
-    return vec4f(tangents * point.weights[0], dot(signs, point.weights[0]));
+    return vec4f(linear_part(point.instance.cell_from_mesh) * (tangents * point.weights[0]), dot(signs, point.weights[0]));
 }

@@ -4,6 +4,7 @@ import package::records::{
     CELL_SIDE, Frame, HAS_COLORS, HAS_UV0, HAS_UV1, IS_MIRRORED, Instance, Listed, MIRROR_VIEW, Map, Stage, USES_UV1,
     Vertex, heap,
 };
+import package::vectors::{cofactors, linear_part};
 
 var<uniform> frame: Frame;
 var<uniform> stage: Stage;
@@ -61,6 +62,15 @@ fn shifted(rows: mat3x4f, shift: vec3f) -> mat3x4f {
 
 fn frame_from_mesh(instance: Instance) -> mat3x4f {
     return shifted(instance.cell_from_mesh, cell_offset(instance.cell, frame.origin));
+}
+
+fn handedness_of(flags: u32) -> f32 {
+    return select(1.0, -1.0, has(flags, IS_MIRRORED));
+}
+
+// A normal of the mesh along the world's axes, at some length.
+fn turned_normal(instance: Instance, normal: vec3f) -> vec3f {
+    return handedness_of(instance.flags) * (cofactors(linear_part(instance.cell_from_mesh)) * normal);
 }
 
 // `placed` and `projected` spell out each operation, so that every shader rounds a vertex alike and

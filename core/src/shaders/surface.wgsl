@@ -3,12 +3,12 @@
 @if(FORWARD) import package::interpolated::{Point, point_color, point_normal, point_tangent, point_uvs};
 @if(!FORWARD) import package::rebuilt::{Point, point_color, point_normal, point_tangent, point_uvs};
 import package::records::{
-    BASE_COLOR_MAP, EMISSIVE_MAP, HAS_COLORS, HAS_TANGENTS, IS_MIRRORED, METALLIC_ROUGHNESS_MAP, Material, NORMAL_MAP,
-    OCCLUSION_MAP, read_material,
+    BASE_COLOR_MAP, EMISSIVE_MAP, HAS_COLORS, HAS_TANGENTS, METALLIC_ROUGHNESS_MAP, Material, NORMAL_MAP, OCCLUSION_MAP,
+    read_material,
 };
-import package::scene::has;
+import package::scene::{handedness_of, has};
 import package::textures::{has_map, map_of, sample_map};
-import package::vectors::{cofactors, linear_part, unit_or};
+import package::vectors::unit_or;
 
 // Below this, a highlight is too narrow for a pixel or for single precision.
 const MIN_ROUGHNESS = 0.045;
@@ -32,9 +32,6 @@ struct Surface {
 
 // One of the material's maps at a point, or white if it lacks that map.
 fn map_at(point: Point, material: Material, which: u32) -> vec4f {
-    @if(!DETAIL_MAPS) if which != BASE_COLOR_MAP {
-        return vec4f(1.0);
-    }
     if !has_map(material, which) {
         return vec4f(1.0);
     }
@@ -42,22 +39,22 @@ fn map_at(point: Point, material: Material, which: u32) -> vec4f {
     return sample_map(map, point_uvs(point, map));
 }
 
-fn handedness_at(point: Point) -> f32 {
-    return select(1.0, -1.0, has(point.instance.flags, IS_MIRRORED));
+// Any but the base colour's.
+fn detail_at(point: Point, material: Material, which: u32) -> vec4f {
+    @if(DETAIL_MAPS) return map_at(point, material, which);
+    @else return vec4f(1.0);
 }
 
 // The normal of the side that shows, or that side's share of `fallback`.
 fn vertex_normal(point: Point, fallback: vec3f) -> vec3f {
-    let turned = cofactors(linear_part(point.instance.cell_from_mesh)) * point_normal(point);
-    return select(1.0, -1.0, point.shows_back) * handedness_at(point) * unit_or(turned, fallback);
+    return select(1.0, -1.0, point.shows_back) * unit_or(point_normal(point), fallback);
 }
 
 // The tangent, the bitangent and `normal`. A back face has all three reversed.
 fn axes_at(point: Point, normal: vec3f) -> mat3x3f {
-    let given = point_tangent(point);
-    let along = linear_part(point.instance.cell_from_mesh) * given.xyz;
-    let tangent = unit_or(along - dot(along, normal) * normal, vec3f());
-    let side = select(1.0, -1.0, given.w < 0.0) * handedness_at(point);
+    let along = point_tangent(point);
+    let tangent = unit_or(along.xyz - dot(along.xyz, normal) * normal, vec3f());
+    let side = select(1.0, -1.0, along.w < 0.0) * handedness_of(point.instance.flags);
     return mat3x3f(select(tangent, -tangent, point.shows_back), side * cross(normal, tangent), normal);
 }
 
@@ -78,15 +75,15 @@ fn surface_at(point: Point) -> Surface {
     if has(point.instance.flags, HAS_COLORS) {
         base_color *= point_color(point);
     }
-    let metallic_roughness = map_at(point, material, METALLIC_ROUGHNESS_MAP);
+    let metallic_roughness = detail_at(point, material, METALLIC_ROUGHNESS_MAP);
     return Surface(
         normals_at(point, material),
         base_color.rgb,
         base_color.a,
         saturate(material.metallic * metallic_roughness.b),
         clamp(material.roughness * metallic_roughness.g, MIN_ROUGHNESS, 1.0),
-        mix(1.0, map_at(point, material, OCCLUSION_MAP).r, material.occlusion_strength),
-        material.emissive * map_at(point, material, EMISSIVE_MAP).rgb,
+        mix(1.0, detail_at(point, material, OCCLUSION_MAP).r, material.occlusion_strength),
+        material.emissive * detail_at(point, material, EMISSIVE_MAP).rgb,
         point.instance.flags,
     );
 }

@@ -40,7 +40,7 @@ fn visible_at(pixel: vec2u) -> Visible {
     return Visible(max(depths.x, depths.y), id.x, id.y);
 }
 
-// What the forward passes have labelled, and the depth of all that is labelled.
+// What the forward passes have labelled, and its depth.
 var forward_labels: texture_2d<u32>;
 var forward_depths: texture_depth_2d;
 

@@ -26,6 +26,9 @@ use crate::{
 on_every_device!(
     picks_find_forward_surfaces_as_the_reference_does,
     culling_changes_no_forward_surface_or_its_shadow,
+    a_coat_shows_on_the_very_triangles_that_it_covers,
+    a_simplified_surface_does_not_poke_through_its_coat,
+    flat_normals_keep_their_digits_far_from_a_meshs_origin,
 );
 
 /// Each way of merging draws: none, multi-draws and instances.
@@ -122,6 +125,43 @@ fn culling_changes_no_forward_surface_or_its_shadow(renderer: &mut Renderer) {
         view.culling = culling;
         assert_identical(&renderer.draw(&scene, &view), &culled, "culled");
     }
+}
+
+fn a_coat_shows_on_the_very_triangles_that_it_covers(renderer: &mut Renderer) {
+    let mut stage = Stage::sunlit();
+    for surface in [glass(), material(|_| ())] {
+        stage.object(shapes::grid([20.0; 2], [2, 2]), surface.clone(), [0.0; 3]);
+        stage.object(shapes::sphere(0.6, 16), surface, [0.0, 0.8, 0.0]);
+    }
+    let (scene, mut view) = stage.seen_from([0.3, 1.5, 4.0], [0.0, 0.5, 0.0]);
+    // Ids are left out, since a tie for those goes to the later node.
+    view.labels = Labels::NONE;
+    renderer.assert_draws_as_the_reference("a coat", &scene, &view);
+}
+
+fn a_simplified_surface_does_not_poke_through_its_coat(renderer: &mut Renderer) {
+    let mut stage = Stage::sunlit();
+    let body = stage.object(shapes::torus(1.0, 0.4, 96), material(|_| ()), [0.0; 3]);
+    stage.object(shapes::torus(1.0, 0.402, 96), glass(), [0.0; 3]);
+    let (scene, mut view) = stage.seen_from([0.0, 3.0, 4.0], [0.0; 3]);
+    let [full, simplified] = [0.0, 1.0].map(|error_px| {
+        view.lod_error_px = error_px;
+        let ids = renderer.draw(&scene, &view).ids;
+        let label = scene.node(body).unwrap().label;
+        (ids.iter().filter(|&&id| id == label).count(), renderer.stats().triangles_drawn)
+    });
+    // At its outline it may still stray past the coat.
+    assert!(simplified.1 < full.1 && full.0 == 0 && simplified.0 < 20, "{full:?} {simplified:?}");
+}
+
+fn flat_normals_keep_their_digits_far_from_a_meshs_origin(renderer: &mut Renderer) {
+    let mut stage = Stage::sunlit();
+    let mut shape = shapes::cuboid([1.0; 3]);
+    shape.positions.iter_mut().for_each(|position| *position += 1e5);
+    shape.normals.clear();
+    stage.object(shape, glass(), [-1e5; 3]);
+    let (scene, view) = stage.seen_from([1.5, 1.2, 2.0], [0.0; 3]);
+    renderer.assert_draws_as_the_reference("far from its origin", &scene, &view);
 }
 
 #[test]

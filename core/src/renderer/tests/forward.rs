@@ -217,3 +217,32 @@ fn synthetic_requests_have_a_shape_for_every_48_and_compile() {
         request.shader.parse().unwrap_or_else(|error| panic!("{error}"));
     }
 }
+
+#[test]
+fn a_scene_that_failed_to_load_leaves_no_upload_or_pipeline_to_the_next() {
+    let first_plan = |renderer: &mut GpuRenderer<Recorder>| {
+        let earlier_plans = renderer.queue.backend.plans.len();
+        let pipelines = frame(renderer, &row(2), &view()).pipelines.len();
+        (pipelines, renderer.queue.backend.plans[earlier_plans].uploads.len())
+    };
+    let mut too_large = row(2);
+    let image = too_large.add_image(Image::from_fn(UVec2::new(FAST.image_side + 1, 1), |_| [0; 4]));
+    let material = Material { base_color_texture: Some(Texture::new(image)), ..tinted(Vec3::ONE) };
+    add_object(&mut too_large, GeometryId(0), material, DVec3::ZERO);
+    let mut used = renderer(FAST);
+    assert!(matches!(used.submit(&too_large, &view()), Err(RenderError::TooLarge { .. })));
+    assert_eq!(first_plan(&mut used), first_plan(&mut renderer(FAST)));
+}
+
+#[test]
+fn host_culling_follows_edits_of_a_few_instances_or_of_most() {
+    let (mut renderer, mut scene) = (renderer_with(FAST, on(DrawPath::Batched)), row(400));
+    for (moved, to_x, in_view) in
+        [(399..400, 0.0, 5), (0..2, -90.0, 3), (100..400, 3.0, 302), (100..101, -90.0, 301)]
+    {
+        frame(&mut renderer, &scene, &facing(0, 4));
+        moved.for_each(|node| scene.set_transform(NodeId(node), DVec3::X * to_x).unwrap());
+        frame(&mut renderer, &scene, &facing(0, 4));
+        assert_eq!(renderer.stats().instances_visible, in_view);
+    }
+}

@@ -1,0 +1,49 @@
+// The depth test between forward surfaces and Clay's. It reads the visibility buffer itself, which
+// spares a pass that would copy every pixel's depth, and can allow for how that depth was made.
+
+import package::culling::unseen_error;
+import package::interpolated::Varyings;
+import package::records::{
+    CLUSTER_QUADS, GEOMETRY_QUADS, IS_BLENDED, LEVEL_QUADS, read_cluster, read_geometry, read_level,
+};
+import package::scene::{frame, has, instances, projected, stage};
+import package::vectors::unit_or;
+import package::visibility::{Visible, toward_eye, visible_at};
+
+// Two rasterisers, or one that is given the corners in another order, agree on a triangle's depth to
+// this share of it, and to its slope over the coarsest step that any snaps to.
+const DEPTH_ROUNDING = 4e-6;
+const SNAP_PIXELS = 1.0 / 16.0;
+// A surface that is seen more nearly edge on than this is taken to be seen at this cosine.
+const LEAST_FACING = 0.25;
+
+// The finest level's triangles come last.
+fn is_simplified(seen: Visible) -> bool {
+    let at = instances[seen.instance].geometry;
+    let geometry = read_geometry(at);
+    let finest = read_level(at + GEOMETRY_QUADS + (geometry.levels - 1u) * LEVEL_QUADS);
+    return seen.triangle < read_cluster(geometry.clusters + finest.first * CLUSTER_QUADS).first_triangle;
+}
+
+// A blended surface is often a coat on an opaque one. So it wins where they are too near to tell
+// apart, or as near as simplifying may have moved that one.
+fn is_behind_clay(in: Varyings) -> bool {
+    let depth = in.position.z;
+    let slope = fwidth(depth);
+    if frame.has_clay == 0u {
+        return false;
+    }
+    let pixel = vec2u(in.position.xy);
+    let seen = visible_at(pixel);
+    if !has(instances[in.instance].flags, IS_BLENDED) {
+        return seen.depth > depth || (seen.depth == depth && seen.instance > in.instance);
+    }
+    if seen.depth <= depth * (1.0 + DEPTH_ROUNDING) + slope * SNAP_PIXELS {
+        return false;
+    }
+    let to_eye = toward_eye(stage.view, pixel);
+    let facing = max(abs(dot(unit_or(in.normal, to_eye), to_eye)), LEAST_FACING);
+    let lifted = in.in_frame + to_eye * unseen_error(stage.view, in.in_frame, 0.0) / facing;
+    let clip = projected(frame.views[stage.view].clip_from_frame, lifted);
+    return seen.depth * clip.w > clip.z || !is_simplified(seen);
+}
