@@ -36,10 +36,11 @@ constants! { scene_constants:
     IS_BLENDED: u32 = 1 << 11;
     /// Its geometry is lines, where the shader draws lines and points.
     IS_LINES: u32 = 1 << 12;
-    /// The forward passes draw it, and Clay leaves it alone.
+    /// The forward passes draw it for the camera and the mirror, and in the shadow maps.
     IS_FORWARD: u32 = 1 << 13;
+    CASTS_FORWARD: u32 = 1 << 14;
     /// Its own pipelines were not built when it was loaded, and Clay draws it until they are.
-    NEEDS_STAND_IN: u32 = 1 << 14;
+    NEEDS_STAND_IN: u32 = 1 << 15;
 
     /// The order of the [`Map`]s that follow a [`Material`].
     BASE_COLOR_MAP: u32 = 0;

@@ -7,8 +7,8 @@ use super::{Viewpoints, viewpoints::Sightline};
 use crate::{
     batch::{Batches, Item, Merging},
     layout::{
-        CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED, IS_DOUBLE_SIDED,
-        IS_UNLIT, MIRROR_VIEW, NEEDS_STAND_IN, cell_origin,
+        CAMERA_VIEW, CASCADES, CASTS_FORWARD, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED,
+        IS_DOUBLE_SIDED, IS_UNLIT, MIRROR_VIEW, NEEDS_STAND_IN, cell_origin,
     },
     plan::Cull,
     resident::{IndexList, Member, Resident, Technique},
@@ -191,7 +191,13 @@ impl Listing<'_> {
             let culls =
                 if is_turned_over { [Cull::Front, Cull::Back] } else { [Cull::Back, Cull::Front] };
             let waits = self.stands_in && technique.flags & NEEDS_STAND_IN != 0;
-            (indices.count > 0 && !waits).then_some(Drawn { member, technique, indices, culls })
+            let is_ours = view < FIRST_CASCADE_VIEW || technique.flags & CASTS_FORWARD != 0;
+            (indices.count > 0 && is_ours && !waits).then_some(Drawn {
+                member,
+                technique,
+                indices,
+                culls,
+            })
         };
         members.iter().filter_map(drawn).collect()
     }

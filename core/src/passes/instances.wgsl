@@ -7,11 +7,11 @@ import package::animation::{in_world, morph_weight};
 import package::culling::{DEFER, DROP, EARLIER_PYRAMID, NO_PYRAMID, instance_centre, instance_verdict, unseen_error};
 import package::lists::{list_of, put, reserve, tallies};
 import package::records::{
-    ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_VIEW, CLUSTER_TRIANGLES, DEFORMS, DRAWN_LIST, EARLIER_VIEW, EARLY_STAGE,
-    GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_FORWARD, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE,
-    LEVEL_QUADS, LIST_TALLIES, MIRROR_STAGE, MIRROR_VIEW, MORPH_QUADS, MOVES, NEEDS_STAND_IN, Query, REACH_QUADS,
-    RIG_QUADS, SHADOW_STAGE, SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level, read_morph, read_reach,
-    read_rig,
+    ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_VIEW, CASTS_FORWARD, CLUSTER_TRIANGLES, DEFORMS, DRAWN_LIST, EARLIER_VIEW,
+    EARLY_STAGE, GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_FORWARD, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST,
+    LATE_STAGE, LEVEL_QUADS, LIST_TALLIES, MIRROR_STAGE, MIRROR_VIEW, MORPH_QUADS, MOVES, NEEDS_STAND_IN, Query,
+    REACH_QUADS, RIG_QUADS, SHADOW_STAGE, SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level, read_morph,
+    read_reach, read_rig,
 };
 import package::scene::{cell_offset, frame, group_index, has, instances, is_live, placed, poses, shifted, word};
 import package::vectors::{HUGE, absolute, largest, linear_part, stretch};
@@ -168,9 +168,15 @@ fn add_jobs(stage_index: u32, index: u32, view: u32, range: vec2u) {
     }
 }
 
+fn is_drawn_by_clay(flags: u32, view: u32) -> bool {
+    let is_forward = has(flags, select(IS_FORWARD, CASTS_FORWARD, view > MIRROR_VIEW));
+    let stands_in = has(flags, NEEDS_STAND_IN) && frame.stands_in != 0u;
+    return (stands_in || !is_forward) && !(view == MIRROR_VIEW && has(flags, SHOWS_REFLECTION));
+}
+
 fn cull(index: u32, instance: Instance) {
     for (var view = 0u; view < EARLIER_VIEW; view++) {
-        if !is_live(view) || (view == MIRROR_VIEW && has(instance.flags, SHOWS_REFLECTION)) {
+        if !is_live(view) || !is_drawn_by_clay(instance.flags, view) {
             continue;
         }
         let fate = instance_verdict(view, select(NO_PYRAMID, EARLIER_PYRAMID, view == CAMERA_VIEW), instance);
@@ -223,7 +229,5 @@ fn main(
     }
     let instance = instances[index];
     collide(index, instance);
-    if !has(instance.flags, IS_FORWARD) || (has(instance.flags, NEEDS_STAND_IN) && frame.stands_in != 0u) {
-        cull(index, instance);
-    }
+    cull(index, instance);
 }

@@ -8,7 +8,6 @@ use super::{
     textures::{Reading, Textures},
 };
 use crate::{
-    graph::Output,
     layout::{
         self, BLENDS_LEVELS, IS_BLENDED, IS_DOUBLE_SIDED, IS_MASKED, IS_SRGB, IS_UNLIT, Map,
         QUAD_BYTES, SHOWS_REFLECTION, USES_UV1, quads_of,
@@ -106,10 +105,7 @@ impl Materials {
             .chain(graph.block)
             .collect();
             let cuts = material.alpha_mode != AlphaMode::Opaque;
-            let mut outputs = material.graph.iter().flat_map(|it| it.program().outputs.keys());
-            let graph_casts =
-                outputs.any(|&it| it == Output::VertexOffset || (it == Output::Alpha && cuts));
-            let cast = of_graph.iter().copied().filter(|_| graph_casts);
+            let cast = of_graph.iter().copied().filter(|_| material.graph_shapes_shadow());
             Needs {
                 as_caster: maps[0].filter(|_| cuts).into_iter().chain(cast).collect(),
                 in_view: maps.into_iter().flatten().chain(of_graph).collect(),

@@ -39,7 +39,7 @@ use crate::{
     cascades::Extent,
     clusters::Clustered,
     frame::Loader,
-    layout::{CLUSTER_TRIANGLES, Instance, Light, Vertex},
+    layout::{CASTS_FORWARD, CLUSTER_TRIANGLES, Instance, Light, Vertex},
     renderer::{DrawPath, RenderError, Settings, Tier},
     scene::{Geometry, NodeId, Revision, Scene},
     shaders::Features,
@@ -61,7 +61,7 @@ pub(crate) struct Resident {
     pub index_lists: IndexLists,
     /// `None` where the host has nothing to cull.
     pub sight: Option<Sight>,
-    /// Whether Clay draws any instance for good.
+    /// Whether Clay draws any instance, or its shadow, for good.
     pub has_clay: bool,
     /// Whether the table holds every descriptor at once.
     pub fits_table: bool,
@@ -114,7 +114,7 @@ impl Resident {
         let (clustered, extent) = rayon::join(|| clusters_of(scene, None), || Extent::of(scene));
         let demands = Demands::of(scene, settings.path, settings.features())?;
         let features = demands.features;
-        let techniques = Techniques::new(scene, demands, loader.frame)?;
+        let techniques = Techniques::new(scene, demands, settings.path, loader.frame)?;
         let (clustered, mut anchors, mut room) = (clustered?, Anchors::new(scene), Room::EMPTY);
         let stored = || scene.geometries.iter().zip(&clustered);
         let geometries: Vec<_> = stored()
@@ -163,6 +163,9 @@ impl Resident {
         let follows_view = settings.texturing.tier == Tier::Bindless
             && (settings.path != DrawPath::Clay || !fits_table);
         let is_forward = |primitive| techniques.of(scene, primitive).is_some();
+        let casts_forward = |primitive| {
+            techniques.of(scene, primitive).is_some_and(|it| it.flags & CASTS_FORWARD != 0)
+        };
         let members = (0..).zip(instances::all_of(scene));
         let members = members.filter(|&(_, (_, primitive))| follows_view || is_forward(primitive));
         let members = members.map(|(index, (node, primitive))| {
@@ -171,7 +174,7 @@ impl Resident {
 
         Ok(Self {
             sight: Sight::new(scene, members.collect()),
-            has_clay: !instances::all_of(scene).all(|(_, primitive)| is_forward(primitive)),
+            has_clay: !instances::all_of(scene).all(|(_, primitive)| casts_forward(primitive)),
             needs: follows_view.then(|| materials.needs(scene, &textures)),
             fits_table,
             techniques,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{instances, materials};
 use crate::{
     frame::FrameBuilder,
-    layout::{IS_FORWARD, NEEDS_STAND_IN},
+    layout::{CASTS_FORWARD, IS_FORWARD, NEEDS_STAND_IN},
     plan::{Cull, PipelineDescription, PipelineId, ShaderError},
     renderer::DrawPath,
     scene::{AlphaMode, MaterialId, Primitive, Scene, Topology},
@@ -37,6 +37,12 @@ impl Use {
             self.is_stroke || material.graph.is_some() || material.alpha_mode == AlphaMode::Blend;
         is_beyond_clay || path != DrawPath::Clay
     }
+
+    /// Clay draws every shadow that needs no graph, at a fraction of the cost.
+    fn casts_forward(self, scene: &Scene, path: DrawPath) -> bool {
+        let is_shaped = scene.materials[self.material.index()].graph_shapes_shadow();
+        self.is_stroke || is_shaped || path != DrawPath::Clay
+    }
 }
 
 /// All that a scene asks of the shaders.
@@ -52,11 +58,17 @@ impl Demands {
         let of_material = |it: &Use| Features::of(&scene.materials[it.material.index()]);
         let mut features = of_renderer | clay.iter().map(of_material).collect();
         features |= forward.iter().map(of_material).collect::<Features>() & Features::MIRROR;
+        let clay_casts = forward.iter().filter(|it| !it.casts_forward(scene, path));
+        features |= clay_casts.map(of_material).collect::<Features>() & Features::MASKS;
         features.set(Features::FORWARD, !forward.is_empty());
         features.set(Features::RIGS, instances::are_any_rigged(scene));
         let requests = |it: Use| {
             let material = &scene.materials[it.material.index()];
-            Ok((it, forward::requests(material, it.is_stroke, features)?))
+            let mut requests = forward::requests(material, it.is_stroke, features)?;
+            if !it.casts_forward(scene, path) {
+                requests.retain(|request| request.pass != ForwardPass::Casters);
+            }
+            Ok((it, requests))
         };
         Ok(Self {
             features,
@@ -99,14 +111,19 @@ impl Techniques {
     pub(super) fn new(
         scene: &Scene,
         demands: Demands,
+        path: DrawPath,
         frame: &mut FrameBuilder,
     ) -> Result<Self, ShaderError> {
         frame.use_features(demands.features)?;
         let has_every_shader = frame.has_every_shader();
         let (mut pipelines, mut ranks) = (Vec::new(), HashMap::new());
         let mut by_material = vec![[None, None]; scene.materials.len()];
-        for (Use { material, is_stroke }, requests) in demands.forward {
-            let flags = IS_FORWARD | materials::instance_flags(&scene.materials[material.index()]);
+        for (it @ Use { material, is_stroke }, requests) in demands.forward {
+            let flags = materials::instance_flags(&scene.materials[material.index()])
+                | materials::bits([
+                    (IS_FORWARD, true),
+                    (CASTS_FORWARD, it.casts_forward(scene, path)),
+                ]);
             let mut technique = Technique { flags, ranks: Default::default() };
             for Request { pass, cull, pipeline } in requests {
                 let id = frame.pipeline(pipeline);

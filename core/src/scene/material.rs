@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Affine2, UVec2, Vec3, Vec4};
 
 use super::{ImageId, SceneError};
-use crate::graph::{Graph, GraphTexture};
+use crate::graph::{Graph, GraphTexture, Output};
 
 /// How a surface reflects and emits light. The default is glTF's: white, metallic and rough.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,6 +99,13 @@ impl Material {
     /// The most that the graph moves a vertex along each of the world's axes.
     pub(crate) fn reach(&self) -> Vec3 {
         self.graph.as_ref().map_or(Vec3::ZERO, |graph| graph.program().reach)
+    }
+
+    /// Whether the graph moves the surface or cuts it, which its shadow then shows.
+    pub(crate) fn graph_shapes_shadow(&self) -> bool {
+        let cuts = self.alpha_mode != AlphaMode::Opaque;
+        let mut outputs = self.graph.iter().flat_map(|graph| graph.program().outputs.keys());
+        outputs.any(|&output| output == Output::VertexOffset || (output == Output::Alpha && cuts))
     }
 
     /// Checks that each texture that the graph reads is bound to an image of the right shape.

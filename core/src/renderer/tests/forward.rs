@@ -64,7 +64,13 @@ fn glass() -> Material {
 #[test]
 fn a_frame_that_mixes_clay_and_forward_batches() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(3));
-    add_object(&mut scene, GeometryId(0), tinted(Vec3::ONE), DVec3::Y);
+    let raised = Graph::builder().output(Output::VertexOffset, Vec3::Y).build().unwrap();
+    add_object(
+        &mut scene,
+        GeometryId(0),
+        Material { graph: Some(raised), ..Default::default() },
+        DVec3::ZERO,
+    );
     add_object(&mut scene, GeometryId(0), glass(), DVec3::Y * 2.0);
     let view = View { labels: Labels::ALL, ..view() };
     frame(&mut renderer, &scene, &view);
@@ -84,6 +90,16 @@ fn a_pass_takes_a_call_for_each_primitive_in_view_or_each_geometry_or_just_one()
         assert_eq!((counts, plan.draws.len()), ([calls; 2], 2 * calls), "{path:?}");
         assert_eq!(renderer.stats().instances_visible, 20);
     }
+}
+
+#[test]
+fn clay_draws_the_shadows_that_no_graph_shapes() {
+    let (mut renderer, mut scene) = (renderer(FAST), scene(1));
+    for material in [tinted(Vec3::ONE), glass()] {
+        add_object(&mut scene, GeometryId(0), material, DVec3::Y);
+    }
+    let plan = frame(&mut renderer, &scene, &view());
+    assert_eq!(["forward casters", "forward shade"].map(|pass| draws_of(plan, pass).len()), [0, 2]);
 }
 
 #[test]
