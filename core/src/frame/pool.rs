@@ -6,7 +6,10 @@ use glam::UVec2;
 
 use super::FrameBuilder;
 use crate::{
-    plan::{BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageUse, Resource},
+    plan::{
+        BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageShape, ImageUse,
+        Resource,
+    },
     renderer::RenderError,
 };
 
@@ -90,14 +93,7 @@ impl FrameBuilder {
         format: Format,
         size: UVec2,
     ) -> Result<ImageId, RenderError> {
-        self.image(ImageDescription {
-            name,
-            format,
-            size,
-            levels: 1,
-            layers: None,
-            usage: ImageUse::Storage,
-        })
+        self.drawn_image(name, format, size, ImageUse::Storage)
     }
 
     /// An image that render passes write.
@@ -107,13 +103,24 @@ impl FrameBuilder {
         format: Format,
         size: UVec2,
     ) -> Result<ImageId, RenderError> {
+        self.drawn_image(name, format, size, ImageUse::Target)
+    }
+
+    /// An image that passes write.
+    pub fn drawn_image(
+        &mut self,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+        usage: ImageUse,
+    ) -> Result<ImageId, RenderError> {
         self.image(ImageDescription {
             name,
             format,
             size,
             levels: 1,
-            layers: None,
-            usage: ImageUse::Target,
+            shape: ImageShape::Flat,
+            usage,
         })
     }
 

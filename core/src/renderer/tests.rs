@@ -1,5 +1,7 @@
 //! Tests of the plans alone, on a backend that carries nothing out.
 
+mod forward;
+
 use std::{collections::VecDeque, fmt::Write, sync::Arc};
 
 use glam::{DVec3, Quat, Vec3, Vec4};
@@ -9,7 +11,8 @@ use crate::{
     backend::{DeviceError, DeviceKind, FrameResults, Limits},
     demo::shapes,
     environment::Environment,
-    plan::{Access, Bound, FramePlan, Readback, Work},
+    pipeline_sort::{BuildOptions, BuildReport},
+    plan::{Access, Bound, FramePlan, PipelineDescription, PipelineId, Readback, Work},
     scene::*,
     view::{Camera, Labels, Projection, Shadows},
 };
@@ -19,11 +22,22 @@ struct Recorder {
     info: DeviceInfo,
     plans: Vec<FramePlan>,
     finished: VecDeque<FrameResults>,
+    /// What the next results say has been built in the background.
+    built: Vec<PipelineId>,
 }
 
 impl Backend for Recorder {
     fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    fn build_ahead(
+        &mut self,
+        _: &[PipelineDescription],
+        _: &BuildOptions,
+        _: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport, DeviceError> {
+        Ok(Default::default())
     }
 
     fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
@@ -35,6 +49,7 @@ impl Backend for Recorder {
         self.finished.push_back(FrameResults {
             number: plan.number,
             readbacks,
+            pipelines_ready: std::mem::take(&mut self.built),
             ..Default::default()
         });
         self.plans.push(plan.clone());
@@ -50,13 +65,18 @@ impl Backend for Recorder {
     }
 }
 
-const FAST: Limits = Limits { table_slots: 1024, wide_atomics: true, ..Limits::WEBGPU };
+const FAST: Limits =
+    Limits { table_slots: [1024; 4], multi_draw: true, wide_atomics: true, ..Limits::WEBGPU };
 
 fn renderer(limits: Limits) -> GpuRenderer<Recorder> {
+    renderer_with(limits, Choices::default())
+}
+
+fn renderer_with(limits: Limits, choices: Choices) -> GpuRenderer<Recorder> {
     let info =
         DeviceInfo::new("test", "NVIDIA H100".into(), String::new(), DeviceKind::Discrete, limits);
-    GpuRenderer::new(Recorder { info, plans: Vec::new(), finished: VecDeque::new() }, None, None)
-        .unwrap()
+    let (plans, finished, built) = Default::default();
+    GpuRenderer::new(Recorder { info, plans, finished, built }, choices).unwrap()
 }
 
 /// The plan of one more frame.
@@ -120,7 +140,8 @@ fn outline(plan: &FramePlan) -> String {
         let (size, bindings) = match pass.work {
             Work::Compute { groups, bindings, .. } => (format!("{groups} groups"), bindings),
             Work::Render { draws, .. } => {
-                (format!("{} draws", draws.len), draws.of(&plan.draws)[0].bindings)
+                let last = draws.of(&plan.draws).last().map(|draw| draw.bindings);
+                (format!("{} draws", draws.len), last.unwrap_or_default())
             }
             Work::Clear { .. } | Work::Copy { .. } => ("transfer".into(), Default::default()),
         };
@@ -214,8 +235,12 @@ fn a_scene_past_a_limit_is_refused_by_name_and_a_smaller_one_then_draws() {
 #[test]
 fn a_rasteriser_or_tier_that_the_device_lacks_is_refused() {
     let backend = || renderer(Limits::WEBGPU).queue.backend;
-    let refusal =
-        |tier, raster| GpuRenderer::new(backend(), tier, raster).err().unwrap().to_string();
+    let refusal = |tier, raster| {
+        GpuRenderer::new(backend(), Choices { tier, raster, ..Choices::default() })
+            .err()
+            .unwrap()
+            .to_string()
+    };
     assert!(refusal(Some(Tier::Bindless), None).contains("descriptor indexing"));
     assert!(refusal(None, Some(Raster::Compute)).contains("64-bit atomics"));
 }
@@ -223,6 +248,7 @@ fn a_rasteriser_or_tier_that_the_device_lacks_is_refused() {
 #[test]
 fn an_edit_that_was_loaded_ahead_is_not_written_twice_in_one_plan() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(1));
+    frame(&mut renderer, &scene, &view());
     for height in [1.0, 2.0] {
         renderer.load(&scene, &view(), &mut |_| ()).unwrap();
         scene.set_transform(NodeId(5), DVec3::Y * height).unwrap();
@@ -234,7 +260,8 @@ fn an_edit_that_was_loaded_ahead_is_not_written_twice_in_one_plan() {
 fn the_largest_picture_of_many_samples_fits_the_limits_of_webgpu() {
     let (mut renderer, scene) = (renderer(Limits::WEBGPU), scene(1));
     let view = View { size: UVec2::splat(View::MAX_SIDE), samples: 2, ..view() };
-    assert_eq!(renderer.submit_sample(&scene, &view, [1, 2], Asked::default()), Ok(()));
+    renderer.load(&scene, &view, &mut |_| ()).unwrap();
+    assert_eq!(renderer.plan_and_send(&scene, &view, [1, 2], Asked::default()), Ok(()));
 }
 
 #[test]

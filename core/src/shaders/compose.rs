@@ -4,12 +4,12 @@ use std::{
     borrow::Cow,
     collections::HashMap,
     fmt::Write,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
 use wesl::{
     CompileOptions, Feature, ModulePath, NoMangler, ResolveError, Resolver,
-    syntax::{AddressSpace, DeclarationKind, GlobalDeclaration, TranslationUnit},
+    syntax::{AddressSpace, DeclarationKind, GlobalDeclaration},
 };
 
 use super::{Entry, Features, Variant};
@@ -19,23 +19,37 @@ macro_rules! library {
     ($($name:ident),*) => { [$((stringify!($name), include_str!(concat!(stringify!($name), ".wgsl")))),*] };
 }
 
-/// Names are not mangled, so that a plan can bind by them. Each is unique in the library.
+/// Names are not mangled, so that a plan can bind by them. Two modules define one name only
+/// where no shader imports both.
 const LIBRARY: &[(&str, &str)] = &library![
     animation,
     barycentrics,
     brdf,
+    corners,
     coverage,
     culling,
     deformation,
+    graph,
+    graph_maths,
+    interpolated,
     lamps,
+    lighting,
     lists,
+    motion,
+    occlusion,
+    pages,
+    rebuilt,
     scene,
     sunlight,
     surface,
+    table,
     textures,
     vectors,
     visibility
 ];
+
+/// The functions that a material graph's code replaces.
+const GRAPH_FUNCTIONS: [&str; 2] = ["graph_offset", "graph_surface"];
 
 static RECORDS: LazyLock<String> = LazyLock::new(crate::layout::wgsl);
 
@@ -54,16 +68,14 @@ impl Resolver for Sources {
     }
 }
 
-/// The variant's code. Every renderer of a process shares it.
+/// The variant's code, which every renderer of a process shares. It is composed once, while any other
+/// thread that asks for it waits.
 pub(super) fn code(variant: Variant) -> Result<Arc<ShaderCode>, ShaderError> {
-    static MADE: LazyLock<Mutex<HashMap<Variant, Arc<ShaderCode>>>> = LazyLock::new(Mutex::default);
-    let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(code) = made().get(&variant) {
-        return Ok(code.clone());
-    }
-    let code = Arc::new(compose(variant)?);
-    made().insert(variant, code.clone());
-    Ok(code)
+    type Cell = Arc<OnceLock<Result<Arc<ShaderCode>, ShaderError>>>;
+    static CELLS: LazyLock<Mutex<HashMap<Variant, Cell>>> = LazyLock::new(Mutex::default);
+    let cell =
+        CELLS.lock().unwrap_or_else(PoisonError::into_inner).entry(variant).or_default().clone();
+    cell.get_or_init(|| compose(variant).map(Arc::new)).clone()
 }
 
 fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderError> {
@@ -83,13 +95,18 @@ fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderEr
         .map_err(|problem| ShaderError { name: name.clone(), problem: problem.to_string() })?;
     let extension =
         if features.contains(Features::BINDLESS) { "enable wgpu_binding_array;\n" } else { "" };
-    ShaderCode::from_wgsl(name, extension.to_owned() + &with_bindings(&joined.syntax))
+    let declarations = joined.syntax.global_declarations.iter().map(|declaration| &**declaration);
+    let (tail, head): (Vec<_>, _) = declarations.partition(|declaration| {
+        matches!(declaration, GlobalDeclaration::Function(function)
+            if GRAPH_FUNCTIONS.contains(&function.ident.name().as_str()))
+    });
+    ShaderCode::from_parts(&name, &(extension.to_owned() + &printed(&head)), printed(&tail))
 }
 
-/// Prints a module, and numbers each resource that has no binding yet. Only what the entry points
+/// Prints declarations, and numbers each resource that has no binding yet. Only what the entry points
 /// use is left by then, so no shader lists its bindings by hand.
-fn with_bindings(module: &TranslationUnit) -> String {
-    let mut declarations: Vec<_> = (module.global_declarations.iter())
+fn printed(declarations: &[&GlobalDeclaration]) -> String {
+    let mut declarations: Vec<_> = (declarations.iter())
         .map(|declaration| (declaration.to_string(), needs_binding(declaration)))
         .collect();
     // The same text each time, so that drivers find it in their caches.

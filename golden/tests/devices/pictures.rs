@@ -20,7 +20,7 @@ use crate::device::{Draw, Either, Renderer, check_every_device};
 
 on_every_device!(golden_scenes, srgb_is_decoded_within_a_fifth_of_a_level);
 
-fn golden_scenes(renderer: &mut Renderer) {
+pub fn golden_scenes(renderer: &mut Renderer) {
     let mut table = Table::new(renderer.label());
     for golden in scenes::all() {
         let (scene, view) = (golden.build)();
@@ -62,8 +62,8 @@ fn srgb_is_decoded_within_a_fifth_of_a_level(renderer: &mut Renderer) {
 fn a_driver_without_descriptor_indexing_draws_the_golden_scenes() {
     let Some(driver) = env::var_os("CLAYKILN_OLD_DRIVER") else { return };
     if env::var_os("VK_DRIVER_FILES").as_ref() == Some(&driver) {
-        let mut renderer = GpuRenderer::new(Either::vulkan(), None, None).unwrap();
-        assert_eq!(renderer.info().limits.table_slots, 0);
+        let mut renderer = GpuRenderer::new(Either::vulkan(), Default::default()).unwrap();
+        assert!(!renderer.info().limits.has_table());
         assert_eq!((renderer.tier(), renderer.raster()), (Tier::Compat, Raster::Hardware));
         return golden_scenes(&mut renderer);
     }
