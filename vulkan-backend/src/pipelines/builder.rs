@@ -8,6 +8,7 @@ use claykiln_core::pipeline_sort::CacheState;
 use claykiln_core::plan::ShaderCode;
 use claykiln_core::store::Store;
 
+use super::bundles::Bundles;
 use super::layout::Layouts;
 use super::pipeline::{Key, Pipeline};
 use super::shader::Shader;
@@ -78,6 +79,8 @@ impl Builder {
         let held = Vec::from_iter((0..shaders).map(|_| Mutex::<Held>::default()));
         tasks.iter().for_each(|task| lock(&held[task.shader]).tasks_left += 1);
 
+        let bundles = self.shelf.as_ref().map(|shelf| Bundles::new(&self.device, shelf));
+        let bundles = bundles.as_ref();
         let (next, done) = (AtomicUsize::new(0), Mutex::new(0));
         let work = || -> Result<CacheState> {
             let mut worst = if self.shelf.is_some() { CacheState::Warm } else { CacheState::Cold };
@@ -85,8 +88,9 @@ impl Builder {
                 && let Some(task) = tasks.get(next.fetch_add(1, Relaxed))
             {
                 let held = &held[task.shader];
-                self.carry_out(task, held).inspect_err(|_| next.store(tasks.len(), Relaxed))?;
-                worst = worst.max(self.release(held));
+                self.carry_out(task, held, bundles)
+                    .inspect_err(|_| next.store(tasks.len(), Relaxed))?;
+                worst = worst.max(self.release(held, bundles));
                 // Under the lock, so that the counts arrive in order.
                 let mut done = lock(&done);
                 *done += 1;
@@ -105,42 +109,47 @@ impl Builder {
         })
     }
 
-    fn carry_out(&self, task: &Task, held: &Mutex<Held>) -> Result<()> {
-        let Some(cell) = &task.cell else { return self.make(task, held, drop) };
-        let built = cell.get_or_init(|| self.make(task, held, std::convert::identity));
+    fn carry_out(&self, task: &Task, held: &Mutex<Held>, bundles: Option<&Bundles>) -> Result<()> {
+        let shader = || self.shader(task, held, bundles);
+        let Some(cell) = &task.cell else { return self.make(&*shader()?, task.key, drop) };
+        let built = cell.get_or_init(|| self.make(&*shader()?, task.key, std::convert::identity));
         built.as_ref().map(drop).map_err(Clone::clone)
     }
 
     /// Gives the pipeline to `then`, within its turn if it takes one: destroying contends too.
-    fn make<T>(&self, task: &Task, held: &Mutex<Held>, then: fn(Pipeline) -> T) -> Result<T> {
-        let shader = self.shader(task, held)?;
-        if shader.has_cached(task.key) {
+    fn make<T>(&self, shader: &Shader, key: Key, then: fn(Pipeline) -> T) -> Result<T> {
+        if let Some(bundle) = shader.bundle_of(key) {
             let _turn = lock(&self.warm_turn);
-            if let Some(pipeline) = shader.cached(&self.device, task.key)? {
+            if let Some(pipeline) = shader.cached(&self.device, key, bundle)? {
                 return Ok(then(pipeline));
             }
         }
-        shader.compile(&self.device, task.key).map(then)
+        shader.compile(&self.device, key).map(then)
     }
 
     /// The first task to ask loads the shader, while any other waits.
-    fn shader(&self, task: &Task, held: &Mutex<Held>) -> Result<Arc<Shader>> {
+    fn shader(
+        &self,
+        task: &Task,
+        held: &Mutex<Held>,
+        bundles: Option<&Bundles>,
+    ) -> Result<Arc<Shader>> {
         let mut held = lock(held);
         if let Some(shader) = &held.shader {
             return Ok(shader.clone());
         }
         let layout = self.layouts.get(&self.device, &task.code, task.key.baked.raster.is_some())?;
-        let shader = Shader::load(&self.device, &task.code, layout, self.shelf.as_ref())?;
+        let shader = Shader::load(&self.device, &task.code, layout, bundles)?;
         Ok(held.shader.insert(Arc::new(shader)).clone())
     }
 
     /// Ends one task of a shader. The last stores and drops it, and says what the shelf had.
-    fn release(&self, held: &Mutex<Held>) -> CacheState {
+    fn release(&self, held: &Mutex<Held>, bundles: Option<&Bundles>) -> CacheState {
         let mut held = lock(held);
         held.tasks_left -= 1;
         let is_last = held.tasks_left == 0;
-        match (held.shader.take_if(|_| is_last), &self.shelf) {
-            (Some(shader), Some(shelf)) => shader.store(&self.device, shelf),
+        match (held.shader.take_if(|_| is_last).and_then(Arc::into_inner), bundles) {
+            (Some(shader), Some(bundles)) => shader.store(&self.device, bundles),
             _ => CacheState::Warm,
         }
     }

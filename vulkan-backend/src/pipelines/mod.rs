@@ -7,6 +7,7 @@
 
 mod background;
 mod builder;
+mod bundles;
 mod layout;
 mod pipeline;
 mod shader;

@@ -1,7 +1,6 @@
 //! A shader on the device, with a pipeline cache of its own.
 //!
-//! Its clones find its compiled code there, threads on other shaders never contend for it, and a
-//! new shader adds one entry to the disk and rewrites none.
+//! Its clones find its compiled code there, and threads on other shaders never contend for it.
 
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
@@ -12,9 +11,10 @@ use claykiln_core::backend::DeviceError;
 use claykiln_core::pipeline_sort::CacheState;
 use claykiln_core::plan::ShaderCode;
 
+use super::bundles::{Bundles, DriverCache, Gain, driver_cache};
 use super::layout::Layout;
 use super::pipeline::{Key, Pipeline, Recipe};
-use super::stored::{Entry, Shelf, fingerprint};
+use super::stored::{Entry, Kept, fingerprint};
 use crate::device::{Device, Owned, lock};
 use crate::error::Result;
 use crate::spirv;
@@ -24,10 +24,10 @@ pub(super) struct Shader {
     module: Owned<vk::ShaderModule>,
     entry_points: Vec<(vk::ShaderStageFlags, CString)>,
     layout: Arc<Layout>,
-    cache: Owned<vk::PipelineCache>,
+    cache: DriverCache,
     spirv: Vec<u32>,
-    /// The pipelines that the shelf had, and the length of the driver's data for them.
-    stored: (Vec<u64>, usize),
+    /// The pipelines that the shelf has, with their code.
+    stored: Vec<(Kept, Arc<DriverCache>)>,
     was_damaged: bool,
     /// The pipelines that have had to be compiled since.
     compiled: Mutex<Vec<u64>>,
@@ -39,11 +39,11 @@ impl Shader {
         device: &Arc<Device>,
         code: &Arc<ShaderCode>,
         layout: Arc<Layout>,
-        shelf: Option<&Shelf>,
+        bundles: Option<&Bundles>,
     ) -> Result<Self> {
-        let found = shelf.map_or(Ok(None), |shelf| shelf.get(code));
-        let was_damaged = found.is_err();
-        let Entry { spirv, pipelines, driver_data } = match found {
+        let found = bundles.map_or(Ok(None), |bundles| bundles.shelf.entry(code));
+        let mut was_damaged = found.is_err();
+        let Entry { spirv, pipelines } = match found {
             Ok(Some(entry)) => entry,
             _ => {
                 let spirv = spirv::compile(code, device.adapter.info.limits.table_slots)?;
@@ -54,32 +54,39 @@ impl Shader {
         // SAFETY: naga wrote the code from a validated module, and the checksum shows it unchanged.
         let module =
             device.own(&code.name, unsafe { device.create_shader_module(&module, None) })?;
-        let cache = vk::PipelineCacheCreateInfo::default().initial_data(&driver_data);
-        // SAFETY: the data is empty, or the key and the checksum show it to be this driver's own.
-        let cache =
-            device.own(&code.name, unsafe { device.create_pipeline_cache(&cache, None) })?;
+        let with_code = |kept: Kept| {
+            let opened = bundles?.open(kept.bundle).inspect_err(|_| was_damaged = true);
+            Some((kept, opened.ok()??))
+        };
+        let stored = pipelines.into_iter().filter_map(with_code).collect();
         Ok(Self {
             code: code.clone(),
             module,
             entry_points: spirv::entry_points(&spirv),
             layout,
-            cache,
+            cache: driver_cache(device, &code.name, &[])?,
             spirv,
-            stored: (pipelines, driver_data.len()),
+            stored,
             was_damaged,
             compiled: Mutex::default(),
         })
     }
 
-    /// Whether [`cached`](Self::cached) is worth trying.
-    pub(super) fn has_cached(&self, key: Key) -> bool {
-        self.stored.0.contains(&fingerprint(key))
+    /// Where the code of a pipeline should be.
+    pub(super) fn bundle_of(&self, key: Key) -> Option<&DriverCache> {
+        let mut stored = self.stored.iter();
+        stored.find(|(kept, _)| kept.fingerprint == fingerprint(key)).map(|(_, bundle)| &**bundle)
     }
 
-    /// The pipeline, if the driver can make it without compiling.
-    pub(super) fn cached(&self, device: &Arc<Device>, key: Key) -> Result<Option<Pipeline>> {
+    /// The pipeline, if the driver can make it from `bundle` without compiling.
+    pub(super) fn cached(
+        &self,
+        device: &Arc<Device>,
+        key: Key,
+        bundle: &DriverCache,
+    ) -> Result<Option<Pipeline>> {
         let flags = vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED;
-        match self.create(device, key, flags)? {
+        match self.create(device, key, bundle, flags)? {
             Err(vk::Result::PIPELINE_COMPILE_REQUIRED) => Ok(None),
             made => self.own(device, key, made).map(Some),
         }
@@ -87,27 +94,30 @@ impl Shader {
 
     pub(super) fn compile(&self, device: &Arc<Device>, key: Key) -> Result<Pipeline> {
         lock(&self.compiled).push(fingerprint(key));
-        self.own(device, key, self.create(device, key, vk::PipelineCreateFlags::empty())?)
+        let made = self.create(device, key, &self.cache, vk::PipelineCreateFlags::empty())?;
+        self.own(device, key, made)
     }
 
-    /// Rewrites its entry if that has gained anything, and says what the shelf had.
-    pub(super) fn store(&self, device: &Device, shelf: &Shelf) -> CacheState {
-        let compiled = lock(&self.compiled);
-        if compiled.is_empty() {
-            return CacheState::Warm;
-        }
-        // SAFETY: the cache is this device's.
-        let driver_data = unsafe { device.get_pipeline_cache_data(self.cache.raw()) };
-        let driver_data = driver_data.unwrap_or_default();
-        let (known, known_bytes) = &self.stored;
-        let gained = compiled.iter().filter(|pipeline| !known.contains(pipeline));
-        let pipelines = Vec::from_iter(known.iter().chain(gained).copied());
+    /// Hands over whatever it has gained, and says what the shelf had.
+    pub(super) fn store(self, device: &Device, bundles: &Bundles) -> CacheState {
+        let fingerprints = std::mem::take(&mut *lock(&self.compiled));
+        let (recompiled, pipelines): (Vec<_>, _) = (self.stored.iter().map(|&(kept, _)| kept))
+            .partition(|kept| fingerprints.contains(&kept.fingerprint));
         // Some drivers keep no code, and so compile every time with nothing to show for it.
-        if pipelines.len() == known.len() && driver_data.len() <= *known_bytes {
+        if fingerprints.is_empty()
+            || (recompiled.len() == fingerprints.len() && !self.has_code(device))
+        {
             return CacheState::Warm;
         }
-        shelf.put(&self.code, &Entry { spirv: self.spirv.clone(), pipelines, driver_data });
-        if self.was_damaged { CacheState::Rejected } else { CacheState::Cold }
+        let Self { code, spirv, cache, was_damaged, .. } = self;
+        bundles.add(Gain { code, entry: Entry { spirv, pipelines }, fingerprints, cache });
+        if was_damaged { CacheState::Rejected } else { CacheState::Cold }
+    }
+
+    fn has_code(&self, device: &Device) -> bool {
+        // SAFETY: the cache is this device's.
+        let data = unsafe { device.get_pipeline_cache_data(self.cache.raw()) };
+        data.is_ok_and(|data| data.len() > size_of::<vk::PipelineCacheHeaderVersionOne>())
     }
 
     /// The outer error is the request's, and the inner one the driver's.
@@ -115,6 +125,7 @@ impl Shader {
         &self,
         device: &Device,
         key: Key,
+        cache: &DriverCache,
         flags: vk::PipelineCreateFlags,
     ) -> Result<VkResult<vk::Pipeline>> {
         let stages = Vec::from_iter(self.entry_points.iter().map(|(stage, name)| {
@@ -122,12 +133,8 @@ impl Shader {
             info.stage(*stage).module(self.module.raw()).name(name)
         }));
         let has = |wanted| stages.iter().any(|info| info.stage == wanted);
-        let recipe = Recipe {
-            stages: &stages,
-            layout: self.layout.raw.raw(),
-            cache: self.cache.raw(),
-            flags,
-        };
+        let recipe =
+            Recipe { stages: &stages, layout: self.layout.raw.raw(), cache: cache.raw(), flags };
         match (key.baked.raster, &stages[..]) {
             (None, [_]) if has(vk::ShaderStageFlags::COMPUTE) => Ok(recipe.compute(device)),
             (Some(state), _) if has(vk::ShaderStageFlags::VERTEX) => {

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use bytemuck::{cast_slice, pod_collect_to_vec};
+use bytemuck::{Pod, Zeroable, cast_slice, pod_collect_to_vec};
 use claykiln_core::plan::ShaderCode;
 use claykiln_core::store::{self, Store};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -19,13 +19,20 @@ const RECIPE: [&str; 3] =
 #[derive(Default)]
 pub(super) struct Entry {
     pub(super) spirv: Vec<u32>,
-    /// The [`fingerprint`] of each pipeline that has been compiled into `driver_data`.
-    pub(super) pipelines: Vec<u64>,
-    /// The data of a `VkPipelineCache`.
-    pub(super) driver_data: Vec<u8>,
+    pub(super) pipelines: Vec<Kept>,
 }
 
-/// An entry that is cut off, altered or made for something else.
+/// A pipeline that has been compiled, and where its code is.
+#[derive(Clone, Copy, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Kept {
+    pub(super) fingerprint: u64,
+    /// Names the data of a `VkPipelineCache`.
+    pub(super) bundle: u64,
+}
+
+/// A file that is cut off, altered or made for something else.
+#[derive(Clone, Copy)]
 pub(super) struct Damaged;
 
 /// The entries of a store that belong to one device and driver.
@@ -43,22 +50,37 @@ impl Shelf {
         Self { store, key: hasher.digest128() }
     }
 
-    pub(super) fn get(&self, code: &ShaderCode) -> Result<Option<Entry>, Damaged> {
-        let key = self.key ^ code.key;
-        let Some(bytes) = self.store.get(key) else { return Ok(None) };
-        let [spirv, pipelines, driver_data] = store::unseal(key, &bytes).ok_or(Damaged)?;
-        Ok(Some(Entry {
+    pub(super) fn entry(&self, code: &ShaderCode) -> Result<Option<Entry>, Damaged> {
+        self.get(code.key, |[spirv, pipelines]| Entry {
             spirv: pod_collect_to_vec(spirv),
             pipelines: pod_collect_to_vec(pipelines),
-            driver_data: driver_data.into(),
-        }))
+        })
     }
 
-    pub(super) fn put(&self, code: &ShaderCode, entry: &Entry) {
-        let key = self.key ^ code.key;
-        let lists =
-            [cast_slice(&entry.spirv), cast_slice(&entry.pipelines), &entry.driver_data[..]];
-        self.store.put(key, &store::seal(key, &lists));
+    pub(super) fn put_entry(&self, code: &ShaderCode, entry: &Entry) {
+        self.put(code.key, &[cast_slice(&entry.spirv), cast_slice(&entry.pipelines)]);
+    }
+
+    pub(super) fn bundle(&self, name: u64) -> Result<Option<Vec<u8>>, Damaged> {
+        self.get(name.into(), |[data]| data.into())
+    }
+
+    pub(super) fn put_bundle(&self, name: u64, data: &[u8]) {
+        self.put(name.into(), &[data]);
+    }
+
+    fn get<const N: usize, T>(
+        &self,
+        name: u128,
+        read: fn([&[u8]; N]) -> T,
+    ) -> Result<Option<T>, Damaged> {
+        let key = self.key ^ name;
+        let bytes = self.store.get(key);
+        bytes.map(|bytes| store::unseal(key, &bytes).map(read).ok_or(Damaged)).transpose()
+    }
+
+    fn put(&self, name: u128, lists: &[&[u8]]) {
+        self.store.put(self.key ^ name, &store::seal(self.key ^ name, lists));
     }
 }
 

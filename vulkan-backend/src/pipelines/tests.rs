@@ -75,16 +75,15 @@ impl Shared {
         self.draw_as(|_| ())
     }
 
-    fn only_file(&self) -> Vec<u8> {
-        let disk = self.disk();
-        assert_eq!(disk.files.len(), 1);
-        disk.files.values().flatten().copied().collect()
+    fn files(&self) -> Vec<Vec<u8>> {
+        self.disk().files.values().cloned().collect()
     }
 }
 
-const COLD: (CacheState, usize) = (CacheState::Cold, 1);
+// One shader takes an entry and a bundle.
+const COLD: (CacheState, usize) = (CacheState::Cold, 2);
 const WARM: (CacheState, usize) = (CacheState::Warm, 0);
-const REJECTED: (CacheState, usize) = (CacheState::Rejected, 1);
+const REJECTED: (CacheState, usize) = (CacheState::Rejected, 2);
 
 const OTHER_GPU: fn(&mut Identity) = |identity| identity.device_uuid[0] ^= 1;
 
@@ -119,7 +118,7 @@ fn only_the_entry_that_gains_something_is_written() {
         requests.push(added);
         assert_eq!([store.build(&requests), store.build(&requests)], [COLD, WARM]);
     }
-    assert_eq!(store.disk().files.len(), 2);
+    assert_eq!(store.disk().files.len(), 5);
 }
 
 #[test]
@@ -133,9 +132,29 @@ fn an_empty_cut_off_or_altered_entry_is_built_again() {
         |bytes| *bytes.iter_mut().nth_back(20).unwrap() ^= 1,
     ];
     for damage in damages {
-        store.disk().files.values_mut().for_each(damage);
-        assert_eq!([store.draw(), store.draw()], [REJECTED, WARM]);
+        for file in 0..2 {
+            store.disk().files.values_mut().nth(file).map(damage).unwrap();
+            assert_eq!([store.draw(), store.draw()], [REJECTED, WARM]);
+        }
     }
+}
+
+#[test]
+fn an_entry_or_a_bundle_that_was_trimmed_away_is_built_again() {
+    let store = Shared::default();
+    store.draw();
+    for remove in [BTreeMap::pop_first, BTreeMap::pop_last] {
+        remove(&mut store.disk().files);
+        assert_eq!([store.draw(), store.draw()], [COLD, WARM]);
+    }
+}
+
+#[test]
+fn many_shaders_share_few_bundles() {
+    let store = Shared::default();
+    let requests =
+        Vec::from_iter((0..130).map(|index| request(&format!("{SCALE_WGSL}//{index}"), None)));
+    assert_eq!([store.build(&requests), store.build(&requests)], [(CacheState::Cold, 133), WARM]);
 }
 
 #[test]
@@ -145,7 +164,7 @@ fn each_gpu_and_driver_has_entries_of_its_own() {
     for other in [OTHER_GPU, |it| it.driver_version += 1, |it| it.cache_uuid[0] ^= 1] {
         assert_eq!(store.draw_as(other), COLD);
     }
-    assert_eq!((store.draw(), store.disk().files.len()), (WARM, 4));
+    assert_eq!((store.draw(), store.disk().files.len()), (WARM, 8));
 }
 
 #[test]
@@ -155,7 +174,7 @@ fn an_old_shaders_entry_is_not_used_and_nor_is_any_under_the_wrong_key() {
     let [store, of_other_gpu] = [(); 2].map(|()| Shared::default());
     store.build(&[old]);
     of_other_gpu.draw_as(OTHER_GPU);
-    let strangers = [store.only_file(), of_other_gpu.only_file()];
+    let strangers = [store.files(), of_other_gpu.files()].concat();
     assert_eq!(store.draw(), COLD);
     for stranger in strangers {
         store.disk().files.values_mut().for_each(|file| file.clone_from(&stranger));
