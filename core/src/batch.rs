@@ -89,6 +89,19 @@ impl Batches {
         }
         batches
     }
+
+    /// Each instance that is drawn, after the place of its call.
+    pub fn calls_and_instances(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.calls.iter().enumerate().flat_map(move |(index, call)| {
+            let of_command = |it: &IndexedDraw| {
+                &self.instances[it.first_instance as usize..][..it.instance_count as usize]
+            };
+            self.commands[call.commands.clone()]
+                .iter()
+                .flat_map(of_command)
+                .map(move |&it| (index, it))
+        })
+    }
 }
 
 #[cfg(test)]

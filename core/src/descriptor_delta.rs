@@ -129,6 +129,16 @@ impl DescriptorDelta {
         (0..FRAMES_IN_FLIGHT).rev().flat_map(move |ago| delta(ago).entered.iter().copied())
     }
 
+    /// Those that have left, and whose slots are not free yet.
+    pub fn waiting(&self) -> impl Iterator<Item = Tenant> {
+        (0..FRAMES_KEPT as u64).filter_map(|ago| self.frame.checked_sub(ago)).flat_map(
+            move |frame| {
+                let left = self.deltas[frame as usize % FRAMES_KEPT].left.iter().copied();
+                left.filter(move |it| self.states[it.resource as usize].left_in == Some(frame))
+            },
+        )
+    }
+
     /// All that this frame needs and has a slot for.
     pub fn tenants(&self) -> impl Iterator<Item = Tenant> {
         let tenant =
@@ -168,7 +178,8 @@ mod tests {
         let array = &mut DescriptorDelta::new(2, 1);
         frame(array, &[0]);
         array.list([1]);
-        assert_eq!([(); 5].map(|()| array.advance()), [false, false, false, false, true]);
+        let steps = [(); 5].map(|()| (array.advance(), array.waiting().count()));
+        assert_eq!(steps, [(false, 1), (false, 1), (false, 1), (false, 1), (true, 0)]);
     }
 
     const RESOURCES: u32 = 24;

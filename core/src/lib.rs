@@ -21,6 +21,7 @@ pub mod environment;
 mod frame;
 pub mod graph;
 pub mod import;
+pub mod inspect;
 mod layout;
 pub mod mips;
 mod passes;

@@ -66,6 +66,10 @@ impl FrameBuilder {
         &mut self.plan
     }
 
+    pub fn planned(&self) -> &FramePlan {
+        &self.plan
+    }
+
     /// Starts the next plan, once a backend has taken this one.
     pub fn advance(&mut self) {
         self.drop_work();
@@ -89,7 +93,7 @@ impl FrameBuilder {
         plan.bindings.clear();
         plan.draws.clear();
         plan.readbacks.clear();
-        plan.timed = false;
+        (plan.present, plan.timed) = (None, false);
     }
 
     /// Gives `supply` to each slot of this name, from here on.
@@ -99,9 +103,18 @@ impl FrameBuilder {
 
     /// Gives `value` to each uniform of this name, from here to the end of the plan.
     pub fn constants(&mut self, name: &'static str, value: &impl NoUninit) {
-        let block =
-            append(&mut self.plan.constants, bytemuck::bytes_of(value), CONSTANTS_ALIGNMENT);
-        self.supply(name, Supply::Other(Bound::Constants(block)));
+        let block = self.block(value);
+        self.supply(name, block);
+    }
+
+    /// Puts `value` in the ring, for uniforms that are given it.
+    pub fn block(&mut self, value: &impl NoUninit) -> Supply {
+        let bytes = bytemuck::bytes_of(value);
+        Supply::Other(Bound::Constants(append(
+            &mut self.plan.constants,
+            bytes,
+            CONSTANTS_ALIGNMENT,
+        )))
     }
 
     /// Adds `items` to the ring, and gives their bytes.

@@ -33,10 +33,6 @@ pub(super) struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn current(&self, shader: Shader) -> PipelineId {
-        self.current[&shader]
-    }
-
     pub fn describe(&self, PipelineId(id): PipelineId) -> &PipelineDescription {
         &self.all[id as usize].0
     }
@@ -80,6 +76,32 @@ impl FrameBuilder {
         self.pipelines.current = wanted.iter().map(meanwhile).collect();
         (self.pipelines.wanted, self.pipelines.features) = (wanted, features);
         Ok(())
+    }
+
+    /// The variant of a shader that passes get.
+    pub fn current(&self, shader: Shader) -> PipelineId {
+        self.pipelines.current[&shader]
+    }
+
+    /// Those that the scene's features need, whatever its materials.
+    pub fn shared_pipelines(&self) -> impl Iterator<Item = PipelineId> {
+        self.pipelines.wanted.values().copied()
+    }
+
+    pub fn describe(&self, id: PipelineId) -> &PipelineDescription {
+        self.pipelines.describe(id)
+    }
+
+    /// A shader that only inspection uses, and that loading therefore leaves out. This plan builds it
+    /// if no earlier one has.
+    pub fn on_demand(&mut self, shader: Shader) -> Result<PipelineId, ShaderError> {
+        let description = Variant::of(shader, self.features()).pipeline()?;
+        let id = self.pipeline(description.clone());
+        if !self.is_ready(id) {
+            self.plan.pipelines.push((id, description));
+            self.mark_ready(id);
+        }
+        Ok(id)
     }
 
     pub fn features(&self) -> Features {

@@ -124,6 +124,16 @@ impl FrameBuilder {
         })
     }
 
+    pub fn image_named(&self, name: &str) -> Option<(ImageId, ImageDescription)> {
+        self.pool.images.get(name).copied()
+    }
+
+    pub fn name_of(&self, resource: Resource) -> Option<&'static str> {
+        let buffers = self.pool.buffers.iter().map(|(&name, &(id, _))| (name, Resource::from(id)));
+        let images = self.pool.images.iter().map(|(&name, &(id, _))| (name, Resource::from(id)));
+        buffers.chain(images).find(|&(_, other)| other == resource).map(|(name, _)| name)
+    }
+
     /// A new image, which the caller retires.
     pub fn unnamed_image(&mut self, description: ImageDescription) -> Result<ImageId, RenderError> {
         let side = description.size.max_element().into();

@@ -27,7 +27,7 @@ pub(crate) struct Recipe<'a> {
 
 impl FrameBuilder {
     pub fn run(&mut self, name: &'static str, shader: Shader) -> Recipe<'_> {
-        self.run_pipeline(name, self.pipelines.current(shader))
+        self.run_pipeline(name, self.current(shader))
     }
 
     pub fn run_pipeline(&mut self, name: &'static str, pipeline: PipelineId) -> Recipe<'_> {
@@ -39,13 +39,13 @@ impl FrameBuilder {
         &mut self,
         name: &'static str,
         color: Option<Attachment>,
-        depth: Attachment,
+        depth: impl Into<Option<Attachment>>,
         record: impl FnOnce(&mut Self),
     ) {
         let start = self.plan.draws.len();
         record(self);
         let draws = Span { start, len: self.plan.draws.len() - start };
-        self.add_pass(name, Work::Render { color, depth: Some(depth), draws });
+        self.add_pass(name, Work::Render { color, depth: depth.into(), draws });
     }
 }
 

@@ -4,10 +4,12 @@
 //! result as `package::records`.
 
 mod frame;
+mod inspection;
 mod scene;
 
 pub(crate) use frame::*;
 use glam::{IVec3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
+pub(crate) use inspection::*;
 pub(crate) use scene::*;
 
 /// The heap is addressed in words of 4 bytes, or for records, in quads of 16.
@@ -130,13 +132,24 @@ macro_rules! constants {
 use {constants, records};
 
 fn every_record() -> impl Iterator<Item = Record> {
-    [scene::bound_records(), scene::heap_records(), frame::frame_records()].into_iter().flatten()
+    [
+        scene::bound_records(),
+        scene::heap_records(),
+        frame::frame_records(),
+        inspection::inspection_records(),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The module `package::records`.
 pub(crate) fn wgsl() -> String {
     let mut source = String::from("var<storage> heap: array<vec4u>;\n");
-    source.extend([scene::scene_constants(), frame::frame_constants()]);
+    source.extend([
+        scene::scene_constants(),
+        frame::frame_constants(),
+        inspection::inspection_constants(),
+    ]);
     source.extend(every_record().map(|record| record.declaration()));
     source.extend(scene::heap_records().iter().map(Record::reader));
     source

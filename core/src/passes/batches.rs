@@ -3,12 +3,12 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Viewpoints, viewpoints::Sightline};
+use super::{Viewpoints, view_name, viewpoints::Sightline};
 use crate::{
     batch::{Batches, Item, Merging},
     layout::{
-        CAMERA_VIEW, CASCADES, CASTS_FORWARD, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED,
-        IS_DOUBLE_SIDED, IS_UNLIT, MIRROR_VIEW, NEEDS_STAND_IN, cell_origin,
+        CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED, IS_DOUBLE_SIDED,
+        IS_UNLIT, MIRROR_VIEW, cell_origin,
     },
     plan::Cull,
     resident::{IndexList, Member, Resident, Technique},
@@ -93,6 +93,21 @@ pub(crate) struct Forward {
     /// The centre and half size of each box that may receive shadows, in frame space.
     pub(super) receivers: Vec<[Vec3; 2]>,
     pub counts: ForwardCounts,
+}
+
+impl Forward {
+    /// Each list that makes the picture, with its view and its name, in the order of drawing.
+    pub fn lists(&self) -> impl Iterator<Item = (u32, String, &Batches)> {
+        let casters =
+            (FIRST_CASCADE_VIEW..).zip(&self.casters).map(|(view, it)| (view, "casters", it));
+        let shaded = [MIRROR_VIEW, CAMERA_VIEW].into_iter().flat_map(|view| {
+            let ViewBatches { depth, opaque, blended } = &self.views[view as usize];
+            [(view, "depth", depth), (view, "opaque", opaque), (view, "blended", blended)]
+        });
+        casters
+            .chain(shaded)
+            .map(|(view, pass, it)| (view, format!("{} {pass}", view_name(view)), it))
+    }
 }
 
 /// What decides the lists, beside what is seen.
@@ -190,14 +205,8 @@ impl Listing<'_> {
             let is_turned_over = member.is_mirrored != (view == MIRROR_VIEW);
             let culls =
                 if is_turned_over { [Cull::Front, Cull::Back] } else { [Cull::Back, Cull::Front] };
-            let waits = self.stands_in && technique.flags & NEEDS_STAND_IN != 0;
-            let is_ours = view < FIRST_CASCADE_VIEW || technique.flags & CASTS_FORWARD != 0;
-            (indices.count > 0 && is_ours && !waits).then_some(Drawn {
-                member,
-                technique,
-                indices,
-                culls,
-            })
+            let is_ours = indices.count > 0 && technique.draws(view, self.stands_in);
+            is_ours.then_some(Drawn { member, technique, indices, culls })
         };
         members.iter().filter_map(drawn).collect()
     }

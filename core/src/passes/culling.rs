@@ -12,12 +12,17 @@ use crate::{
 };
 
 /// Poses every instance, tests it against the queries, and culls it for every view.
-pub(super) fn instances(frame: &mut FrameBuilder, shot: &Shot) -> Result<(), RenderError> {
+pub(super) fn instances(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    tallies: &Tallies,
+) -> Result<(), RenderError> {
     let camera_room = viewpoints::pyramid_room(viewpoints::camera_cells(shot.view.size));
     frame.buffer::<f32>("pyramids", (viewpoints::pyramid_start(CASCADES) + camera_room).into())?;
     let instances = &shot.resident.instances;
     frame
         .run("instances", Shader::Instances)
+        .bind("frame", tallies.culling_frame)
         .repeat(instances.actor_count + instances.count().div_ceil(INSTANCE_THREADS));
     Ok(())
 }
@@ -28,6 +33,7 @@ pub(super) fn clusters(frame: &mut FrameBuilder, shot: &Shot, tallies: &Tallies,
     let capacity = |kind| shot.lists.capacity(stage as u32, kind);
     frame
         .run(stage.names().clusters, Shader::Clusters)
+        .bind("frame", tallies.culling_frame)
         .stride(capacity(JOB_LIST) * u64::from(JOB_CLUSTERS));
     if shot.resident.instances.actor_count > 0 {
         frame

@@ -58,7 +58,14 @@ fn is_masked_out(in: Corner) -> bool {
     return is_cut_away(read_material(material), map_of(material, BASE_COLOR_MAP), uvs, 1.0 - in.uv_and_alpha.z);
 }
 
-@if(!DEPTH_ONLY)
+// Blending adds one for each triangle.
+@if(OVERDRAW)
+@fragment
+fn fragment_main(in: Corner) -> @location(0) vec4f {
+    return vec4f(1.0, 0.0, 0.0, 0.0);
+}
+
+@if(!DEPTH_ONLY && !OVERDRAW)
 @fragment
 fn fragment_main(in: Corner) -> @location(0) vec2u {
     @if(MASKS) if is_masked_out(in) {

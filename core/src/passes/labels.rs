@@ -31,7 +31,8 @@ pub(crate) struct LabelImages {
 
 /// Whether a frame has to know what its pixels show.
 pub(crate) fn are_needed(view: &View, sample: u32, asked: &Asked) -> bool {
-    sample == 0 && (view.labels != Labels::NONE || !asked.pixels.is_empty())
+    sample == 0
+        && (view.labels != Labels::NONE || !asked.pixels.is_empty() || asked.subject.is_some())
 }
 
 /// Also leaves what picks need to know of the forward surfaces.
@@ -61,7 +62,7 @@ pub(super) fn draw(
 
     let images = LabelImages {
         depths_and_ids: frame.storage_image("depths_and_ids", Format::Rg32Uint, view.size)?,
-        normals: frame.storage_image("normal_labels", Format::Rgba32Float, view.size)?,
+        normals: frame.storage_image("normal_labels", Format::Rgba32Uint, view.size)?,
         motion: frame.storage_image("motion_labels", Format::Rg32Uint, view.size)?,
     };
     frame.run("labels", Shader::Labels).bind("poses", poses).cover(view.size);

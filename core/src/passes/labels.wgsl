@@ -10,7 +10,7 @@ import package::vectors::unpacked_direction;
 import package::visibility::{forward_depths, forward_label_at, view_depth, visible_at};
 
 var depths_and_ids: texture_storage_2d<rg32uint, write>;
-var normal_labels: texture_storage_2d<rgba32float, write>;
+var normal_labels: texture_storage_2d<rgba32uint, write>;
 var motion_labels: texture_storage_2d<rg32uint, write>;
 
 fn corner_positions(point: Point) -> mat3x3f {
@@ -63,6 +63,6 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         }
     }
     textureStore(depths_and_ids, pixel, vec4u(depth_and_id, 0u, 0u));
-    textureStore(normal_labels, pixel, vec4f(normal, 0.0));
+    textureStore(normal_labels, pixel, vec4u(bitcast<vec3u>(normal), 0u));
     textureStore(motion_labels, pixel, vec4u(bitcast<vec2u>(motion), 0u, 0u));
 }

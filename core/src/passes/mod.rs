@@ -2,7 +2,9 @@
 
 mod batches;
 mod culling;
+mod debug;
 mod display;
+mod explain;
 mod forward;
 mod labels;
 mod lists;
@@ -20,10 +22,12 @@ pub(crate) use lists::{Capacities, Counters, Lists};
 pub(crate) use queries::{Asked, QueryReadbacks};
 use stage::Stage;
 use tallies::Tallies;
-pub(crate) use viewpoints::{EarlierCamera, Viewpoints};
+pub(crate) use viewpoints::{EarlierCamera, Viewpoints, view_name};
 
 use crate::{
     frame::FrameBuilder,
+    inspect::DebugView,
+    layout,
     plan::{ImageId, Readback},
     renderer::{Raster, RenderError},
     resident::Resident,
@@ -48,6 +52,7 @@ pub(crate) struct Shot<'a> {
     pub has_clay: bool,
     /// Whether it draws those that wait for their own pipelines.
     pub stands_in: bool,
+    pub debug_view: Option<&'a DebugView>,
 }
 
 impl Shot<'_> {
@@ -64,6 +69,9 @@ pub(crate) struct Outputs {
     /// Places among the plan's readbacks.
     pub counters: usize,
     pub queries: QueryReadbacks,
+    pub probes: Option<usize>,
+    /// The frame's constants, as culling saw them.
+    pub culled_with: layout::Frame,
 }
 
 /// Adds the passes of one frame.
@@ -73,14 +81,16 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
     let mirror = raster::Target::for_mirror(frame, shot)?;
     shading::bin_lights(frame, shot)?;
     queries::send(frame, shot)?;
-    culling::instances(frame, shot)?;
+    culling::instances(frame, shot, &tallies)?;
     forward::deform(frame, shot);
 
     camera.draw(frame, shot, &tallies, Stage::Early)?;
-    if shot.has_clay && shot.view.culling == Culling::Full {
+    // A frozen camera keeps the pyramid that it has, and what that hides stays hidden.
+    let tests_again = shot.has_clay && !shot.viewpoints.is_frozen();
+    if tests_again && shot.view.culling == Culling::Full {
         culling::camera_pyramid(frame, shot, &camera);
     }
-    if shot.has_clay && shot.viewpoints.has_earlier_depths() {
+    if tests_again && shot.viewpoints.has_earlier_depths() {
         camera.draw(frame, shot, &tallies, Stage::Late)?;
     }
     let mirror = mirror
@@ -92,10 +102,13 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
     let picture = display::display(frame, shot)?;
     let labels = labels::draw(frame, shot)?;
     let queries = queries::collect(frame, shot, &tallies)?;
+    let probes = shot.asked.subject.map(|it| explain::explain(frame, shot, &tallies, it));
+    let probes = probes.transpose()?.flatten();
+    shot.debug_view.map(|view| debug::show(frame, shot, &tallies, view)).transpose()?;
     let counters = frame.read_back(Readback::Buffer {
         buffer: tallies.buffer,
         offset: 0,
         bytes: size_of::<Counters>() as u64,
     });
-    Ok(Outputs { picture, labels, counters, queries })
+    Ok(Outputs { picture, labels, counters, queries, probes, culled_with: tallies.culled_with })
 }

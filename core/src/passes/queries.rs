@@ -6,6 +6,7 @@ use super::{Shot, tallies::Tallies};
 use crate::{
     collision::{Query, Shape},
     frame::FrameBuilder,
+    inspect::Subject,
     layout::{
         self, BOX_QUERY, GROUP_THREADS, HIT_LIST, Pick, RAY_QUERY, SPHERE_QUERY, cell_of,
         cell_origin,
@@ -23,6 +24,9 @@ const ENDLESS: f64 = 1e30;
 pub(crate) struct Asked {
     pub queries: Vec<Query>,
     pub pixels: Vec<UVec2>,
+    /// Whether it is to give a report, and what that explains.
+    pub report: bool,
+    pub subject: Option<Subject>,
 }
 
 /// The places of the answers among a plan's readbacks.

@@ -4,10 +4,10 @@ use glam::UVec4;
 
 use super::{Shot, stage::Stage};
 use crate::{
-    frame::FrameBuilder,
+    frame::{FrameBuilder, Supply},
     layout::{
-        self, CASCADES, COUNTERS, CULL_FRUSTUM, CULL_FULLY, CULL_NOTHING, GROUP_MARK_WORDS,
-        SHADOW_CELLS, SHADOW_STAGE, STAGE_LISTS,
+        self, CAMERA_VIEW, CASCADES, COUNTERS, CULL_FRUSTUM, CULL_FULLY, CULL_NOTHING,
+        GROUP_MARK_WORDS, SHADOW_CELLS, SHADOW_STAGE, STAGE_LISTS,
     },
     plan::BufferId,
     renderer::{Raster, RenderError},
@@ -25,6 +25,9 @@ pub(super) struct Tallies {
     /// The workgroups that put a stage's marks in order.
     pub mark_groups: u32,
     first_mark: u32,
+    /// The frame's constants, with a frozen camera in the place of the one that draws.
+    pub culled_with: layout::Frame,
+    pub culling_frame: Supply,
 }
 
 impl Tallies {
@@ -87,8 +90,14 @@ impl Tallies {
             has_forward_labels: (!shot.forward.labels.calls.is_empty()).into(),
             ..shot.viewpoints.constants
         };
-        frame.constants("frame", &constants);
-        Ok(Self { buffer, lists, mark_groups, first_mark })
+        let drawing_frame = frame.block(&constants);
+        frame.supply("frame", drawing_frame);
+        let (mut culled_with, mut culling_frame) = (constants, drawing_frame);
+        if let Some(frozen) = shot.viewpoints.frozen {
+            culled_with.views[CAMERA_VIEW as usize] = frozen;
+            culling_frame = frame.block(&culled_with);
+        }
+        Ok(Self { buffer, lists, mark_groups, first_mark, culled_with, culling_frame })
     }
 
     /// Where a stage's marks begin.

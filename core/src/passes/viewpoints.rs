@@ -32,6 +32,17 @@ pub(crate) struct Viewpoints {
     pub(super) constants: layout::Frame,
     /// For each view that is drawn.
     pub(super) sightlines: [Option<Sightline>; EARLIER_VIEW as usize],
+    /// What culls in the camera's place.
+    pub(super) frozen: Option<Viewpoint>,
+}
+
+/// What people call a view that is drawn.
+pub(crate) fn view_name(view: u32) -> String {
+    match view {
+        CAMERA_VIEW => "camera".into(),
+        MIRROR_VIEW => "mirror".into(),
+        _ => format!("cascade {}", view - FIRST_CASCADE_VIEW),
+    }
 }
 
 /// A view, as the host culls and sorts for it.
@@ -71,6 +82,7 @@ impl Viewpoints {
         mirror: Option<Mirror>,
         resident: &Resident,
         earlier: Option<EarlierCamera>,
+        culling_camera: Option<&Camera>,
     ) -> Self {
         let camera = &view.camera;
         let lens = Lens {
@@ -93,9 +105,13 @@ impl Viewpoints {
                 ..Default::default()
             },
             sightlines: [None; _],
+            frozen: culling_camera.map(|camera| lens.camera(camera)),
         };
         this.set(CAMERA_VIEW, lens.camera(camera));
-        this.sightlines[CAMERA_VIEW as usize] = Some(Sightline::of_camera(camera, view));
+        let Sightline { frustum, .. } =
+            Sightline::of_camera(culling_camera.unwrap_or(camera), view);
+        this.sightlines[CAMERA_VIEW as usize] =
+            Some(Sightline { frustum, eye: camera.eye(), forward: camera.forward() });
 
         let is_shown = resident.features.contains(Features::MIRROR);
         if let Some(mirror) =
@@ -131,6 +147,10 @@ impl Viewpoints {
 
     pub(super) fn get(&self, index: u32) -> Option<&Viewpoint> {
         (self.constants.live_views >> index & 1 == 1).then(|| &self.constants.views[index as usize])
+    }
+
+    pub(super) fn is_frozen(&self) -> bool {
+        self.frozen.is_some()
     }
 
     pub(super) fn has_earlier_depths(&self) -> bool {

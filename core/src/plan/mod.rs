@@ -66,6 +66,9 @@ pub struct FramePlan {
     pub draws: Vec<Draw>,
     /// What to copy back to the host after the passes.
     pub readbacks: Vec<Readback>,
+    /// An `Rgba8Unorm` image of sRGB bytes with straight alpha, to show after the passes if the
+    /// backend has a window or a canvas.
+    pub present: Option<ImageId>,
     /// Resources to destroy once the device has finished this plan.
     pub retired: Vec<Resource>,
     /// Whether to measure each pass, at the cost of overlap between them.

@@ -5,6 +5,7 @@ mod choice;
 mod error;
 mod loading;
 mod picture;
+mod planning;
 mod queue;
 mod stats;
 #[cfg(test)]
@@ -16,19 +17,20 @@ pub use choice::{Choices, Descriptors, DrawPath, Raster, Tier};
 pub use error::RenderError;
 use glam::UVec2;
 use loading::Building;
-use queue::{Drawn, Queue, Sent};
+use queue::{Queue, Sent};
 pub use stats::{ClusterCounts, FrameStats, Totals};
 
 use crate::{
     backend::{Backend, DeviceInfo},
     collision::Query,
     frame::FrameBuilder,
-    passes::{self, Asked, EarlierCamera, Listing, Lists, Motion, Seen, Shot, Viewpoints},
+    inspect::{Debugging, FrameReport, Subject},
+    passes::{Asked, EarlierCamera, Motion},
     picture::Picture,
     resident::{self, Resident, Sky, Table},
     scene::Scene,
     store::Store,
-    view::{Culling, View},
+    view::View,
 };
 
 /// A frame whose lists overflowed is drawn again with longer ones. A list that fell short hides the
@@ -57,6 +59,8 @@ pub struct GpuRenderer<B> {
     sky: Sky,
     asked: Asked,
     timed: bool,
+    is_presenting: bool,
+    debugging: Debugging,
     /// What drew the depth pyramid that the device holds.
     pyramid_camera: Option<EarlierCamera>,
     /// What saw the pose that it has kept.
@@ -77,6 +81,8 @@ impl<B: Backend> GpuRenderer<B> {
             sky: Sky::default(),
             asked: Asked::default(),
             timed: false,
+            is_presenting: false,
+            debugging: Debugging::default(),
             pyramid_camera: None,
             motion: None,
             canvas: None,
@@ -106,6 +112,33 @@ impl<B: Backend> GpuRenderer<B> {
     /// Whether later frames measure each pass, which slows them a little.
     pub fn set_timed(&mut self, timed: bool) {
         self.timed = timed;
+    }
+
+    /// The backend, to give it a window or a canvas.
+    pub fn backend_mut(&mut self) -> &mut B {
+        &mut self.queue.backend
+    }
+
+    /// Whether later frames and pictures are [shown](crate::plan::FramePlan::present) there.
+    pub fn set_presenting(&mut self, is_presenting: bool) {
+        self.is_presenting = is_presenting;
+    }
+
+    /// What later frames show. The first to need one of inspection's three pipelines builds it.
+    pub fn set_debugging(&mut self, debugging: Debugging) {
+        self.debugging = debugging;
+    }
+
+    /// Has the next frame, or the first sample of the next picture, give a report that explains
+    /// `subject`. A first frame, or one after a cut, has no depths to cull by and draws more.
+    pub fn inspect(&mut self, subject: Option<Subject>) {
+        (self.asked.report, self.asked.subject) = (true, subject);
+    }
+
+    /// Takes the report of the newest finished frame that was asked for one. `scene` is the one that it
+    /// drew.
+    pub fn take_report(&mut self, scene: &Scene) -> Option<FrameReport> {
+        Some(self.queue.findings.take()?.finish(scene, self.resident.as_ref()))
     }
 
     /// The newest frame that has finished.
@@ -183,91 +216,5 @@ impl<B: Backend> GpuRenderer<B> {
             }
         }
         Err(RenderError::Overflow)
-    }
-
-    fn plan_and_send(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        [sample, samples]: [u32; 2],
-        asked: Asked,
-    ) -> Result<(), RenderError> {
-        let planned = self.plan(scene, view, [sample, samples], asked);
-        if planned.is_err() {
-            self.frame.drop_work();
-            // The lengths that this frame needed must not be held against a smaller one.
-            self.queue.capacities = passes::Capacities::UNKNOWN;
-            (self.pyramid_camera, self.motion, self.canvas) = (None, None, None);
-            self.queue.send(&mut self.frame, Sent::Uploads)?;
-        }
-        self.queue.send(&mut self.frame, planned?)
-    }
-
-    /// Adds a frame's passes to the plan, and notes what they will leave on the device.
-    fn plan(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        [sample, samples]: [u32; 2],
-        asked: Asked,
-    ) -> Result<Sent, RenderError> {
-        let Some(resident) = &self.resident else { return Ok(Sent::Uploads) };
-        let Settings { raster, merging, descriptors, .. } = self.settings;
-        let viewpoints = &Viewpoints::new(
-            view,
-            [sample, samples],
-            scene.mirror(),
-            resident,
-            self.pyramid_camera,
-        );
-        let culls = view.culling != Culling::Off || !resident.fits_table;
-        let seen = Seen::new(scene, resident, viewpoints, culls);
-        resident.ask_table(&mut self.table, seen.in_view(), seen.casters())?;
-        while !self.table.advance(&mut self.frame, resident.buffers.heap, descriptors) {
-            self.queue.send(&mut self.frame, Sent::Uploads)?;
-        }
-
-        let pipelines_pending = self.frame.unready_count() as u32;
-        let (stands_in, is_labelled) =
-            (pipelines_pending > 0, passes::needs_labels(view, sample, &asked));
-        let listing = Listing { scene, resident, viewpoints, merging, stands_in, is_labelled };
-        let forward = listing.forward(&seen);
-        let (capacities, queries) = (&self.queue.capacities, asked.queries.len());
-        let lists = Lists::new(capacities, resident, raster, queries, &self.frame.limits);
-        let has_clay = resident.has_clay || stands_in;
-        let shot = Shot {
-            resident,
-            view,
-            viewpoints,
-            raster,
-            sample,
-            samples,
-            lists: &lists,
-            asked: &asked,
-            motion: self.motion.filter(|_| view.labels.motion),
-            forward: &forward,
-            has_clay,
-            stands_in,
-        };
-        self.frame.plan().timed = self.timed;
-        let outputs = passes::plan(&mut self.frame, &shot)?;
-
-        let View { camera, size, time_s, labels, .. } = *view;
-        self.pyramid_camera =
-            (has_clay && view.culling == Culling::Full).then_some(EarlierCamera { camera, size });
-        self.motion = labels.motion.then_some(Motion { earlier_camera: camera, time_s });
-        let earlier_labels = self.canvas.and_then(|it| it.label_images).filter(|_| sample > 0);
-        let label_images = outputs.labels.or(earlier_labels);
-        self.canvas = Some(picture::Canvas { size, color: outputs.picture, labels, label_images });
-        Ok(Sent::Frame(Drawn {
-            lists,
-            nodes: resident.instances.nodes.clone(),
-            counters: outputs.counters,
-            queries: outputs.queries,
-            asked,
-            time_s,
-            forward: forward.counts,
-            pipelines_pending,
-        }))
     }
 }

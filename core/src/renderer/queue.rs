@@ -6,6 +6,7 @@ use super::{Answer, FrameStats, RenderError, Totals, picture::Canvas};
 use crate::{
     backend::{Backend, FrameResults},
     frame::FrameBuilder,
+    inspect::Findings,
     layout::HIT_LIST,
     passes::{Asked, Capacities, Counters, ForwardCounts, Lists, QueryReadbacks},
     picture::Picture,
@@ -33,6 +34,7 @@ pub(super) struct Drawn {
     pub queries: QueryReadbacks,
     pub forward: ForwardCounts,
     pub pipelines_pending: u32,
+    pub findings: Option<Box<Findings>>,
 }
 
 pub(super) struct Queue<B> {
@@ -46,6 +48,7 @@ pub(super) struct Queue<B> {
     pub shortfalls: u64,
     pub answers: VecDeque<Answer>,
     pub picture: Option<Picture>,
+    pub findings: Option<Box<Findings>>,
 }
 
 impl<B: Backend> Queue<B> {
@@ -62,6 +65,7 @@ impl<B: Backend> Queue<B> {
             shortfalls,
             answers,
             picture,
+            findings: None,
         }
     }
 
@@ -83,7 +87,7 @@ impl<B: Backend> Queue<B> {
             self.totals.add(&self.results);
             self.results.pipelines_ready.iter().for_each(|&id| frame.mark_ready(id));
             match self.unfinished.pop_front() {
-                Some(Sent::Frame(drawn)) => self.take_in(&drawn),
+                Some(Sent::Frame(drawn)) => self.take_in(drawn),
                 Some(Sent::Picture(canvas)) => {
                     self.picture =
                         Some(canvas.picture(&std::mem::take(&mut self.results.readbacks)));
@@ -94,13 +98,17 @@ impl<B: Backend> Queue<B> {
         Ok(())
     }
 
-    fn take_in(&mut self, drawn: &Drawn) {
+    fn take_in(&mut self, mut drawn: Drawn) {
         let counters: Counters =
             bytemuck::pod_read_unaligned(&self.results.readbacks[drawn.counters]);
         let incomplete = !(0..HIT_LIST).all(|list| drawn.lists.held(&counters, list));
         self.capacities.observe(&counters, &drawn.lists);
-        self.stats.record(&self.results, &counters, drawn, incomplete);
-        self.answers.extend(Answer::read(drawn, &self.results, &counters));
+        self.stats.record(&self.results, &counters, &drawn, incomplete);
+        if let Some(mut findings) = drawn.findings.take() {
+            findings.take_in(&self.results, &self.stats);
+            self.findings = Some(findings);
+        }
+        self.answers.extend(Answer::read(&drawn, &self.results, &counters));
         self.totals.frames += 1;
         self.totals.incomplete_frames += u64::from(incomplete);
         self.shortfalls += u64::from(incomplete || !drawn.lists.held(&counters, HIT_LIST));

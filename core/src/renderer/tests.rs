@@ -11,10 +11,11 @@ use crate::{
     backend::{DeviceError, DeviceKind, FrameResults, Limits},
     demo::shapes,
     environment::Environment,
+    passes::{self, Lists},
     pipeline_sort::{BuildOptions, BuildReport},
     plan::{Access, Bound, FramePlan, PipelineDescription, PipelineId, Readback, Work},
     scene::*,
-    view::{Camera, Labels, Projection, Shadows},
+    view::{Camera, Culling, Labels, Projection, Shadows},
 };
 
 /// Keeps each plan, and reads back zeros.

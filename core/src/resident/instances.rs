@@ -115,7 +115,7 @@ impl Instances {
         self.rigged.binary_search_by_key(&instance, |rigged| rigged.instance).is_ok()
     }
 
-    pub(super) fn of_node(&self, node: NodeId) -> Range<u32> {
+    pub fn of_node(&self, node: NodeId) -> Range<u32> {
         let before = |is_before: fn(&NodeId, &NodeId) -> bool| {
             self.nodes.partition_point(|other| is_before(other, &node))
         };

@@ -50,7 +50,7 @@ impl Materials {
         let has_block = |material| tier == Tier::Bindless && !parameters_of(material).is_empty();
         let blocks = scene.materials.iter().filter(|material| has_block(material)).count();
         let mut words = room.reserve_words::<u32>(blocks)..;
-        let place = |material| {
+        let place = |(source, material)| {
             let word = has_block(material).then(|| words.next()).flatten();
             let maps = room.reserve::<Map>(material.graph_maps().count());
             if word.is_some() {
@@ -58,10 +58,10 @@ impl Materials {
                     room.heap_quads.next_multiple_of(BLOCK_ALIGNMENT / QUAD_BYTES as u64);
             }
             let parameters = room.reserve::<Vec4>(parameters_of(material).len());
-            let block = word.map(|word| Descriptor { array: TableArray::Block, word });
+            let block = word.map(|word| Descriptor { array: TableArray::Block, word, source });
             GraphPlaces { maps, parameters, block }
         };
-        let graphs = scene.materials.iter().map(place).collect();
+        let graphs = (0..).zip(&scene.materials).map(place).collect();
         Self { first: room.reserve::<Record>(scene.materials.len()), graphs }
     }
 

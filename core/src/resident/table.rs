@@ -4,6 +4,7 @@ use crate::{
     backend::FRAMES_IN_FLIGHT,
     descriptor_delta::{DescriptorDelta, Tenant},
     frame::FrameBuilder,
+    inspect::{DescriptorStep, SlotReport},
     plan::{BufferId, ImageDescription, ImageId, Resource, TableArray, TableEntry, TableWrite},
     renderer::{Descriptors, RenderError},
 };
@@ -14,11 +15,14 @@ pub(super) struct Descriptor {
     pub array: TableArray,
     /// The word of the heap that tells shaders its slot.
     pub word: u32,
+    /// The index of its image in the scene, or for a block, of its material.
+    pub source: u32,
 }
 
 #[derive(Default)]
 struct Array {
     entries: Vec<TableEntry>,
+    sources: Vec<u32>,
     first_word: u32,
     capacity: u32,
     delta: DescriptorDelta,
@@ -42,10 +46,15 @@ impl Table {
     }
 
     /// Entries are added in the order of their words.
-    pub(super) fn add(&mut self, Descriptor { array, word }: Descriptor, entry: TableEntry) {
+    pub(super) fn add(
+        &mut self,
+        Descriptor { array, word, source }: Descriptor,
+        entry: TableEntry,
+    ) {
         let array = &mut self.arrays[array as usize];
         array.first_word = word - array.entries.len() as u32;
         array.entries.push(entry);
+        array.sources.push(source);
     }
 
     pub(super) fn add_image(
@@ -121,5 +130,34 @@ impl Table {
         }
         self.is_changing = !is_whole;
         is_whole
+    }
+
+    /// What the frame that makes these writes has done to each array that holds anything.
+    pub fn steps(&self, writes: &[TableWrite]) -> Vec<DescriptorStep> {
+        let step = |(which, array): (TableArray, &Array)| {
+            let (name, kind) = match which {
+                TableArray::Flat => ("2D textures", "image"),
+                TableArray::Volume => ("3D textures", "image"),
+                TableArray::Cube => ("cube textures", "image"),
+                TableArray::Block => ("parameter blocks", "material"),
+            };
+            let named = |Tenant { slot, resource }| SlotReport {
+                slot,
+                resource: format!("{kind} {}", array.sources[resource as usize]),
+            };
+            let Array { delta, capacity, entries, .. } = array;
+            DescriptorStep {
+                array: name.into(),
+                capacity: *capacity,
+                resources: entries.len(),
+                needed: delta.tenants().count(),
+                entered: delta.newest().entered.iter().copied().map(named).collect(),
+                left: delta.newest().left.iter().copied().map(named).collect(),
+                waiting: delta.waiting().map(named).collect(),
+                writes: writes.iter().filter(|write| write.array == which).count(),
+            }
+        };
+        let arrays = TableArray::ALL.into_iter().zip(&self.arrays);
+        arrays.filter(|(_, array)| !array.entries.is_empty()).map(step).collect()
     }
 }

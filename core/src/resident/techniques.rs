@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{instances, materials};
 use crate::{
     frame::FrameBuilder,
-    layout::{CASTS_FORWARD, IS_FORWARD, NEEDS_STAND_IN},
+    layout::{CASTS_FORWARD, FIRST_CASCADE_VIEW, IS_FORWARD, NEEDS_STAND_IN},
     plan::{Cull, PipelineDescription, PipelineId, ShaderError},
     renderer::DrawPath,
     scene::{AlphaMode, MaterialId, Primitive, Scene, Topology},
@@ -94,6 +94,12 @@ pub(crate) struct Technique {
 }
 
 impl Technique {
+    /// Whether the forward passes draw it in a view. The twin of `is_drawn_by_clay` in `instances.wgsl`.
+    pub fn draws(&self, view: u32, stands_in: bool) -> bool {
+        let waits = stands_in && self.flags & NEEDS_STAND_IN != 0;
+        !waits && (view < FIRST_CASCADE_VIEW || self.flags & CASTS_FORWARD != 0)
+    }
+
     pub fn rank(&self, pass: ForwardPass, cull: Cull) -> Option<u32> {
         self.ranks[pass as usize][cull as usize]
     }

@@ -124,7 +124,7 @@ impl Textures {
             Stacking::Volume => TableArray::Volume,
             Stacking::Cube => TableArray::Cube,
         };
-        Descriptor { array, word: self.handle(reading) }
+        Descriptor { array, word: self.handle(reading), source: reading.image.0 }
     }
 
     pub fn write(

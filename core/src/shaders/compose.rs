@@ -25,6 +25,7 @@ const LIBRARY: &[(&str, &str)] = &library![
     animation,
     barycentrics,
     brdf,
+    cluster_culling,
     corners,
     coverage,
     culling,

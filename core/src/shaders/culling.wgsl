@@ -44,19 +44,34 @@ fn clip_box(view: u32, centre: vec3f, axes: mat3x3f) -> ClipBox {
     return ClipBox(projected(m, centre), mat3x4f(m[0], m[1], m[2]) * axes);
 }
 
-fn is_behind(bounds: ClipBox, plane: vec4f) -> bool {
-    return dot(bounds.centre, plane) + dot(abs(plane * bounds.axes), vec3f(1.0)) < 0.0;
+// How far a box reaches inside a plane. It is negative if all of it is behind.
+fn reach_inside(bounds: ClipBox, plane: vec4f) -> f32 {
+    return dot(bounds.centre, plane) + dot(abs(plane * bounds.axes), vec3f(1.0));
+}
+
+// A view's planes in clip space: left, right, top, bottom, far, near, and the mirror's.
+fn planes_of(view: u32) -> array<vec4f, 7> {
+    let size = vec2f(frame.views[view].size);
+    return array(
+        vec4f(1.0, 0.0, 0.0, 0.0),
+        vec4f(-1.0, 0.0, 0.0, size.x),
+        vec4f(0.0, 1.0, 0.0, 0.0),
+        vec4f(0.0, -1.0, 0.0, size.y),
+        vec4f(0.0, 0.0, 1.0, 0.0),
+        vec4f(0.0, 0.0, -1.0, 1.0 + DEPTH_SLACK),
+        frame.views[MIRROR_VIEW].kept,
+    );
 }
 
 fn is_outside(view: u32, bounds: ClipBox) -> bool {
-    let size = vec2f(frame.views[view].size);
-    return is_behind(bounds, vec4f(1.0, 0.0, 0.0, 0.0))
-        || is_behind(bounds, vec4f(-1.0, 0.0, 0.0, size.x))
-        || is_behind(bounds, vec4f(0.0, 1.0, 0.0, 0.0))
-        || is_behind(bounds, vec4f(0.0, -1.0, 0.0, size.y))
-        || is_behind(bounds, vec4f(0.0, 0.0, 1.0, 0.0))
-        || is_behind(bounds, vec4f(0.0, 0.0, -1.0, 1.0 + DEPTH_SLACK))
-        || (view == MIRROR_VIEW && is_behind(bounds, frame.views[MIRROR_VIEW].kept));
+    let planes = planes_of(view);
+    return reach_inside(bounds, planes[0]) < 0.0
+        || reach_inside(bounds, planes[1]) < 0.0
+        || reach_inside(bounds, planes[2]) < 0.0
+        || reach_inside(bounds, planes[3]) < 0.0
+        || reach_inside(bounds, planes[4]) < 0.0
+        || reach_inside(bounds, planes[5]) < 0.0
+        || (view == MIRROR_VIEW && reach_inside(bounds, planes[6]) < 0.0);
 }
 
 fn footprint(view: u32, bounds: ClipBox) -> Footprint {
@@ -92,7 +107,8 @@ fn pyramid_index(view: u32, level: u32, cell: vec2u) -> u32 {
     return start + cell.y * (cells.x >> level) + cell.x;
 }
 
-fn is_hidden(view: u32, covered: Footprint) -> bool {
+// The least depth that can matter where a box is, or zero for a box too large to test.
+fn least_depth(view: u32, covered: Footprint) -> f32 {
     // The finest level at which it spans no more than three cells.
     let extent = vec2u(covered.last - covered.first);
     let cell_shift = frame.views[view].cell_shift;
@@ -101,7 +117,7 @@ fn is_hidden(view: u32, covered: Footprint) -> bool {
     let first = vec2u(covered.first) >> vec2u(cell_shift + level);
     let cells = (vec2u(covered.last) >> vec2u(cell_shift + level)) - first + 1u;
     if cells.x * cells.y > MOST_CELLS {
-        return false;
+        return 0.0;
     }
     var least = HUGE;
     for (var y = 0u; y < cells.y; y++) {
@@ -110,7 +126,12 @@ fn is_hidden(view: u32, covered: Footprint) -> bool {
             least = min(least, pyramids[row + x]);
         }
     }
-    return covered.nearest < least;
+    return least;
+}
+
+fn is_hidden(view: u32, covered: Footprint) -> bool {
+    let least = least_depth(view, covered);
+    return least > 0.0 && covered.nearest < least;
 }
 
 // Whether a view should draw the box that reaches along `axes` from `centre`, in frame space.
@@ -147,9 +168,12 @@ fn rounding_of(instance: Instance) -> f32 {
     return POSITION_SLACK * largest(abs(instance_centre(instance)) + abs(instance.centre) + instance.half_size);
 }
 
+fn instance_axes(instance: Instance) -> mat3x3f {
+    return box_axes(instance.half_size + rounding_of(instance));
+}
+
 fn instance_verdict(view: u32, pyramid: u32, instance: Instance) -> u32 {
-    let axes = box_axes(instance.half_size + rounding_of(instance));
-    return verdict(view, pyramid, instance_centre(instance), axes);
+    return verdict(view, pyramid, instance_centre(instance), instance_axes(instance));
 }
 
 // The length that a view cannot see anywhere within `radius` of `centre`.

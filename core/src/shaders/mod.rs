@@ -47,6 +47,8 @@ bitflags! {
         const WRITES_LISTS = 1 << 13;
         const WRITES_PYRAMIDS = 1 << 14;
         const WRITES_BINS = 1 << 15;
+        /// It counts the triangles over each pixel.
+        const OVERDRAW = 1 << 16;
     }
 }
 
@@ -100,6 +102,9 @@ shaders! {
     Display: "display", [], [];
     Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
     Pick: "pick", [], [COMPUTE_RASTER];
+    Explain: "explain", [], [COMPUTE_RASTER];
+    Debug: "debug", [], [COMPUTE_RASTER];
+    Overdraw: "hardware", [OVERDRAW], [];
     ForwardDeform: "forward_deform", [WRITES_VERTICES], [];
     ForwardReceivers: "forward_receivers", [], [];
     SeedShadows: "wipe_shadows", [COMPUTE_RASTER, FORWARD], [];
@@ -107,6 +112,9 @@ shaders! {
     ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES];
     ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS], [BINDLESS, COMPUTE_RASTER, RIGS, DETAIL_MAPS, GRAPH, STROKES];
 }
+
+/// Those that only inspection uses.
+const ON_DEMAND: [Shader; 3] = [Shader::Explain, Shader::Debug, Shader::Overdraw];
 
 /// A shader with every condition settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -116,7 +124,7 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    fn of(shader: Shader, features: Features) -> Self {
+    pub fn of(shader: Shader, features: Features) -> Self {
         let Entry { fixed, varied, .. } = shader.entry();
         Self { shader, features: fixed | (features & varied) }
     }
@@ -131,6 +139,7 @@ impl Variant {
             Shader::ForwardDeform => features.contains(Features::FORWARD | Features::RIGS),
             Shader::ForwardReceivers => features.contains(Features::FORWARD),
             Shader::ForwardDepth | Shader::ForwardShade | Shader::ForwardLabels => false,
+            _ if ON_DEMAND.contains(shader) => false,
             _ => features
                 .contains(shader.entry().fixed & (Features::COMPUTE_RASTER | Features::FORWARD)),
         };
@@ -148,6 +157,10 @@ impl Variant {
             Shader::HardwareCasters | Shader::ForwardDepth => (None, DepthState::TestAndWrite),
             Shader::ForwardShade => (Some(Format::Rgba16Float), DepthState::Test),
             Shader::ForwardLabels => (Some(Format::Rgba32Uint), DepthState::TestAndWrite),
+            Shader::Overdraw => {
+                let color = Some(Format::Rgba16Float);
+                return Some(RasterState { color, depth: None, cull: Cull::Back, blend: true });
+            }
             _ => return None,
         };
         Some(RasterState { color, depth: Some(depth), cull: Cull::Back, blend: false })
@@ -163,7 +176,9 @@ pub fn every_variant(limits: &Limits) -> Result<Vec<PipelineDescription>, Shader
     possible.set(Features::COMPUTE_RASTER, limits.wide_atomics);
     let subsets = (0..=possible.bits()).map(Features::from_bits_retain);
     let with = |features| {
-        Variant::all_with(features).chain(ForwardPass::ALL.map(|pass| pass.variant(features)))
+        Variant::all_with(features)
+            .chain(ForwardPass::ALL.map(|pass| pass.variant(features)))
+            .chain(ON_DEMAND.map(|shader| Variant::of(shader, features)))
     };
     let mut variants: Vec<_> =
         subsets.filter(|&subset| possible.contains(subset)).flat_map(with).collect();

@@ -1,11 +1,10 @@
 // The depth test between forward surfaces and Clay's. It reads the visibility buffer itself, which
 // spares a pass that would copy every pixel's depth, and can allow for how that depth was made.
 
+import package::cluster_culling::level_of;
 import package::culling::unseen_error;
 import package::interpolated::Varyings;
-import package::records::{
-    CLUSTER_QUADS, GEOMETRY_QUADS, IS_BLENDED, LEVEL_QUADS, read_cluster, read_geometry, read_level,
-};
+import package::records::{CLUSTER_QUADS, IS_BLENDED, read_cluster, read_geometry};
 import package::scene::{frame, has, instances, projected, stage};
 import package::vectors::unit_or;
 import package::visibility::{Visible, toward_eye, visible_at};
@@ -17,12 +16,10 @@ const SNAP_PIXELS = 1.0 / 16.0;
 // A surface that is seen more nearly edge on than this is taken to be seen at this cosine.
 const LEAST_FACING = 0.25;
 
-// The finest level's triangles come last.
 fn is_simplified(seen: Visible) -> bool {
     let at = instances[seen.instance].geometry;
-    let geometry = read_geometry(at);
-    let finest = read_level(at + GEOMETRY_QUADS + (geometry.levels - 1u) * LEVEL_QUADS);
-    return seen.triangle < read_cluster(geometry.clusters + finest.first * CLUSTER_QUADS).first_triangle;
+    let first_of_finest = read_cluster(read_geometry(at).clusters + level_of(at, 0u).first * CLUSTER_QUADS);
+    return seen.triangle < first_of_finest.first_triangle;
 }
 
 // A blended surface is often a coat on an opaque one. So it wins where they are too near to tell

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 pub use camera::{Camera, Projection};
 use glam::{UVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::{environment::Environment, scene::SceneError};
 
@@ -115,7 +116,8 @@ impl View {
 }
 
 /// What shows where there is no surface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Background {
     /// The environment, exposed and tone-mapped.
@@ -127,7 +129,8 @@ pub enum Background {
 }
 
 /// The curve from radiance to the display's range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ToneMap {
     /// Khronos PBR Neutral, which keeps base colours true.
@@ -141,7 +144,8 @@ pub enum ToneMap {
 }
 
 /// How far from the camera the sun casts shadows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Shadows {
     /// It casts none.
@@ -153,7 +157,8 @@ pub enum Shadows {
 }
 
 /// Which tests skip unseen geometry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Culling {
     /// None.

@@ -25,6 +25,7 @@ mod detail;
 mod device;
 mod edits;
 mod forward;
+mod inspection;
 mod instances;
 mod motion;
 mod pictures;

@@ -1,0 +1,293 @@
+//! A frame in a file: its picture, its report, and all that is needed to draw it again.
+//!
+//! The file is JSON. Every later release reads every version.
+
+use std::sync::Arc;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use glam::{DVec3, Vec3};
+use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader, codecs::png::PngEncoder};
+use serde::{Deserialize, Serialize};
+
+use super::FrameReport;
+use crate::{
+    demo,
+    environment::Environment,
+    picture::Picture,
+    scene::SceneError,
+    view::{Background, Camera, Culling, Projection, Shadows, ToneMap, View},
+};
+
+const FORMAT: &str = "claykiln-capture";
+
+/// One frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Capture {
+    /// What drew it, and from what.
+    pub origin: Origin,
+    /// How it looked at the scene.
+    pub view: CapturedView,
+    /// What it did.
+    pub report: FrameReport,
+    /// Its colour alone.
+    pub picture: Picture,
+}
+
+/// Where a capture comes from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The scene's file name, with no folder; or `demo:NAME`.
+    pub scene: String,
+    /// Which of the file's scenes, if not the one that it names.
+    pub scene_index: Option<usize>,
+    /// The clip that was played on every node, if one was. A demo otherwise has its own playbacks.
+    pub clip: Option<usize>,
+    /// Whether that clip looped, or held its last pose.
+    pub loops: bool,
+    /// The surrounding light.
+    pub surroundings: Surroundings,
+    /// As the statistics name it.
+    pub backend: String,
+    /// As the statistics name it.
+    pub device: String,
+    /// As the statistics name it.
+    pub driver: String,
+    /// As the statistics name it.
+    pub tier: String,
+    /// As the statistics name it.
+    pub raster: String,
+    /// As the statistics name it.
+    pub path: String,
+}
+
+/// Which environment lit a capture.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Surroundings {
+    /// The built-in one.
+    #[default]
+    Studio,
+    /// This radiance from every direction.
+    Uniform(f32),
+    /// The sky of the demo of this name.
+    Demo(String),
+    /// An `.hdr` file of this name, which the capture does not hold.
+    File(String),
+}
+
+impl Surroundings {
+    /// `None` for a file.
+    pub fn environment(&self) -> Option<Arc<Environment>> {
+        match self {
+            Self::Studio => Some(Environment::studio()),
+            Self::Uniform(radiance) => Some(Environment::uniform(Vec3::splat(*radiance))),
+            Self::Demo(name) => Some(demo::environment(name)),
+            Self::File(_) => None,
+        }
+    }
+}
+
+/// A [`View`], less its environment and labels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "they are a view's, and its camera's")]
+pub struct CapturedView {
+    pub size: [u32; 2],
+    pub eye: [f64; 3],
+    pub forward: [f64; 3],
+    pub up: [f64; 3],
+    pub lens: Lens,
+    pub time_s: f32,
+    pub background: Background,
+    pub tone_map: ToneMap,
+    pub exposure_stops: f32,
+    pub shadows: Shadows,
+    pub culling: Culling,
+    pub lod_error_px: f32,
+    pub samples: u32,
+}
+
+/// A [`Projection`]. JSON has no infinity, so an endless one has no far plane.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "they are a projection's")]
+pub enum Lens {
+    Perspective { vertical_fov_rad: f64, near: f64, far: Option<f64> },
+    Orthographic { half_height: f64, near: f64, far: f64 },
+}
+
+impl From<&View> for CapturedView {
+    fn from(view: &View) -> Self {
+        let View {
+            camera,
+            time_s,
+            background,
+            tone_map,
+            exposure_stops,
+            shadows,
+            culling,
+            lod_error_px,
+            samples,
+            ..
+        } = *view;
+        let lens = match camera.projection {
+            Projection::Perspective { vertical_fov_rad, near, far } => {
+                Lens::Perspective { vertical_fov_rad, near, far: far.is_finite().then_some(far) }
+            }
+            Projection::Orthographic { half_height, near, far } => {
+                Lens::Orthographic { half_height, near, far }
+            }
+        };
+        let [eye, forward, up] =
+            [camera.eye(), camera.forward(), camera.world_from_view.y_axis].map(Into::into);
+        let size = view.size.into();
+        Self {
+            size,
+            eye,
+            forward,
+            up,
+            lens,
+            time_s,
+            background,
+            tone_map,
+            exposure_stops,
+            shadows,
+            culling,
+            lod_error_px,
+            samples,
+        }
+    }
+}
+
+impl CapturedView {
+    /// The view again.
+    pub fn lit_by(&self, environment: Arc<Environment>) -> View {
+        let projection = match self.lens {
+            Lens::Perspective { vertical_fov_rad, near, far } => Projection::Perspective {
+                vertical_fov_rad,
+                near,
+                far: far.unwrap_or(f64::INFINITY),
+            },
+            Lens::Orthographic { half_height, near, far } => {
+                Projection::Orthographic { half_height, near, far }
+            }
+        };
+        let mut camera =
+            Camera::look_at(DVec3::ZERO, self.forward.into(), self.up.into(), projection);
+        camera.world_from_view.translation = self.eye.into();
+        let Self {
+            time_s,
+            background,
+            tone_map,
+            exposure_stops,
+            shadows,
+            culling,
+            lod_error_px,
+            samples,
+            ..
+        } = *self;
+        View {
+            time_s,
+            background,
+            tone_map,
+            exposure_stops,
+            shadows,
+            culling,
+            lod_error_px,
+            samples,
+            ..View::lit_by(environment, camera, self.size)
+        }
+    }
+}
+
+/// Why a capture could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum CaptureError {
+    /// The file is something else, or is damaged.
+    #[error("not a Claykiln capture: {0}")]
+    Format(String),
+    /// A later release wrote it.
+    #[error("the capture is of version {0}, and this release reads up to {latest}", latest = Capture::VERSION)]
+    Version(u32),
+    /// Its picture is not a PNG of its view's size.
+    #[error("the capture's picture is invalid: {0}")]
+    Picture(String),
+    /// Its view cannot be drawn.
+    #[error("the capture has an {0}")]
+    View(#[from] SceneError),
+}
+
+/// What every version starts with.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    #[serde(flatten)]
+    header: Header,
+    origin: Origin,
+    view: CapturedView,
+    report: FrameReport,
+    /// In base 64.
+    png: String,
+}
+
+impl Capture {
+    /// The version that [`Capture::to_json`] writes.
+    pub const VERSION: u32 = 1;
+
+    /// The file's text.
+    pub fn to_json(&self) -> Result<String, CaptureError> {
+        let (Picture { size, color, .. }, mut png) = (&self.picture, Vec::new());
+        if size.to_array() != self.view.size || color.len() != size.element_product() as usize {
+            return Err(CaptureError::Picture("it is not of the view's size".into()));
+        }
+        (PngEncoder::new(&mut png).write_image(
+            color.as_flattened(),
+            size.x,
+            size.y,
+            ExtendedColorType::Rgba8,
+        ))
+        .map_err(|error| CaptureError::Picture(error.to_string()))?;
+        let stored = Stored {
+            header: Header { format: FORMAT.into(), version: Self::VERSION },
+            origin: self.origin.clone(),
+            view: self.view,
+            report: self.report.clone(),
+            png: BASE64_STANDARD.encode(png),
+        };
+        serde_json::to_string_pretty(&stored)
+            .map_err(|error| CaptureError::Format(error.to_string()))
+    }
+
+    /// Reads and checks a file.
+    pub fn from_json(bytes: &[u8]) -> Result<Self, CaptureError> {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let malformed = |error: serde_json::Error| CaptureError::Format(error.to_string());
+        let Header { format, version } = serde_json::from_slice(bytes).map_err(malformed)?;
+        if format != FORMAT {
+            return Err(CaptureError::Format(format!("its format is {format:?}")));
+        }
+        if !(1..=Self::VERSION).contains(&version) {
+            return Err(CaptureError::Version(version));
+        }
+        let Stored { origin, view, report, png, .. } =
+            serde_json::from_slice(bytes).map_err(malformed)?;
+        view.lit_by(Environment::uniform(Vec3::ZERO)).validate()?;
+        let picture =
+            decode(&png, view.size).map_err(|error| CaptureError::Picture(error.to_string()))?;
+        Ok(Self { origin, view, report, picture })
+    }
+}
+
+fn decode(base64: &str, size: [u32; 2]) -> Result<Picture, Box<dyn std::error::Error>> {
+    let png = BASE64_STANDARD.decode(base64)?;
+    let reader = || ImageReader::with_format(std::io::Cursor::new(&png), ImageFormat::Png);
+    if reader().into_dimensions()? != size.into() {
+        return Err("it is not of the view's size".into());
+    }
+    let color = reader().decode()?.into_rgba8().as_chunks().0.to_vec();
+    Ok(Picture { size: size.into(), color, ..Picture::default() })
+}
