@@ -65,6 +65,8 @@ fn wrong_usage_exits_2() {
         ("--background red", "a colour such as"),
         ("--ambient 1 --env none", "cannot be used with"),
         ("--depth d.png", "it must end in .npy or .exr"),
+        ("--capture c.json --backend reference", "has no frame to --capture"),
+        ("--capture earlier.png", "two outputs go to"),
         ("--depth d.npy --ids ./d.npy", "two outputs go to"),
     ] {
         let command = folder.command(&format!("render square.gltf -o earlier.png {options}"));

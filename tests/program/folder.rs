@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    process::{Command, Output},
+    process::{Child, Command, Output},
 };
 
 use image::RgbaImage;
@@ -73,6 +73,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
     }
 
@@ -113,6 +114,17 @@ impl Folder {
         let plain = "--backend reference --size 48x32 --background transparent --tonemap none";
         self.run(&format!("render {scene} -o drawn.png {plain} {options}"));
         self.image("drawn.png")
+    }
+}
+
+/// A process that ends with the test, however that ends.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Either fails only if the process has ended already.
+        _ = self.0.kill();
+        _ = self.0.wait();
     }
 }
 

@@ -2,11 +2,17 @@
 //! be a software one.
 
 mod bench;
+mod capture;
 mod corpus;
 mod failures;
 mod folder;
+mod inspect;
 mod labels;
 mod library;
 mod pictures;
 mod pipelines;
+#[cfg(target_os = "linux")]
+mod screen;
 mod tools;
+#[cfg(target_os = "linux")]
+mod window;

@@ -22,6 +22,7 @@ pub(crate) struct Adapter {
     pub(crate) identity: Identity,
     /// The most commands in one indirect draw.
     pub(crate) multi_draw_commands: u32,
+    pub(crate) has_swapchains: bool,
 }
 
 /// What must be the same for one driver's compiled code to serve another.
@@ -226,8 +227,16 @@ impl Adapter {
             driver_version: v10.driver_version,
             cache_uuid: v10.pipeline_cache_uuid,
         };
-        let multi_draw_commands = v10.limits.max_draw_indirect_count;
-        Ok(Self { raw, info, queue_family, clock, features, identity, multi_draw_commands })
+        Ok(Self {
+            raw,
+            info,
+            queue_family,
+            clock,
+            features,
+            identity,
+            multi_draw_commands: v10.limits.max_draw_indirect_count,
+            has_swapchains: has(ash::khr::swapchain::NAME),
+        })
     }
 }
 

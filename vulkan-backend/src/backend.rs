@@ -6,10 +6,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arrayvec::ArrayVec;
 use ash::vk;
 use claykiln_core::backend::{
     Backend, DeviceError, DeviceInfo, DeviceKind, FRAMES_IN_FLIGHT, FrameResults, choose_device,
 };
+use claykiln_core::glam::UVec2;
 use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
 use claykiln_core::plan::{FramePlan, PipelineDescription};
 use claykiln_core::store::Store;
@@ -22,6 +24,7 @@ use crate::error::{During, Result};
 use crate::frame::Frame;
 use crate::instance::Instance;
 use crate::pipelines::Pipelines;
+use crate::present::{self, Presenter, Target};
 use crate::record::{Recorder, Scratch};
 use crate::resources::Resources;
 use crate::staging::StagingPool;
@@ -43,10 +46,24 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 pub(crate) fn choose(wanted: Option<&str>) -> Result<(Instance, Adapter)> {
     let instance = Instance::new(validation::is_requested())?;
-    let mut adapters = adapters(&instance)?;
+    let adapter = choose_among(&instance, wanted)?;
+    Ok((instance, adapter))
+}
+
+/// If `instance` has a window, the best device is the best of those that can draw in it.
+pub(crate) fn choose_among(instance: &Instance, wanted: Option<&str>) -> Result<Adapter> {
+    let serves = |it: &Adapter| instance.surface.iter().all(|surface| surface.is_reached_by(it));
+    let mut adapters = adapters(instance)?;
+    if wanted.is_none() && adapters.iter().any(serves) {
+        adapters.retain(serves);
+    }
     let infos: Vec<_> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
     let adapter = adapters.swap_remove(choose_device(&infos, wanted)?);
-    Ok((instance, adapter))
+    if !serves(&adapter) {
+        let name = adapter.info.name;
+        return Err(DeviceError::Unsupported(format!("{name} cannot draw on this display")));
+    }
+    Ok(adapter)
 }
 
 /// Carries out plans on one Vulkan device.
@@ -68,6 +85,8 @@ pub struct VulkanBackend {
     staging: StagingPool,
     planner: Planner,
     scratch: Scratch,
+    /// Present when there is a window.
+    presenter: Option<Presenter>,
     /// The results that nobody has collected, oldest first.
     ready: VecDeque<FrameResults>,
     /// Results that callers have handed back, kept for their memory.
@@ -136,11 +155,26 @@ impl VulkanBackend {
             staging: StagingPool::default(),
             planner: Planner::new(),
             scratch: Scratch::default(),
+            presenter: None,
             ready: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
             spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),
             failure: None,
             device,
         })
+    }
+
+    /// The instance must have a surface.
+    #[cfg(feature = "window")]
+    pub(crate) fn presenting(mut self, size: UVec2, vsync: present::Vsync) -> Result<Self> {
+        self.presenter = Some(Presenter::new(&self.device, size, vsync)?);
+        Ok(self)
+    }
+
+    /// Notes the window's new size in pixels, which may be zero. With no window it does nothing.
+    pub fn resize_window(&mut self, size: UVec2) {
+        if let Some(presenter) = &mut self.presenter {
+            presenter.resize(size);
+        }
     }
 
     /// Runs `action` unless there has been an error, and keeps any that it or the layer reports.
@@ -228,8 +262,10 @@ impl VulkanBackend {
         let slot = plan.number as usize % FRAMES_IN_FLIGHT;
         let frame = &mut self.frames[slot];
         frame.prepare(device, plan, resources, &mut self.staging)?;
-        let calls =
-            Recorder { device, plan, frame, resources, pipelines, planner, scratch }.record()?;
+        let presenter = self.presenter.as_mut().filter(|_| plan.present.is_some());
+        let target = presenter.map_or(Ok(None), |presenter| presenter.acquire(slot))?;
+        let calls = Recorder { device, plan, frame, resources, pipelines, planner, scratch }
+            .record(target)?;
         if calls.table_binds > 0 {
             self.table_read_until[plan.table_copy] = plan.number + 1;
         }
@@ -249,16 +285,21 @@ impl VulkanBackend {
         };
         // Commands that the layer objects to may crash the driver.
         self.device.instance.messages.check()?;
-        self.enqueue(self.frames[slot].commands)
+        self.enqueue(self.frames[slot].commands, target)?;
+        let shown = self.presenter.as_mut().zip(target);
+        shown.map_or(Ok(()), |(presenter, target)| presenter.present(self.queue, target))
     }
 
-    fn enqueue(&mut self, commands: vk::CommandBuffer) -> Result<()> {
+    fn enqueue(&mut self, commands: vk::CommandBuffer, target: Option<Target>) -> Result<()> {
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
-        let signal = [vk::SemaphoreSubmitInfo::default()
-            .semaphore(self.timeline.raw())
-            .value(self.submitted + 1)
-            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+        let at = |stage, raw| vk::SemaphoreSubmitInfo::default().semaphore(raw).stage_mask(stage);
+        let wait = target.map(|target| at(present::STAGE, target.acquired));
+        let mut signal = ArrayVec::<_, 2>::new();
+        signal.extend(target.map(|target| at(present::STAGE, target.drawn)));
+        let finished = at(vk::PipelineStageFlags2::ALL_COMMANDS, self.timeline.raw());
+        signal.push(finished.value(self.submitted + 1));
         let batch = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(wait.as_slice())
             .command_buffer_infos(&commands)
             .signal_semaphore_infos(&signal);
         // SAFETY: the commands are recorded, and `&mut self` makes the queue this thread's alone.

@@ -47,13 +47,16 @@ impl Drop for RawDevice {
 }
 
 impl Device {
-    /// Opens `adapter`, which is one of `instance`'s, with one queue.
+    /// Opens `adapter`, which is one of `instance`'s and reaches its surface if any, with one queue.
     pub(crate) fn new(instance: Instance, adapter: Adapter) -> Result<Arc<Self>> {
         let Features { v10, mut v12, mut v13, dynamic_state } = adapter.features;
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
         let mut extensions = vec![ash::khr::push_descriptor::NAME.as_ptr()];
+        if instance.surface.is_some() {
+            extensions.push(ash::khr::swapchain::NAME.as_ptr());
+        }
         let mut state3 = vk::PhysicalDeviceExtendedDynamicState3FeaturesEXT::default()
             .extended_dynamic_state3_color_blend_enable(true);
         let mut description = vk::DeviceCreateInfo::default()

@@ -1,11 +1,13 @@
 //! The Vulkan loader, opened at run time, and the instance.
 
+use std::ffi::c_char;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
 use claykiln_core::backend::DeviceError;
 
 use crate::error::{During, Result};
+use crate::present::Surface;
 use crate::validation::{self, Messages};
 
 pub(crate) struct Instance {
@@ -14,10 +16,15 @@ pub(crate) struct Instance {
     pub(crate) debug: Option<(ash::ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Shared only to keep its address fixed, since the messenger points at it.
     pub(crate) messages: Arc<Messages>,
+    /// Present when there is a window to draw in.
+    pub(crate) surface: Option<Surface>,
+    /// That window, which drivers may use until the instance is gone.
+    #[cfg(feature = "window")]
+    pub(crate) window: Option<Arc<dyn Send + Sync>>,
 }
 
 /// The loader. It stays open, because drivers leave thread destructors that point into it.
-fn loader() -> Result<&'static ash::Entry> {
+pub(crate) fn loader() -> Result<&'static ash::Entry> {
     static LOADER: OnceLock<Result<ash::Entry>> = OnceLock::new();
     let loader = LOADER.get_or_init(|| {
         // SAFETY: the system's Vulkan library is sound to open, and is never closed.
@@ -28,6 +35,11 @@ fn loader() -> Result<&'static ash::Entry> {
 
 impl Instance {
     pub(crate) fn new(validate: bool) -> Result<Self> {
+        Self::with(&[], validate)
+    }
+
+    /// `extensions` point at static C strings.
+    pub(crate) fn with(extensions: &[*const c_char], validate: bool) -> Result<Self> {
         let entry = loader()?;
         let application = vk::ApplicationInfo::default()
             .engine_name(c"Claykiln")
@@ -35,21 +47,27 @@ impl Instance {
         let mut description = vk::InstanceCreateInfo::default().application_info(&application);
 
         let layers = [validation::LAYER.as_ptr()];
-        // The layer reads its settings without their extension, which older loaders refuse to name.
-        let extensions = [ash::ext::debug_utils::NAME.as_ptr()];
+        let mut extensions = extensions.to_vec();
         let settings = validation::settings();
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         if validate {
             validation::require_layer(entry)?;
-            description = description
-                .enabled_layer_names(&layers)
-                .enabled_extension_names(&extensions)
-                .push_next(&mut settings);
+            // The layer reads its settings without their extension, which older loaders refuse.
+            extensions.push(ash::ext::debug_utils::NAME.as_ptr());
+            description = description.enabled_layer_names(&layers).push_next(&mut settings);
         }
+        let description = description.enabled_extension_names(&extensions);
         // SAFETY: the description borrows locals that outlive the call.
         let raw = unsafe { entry.create_instance(&description, None) }.during("starting Vulkan")?;
 
-        let mut instance = Self { raw, debug: None, messages: Arc::default() };
+        let mut instance = Self {
+            raw,
+            debug: None,
+            messages: Arc::default(),
+            surface: None,
+            #[cfg(feature = "window")]
+            window: None,
+        };
         if validate {
             let debug = ash::ext::debug_utils::Instance::new(entry, &instance.raw);
             let description = instance.messages.messenger();
@@ -63,6 +81,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        self.surface = None;
         // SAFETY: a device owns its instance, so none is left.
         unsafe {
             if let Some((debug, messenger)) = &self.debug {

@@ -2,8 +2,8 @@
 //!
 //! [`VulkanBackend`] takes any [`FramePlan`](claykiln_core::plan::FramePlan) and knows buffers,
 //! images and pipelines, but no feature. It opens the Vulkan loader at run time and needs no
-//! display. With `CLAYKILN_VALIDATE=1` it runs under the validation layer, synchronisation checks
-//! included, and turns each warning into an error.
+//! display, unless it is opened on a window. With `CLAYKILN_VALIDATE=1` it runs under the validation
+//! layer, synchronisation checks included, and turns each warning into an error.
 //!
 //! **This crate is internal**, and trusts its caller. Ids and sizes are checked, but a plan must
 //! keep the rest of its contract as `claykiln-core`'s plans do: its shaders run with no bounds
@@ -21,6 +21,8 @@ mod frame;
 mod instance;
 mod memory;
 mod pipelines;
+#[cfg_attr(not(feature = "window"), allow(dead_code, reason = "nothing makes a surface"))]
+mod present;
 mod record;
 mod resources;
 mod samplers;
@@ -28,5 +30,8 @@ mod spirv;
 mod staging;
 mod table;
 mod validation;
+#[cfg(feature = "window")]
+mod window;
 
 pub use backend::{VulkanBackend, devices};
+pub use present::Vsync;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Cmd, Shell};
 
-use crate::{drivers, python};
+use crate::{display, drivers, python};
 
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
@@ -15,6 +15,7 @@ pub struct Environment {
     full_driver: Option<drivers::Full>,
     pub old_driver: Option<PathBuf>,
     pub scenes: PathBuf,
+    x_server: PathBuf,
 }
 
 impl Environment {
@@ -25,13 +26,17 @@ impl Environment {
             old_driver: drivers::old(sh)?,
             full_driver: (!is_chosen).then(|| drivers::full(sh)).transpose()?,
             scenes: python::small_scenes(sh)?,
+            x_server: display::server(sh)?.into(),
         })
     }
 
     /// All but the library path, which is added to and not replaced.
     fn variables(&self) -> Vec<(&str, &Path)> {
-        let mut variables =
-            vec![("CLAYKILN_VALIDATE", Path::new("1")), ("CLAYKILN_BENCH_SCENES", &self.scenes)];
+        let mut variables = vec![
+            ("CLAYKILN_VALIDATE", Path::new("1")),
+            ("CLAYKILN_BENCH_SCENES", &self.scenes),
+            ("CLAYKILN_XVFB", &self.x_server),
+        ];
         variables.extend(self.old_driver.as_deref().map(|old| ("CLAYKILN_OLD_DRIVER", old)));
         if let Some(full) = &self.full_driver {
             variables.push(("VK_DRIVER_FILES", &full.driver));
@@ -74,7 +79,8 @@ mod tests {
     fn a_shell_reads_odd_paths_back_and_keeps_its_own_libraries() {
         let odd = || PathBuf::from("/it's $HOME/a b");
         let full_driver = Some(drivers::Full { driver: odd(), layers: odd(), libraries: odd() });
-        let environment = Environment { full_driver, old_driver: None, scenes: odd() };
+        let environment =
+            Environment { full_driver, old_driver: None, scenes: odd(), x_server: odd() };
         let script = format!("{environment} echo \"$VK_DRIVER_FILES|$LD_LIBRARY_PATH\"");
         let sh = Shell::new().unwrap();
         let echoed = xshell::cmd!(sh, "sh -c {script}").env(LIBRARY_PATH, "/mine").read().unwrap();

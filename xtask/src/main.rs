@@ -1,6 +1,7 @@
 //! The workspace's chores. Each installs what it needs under `target/tools`, or says what to
 //! install. `docs/testing.md` describes them.
 
+mod display;
 mod drivers;
 mod environment;
 mod install;

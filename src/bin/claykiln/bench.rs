@@ -41,6 +41,9 @@ pub struct Arguments {
     #[arg(long, value_name = "S", requires = "png", allow_hyphen_values = true)]
     #[arg(value_parser = finite)]
     png_time: Option<f32>,
+    /// Write the statistics as JSON.
+    #[arg(long, value_name = "FILE.json")]
+    stats: Option<PathBuf>,
     #[command(flatten)]
     drawing: Drawing,
 }
@@ -52,10 +55,11 @@ struct Bench {
 }
 
 pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
-    let &Arguments { frames, warmup, json, ref png, png_time, ref drawing } = arguments;
-    outputs::check(png.iter().chain(&drawing.stats))?;
+    let &Arguments { frames, warmup, json, ref png, png_time, ref stats, ref drawing } = arguments;
+    outputs::check(png.iter().chain(stats))?;
     let progress = Progress::start();
-    let (shot, mut renderer) = session::open(drawing, Some(Track::looping), &progress)?;
+    let (shot, mut renderer) =
+        session::open(drawing, &drawing.for_renderer(), Some(Track::looping), &progress)?;
     session::load(&shot, &mut renderer, &progress)?;
     let mut bench = Bench { start_s: shot.view.time_s, shot, renderer };
 
@@ -90,7 +94,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
         bench.draw_complete_frame(png_time.unwrap_or(bench.start_s))?;
         files.push((path.as_path(), claykiln::encode_png(&bench.renderer.picture()?)?));
     }
-    if let Some(path) = &drawing.stats {
+    if let Some(path) = stats {
         files.push((path, outputs::json(&statistics)?.into()));
     }
     drop(progress);

@@ -7,7 +7,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use claykiln::{
-    Backend, Cache, Descriptors, DrawPath, Raster, RendererOptions, Tier,
+    Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
     view::{Background, Culling, ToneMap, View},
 };
@@ -29,9 +29,6 @@ pub struct Drawing {
     /// Width and height in pixels.
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: UVec2,
-    /// Write the statistics as JSON.
-    #[arg(long, value_name = "FILE.json")]
-    pub stats: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
@@ -60,7 +57,7 @@ pub struct Reading {
 #[derive(Args)]
 #[command(next_help_heading = "Scene")]
 pub struct Content {
-    /// The time in the animation. Without it `render` applies none, and `bench` starts at 0.
+    /// The time in the animation. Without it `render` applies none, and the others start at 0.
     #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = finite)]
     pub time: Option<f32>,
     /// Which animation [default: the first].
@@ -118,7 +115,7 @@ pub struct Look {
     pub shadow_distance: Option<f32>,
     /// Anti-aliasing of finished pictures; `off` leaves one sample a pixel, as `bench` always does.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
-    pub post: bool,
+    post: bool,
 }
 
 #[derive(Args)]
@@ -160,6 +157,17 @@ pub struct Work {
     /// How far a simplified surface may stray; 0 draws full detail.
     #[arg(long, value_name = "PX", default_value = "1", value_parser = not_negative)]
     pub lod_error: f32,
+}
+
+impl Look {
+    /// For each pixel of a finished picture. Software pays for each in full.
+    pub fn samples(&self, device: &DeviceInfo) -> u32 {
+        match device.kind {
+            _ if !self.post => 1,
+            DeviceKind::Software => 4,
+            _ => 16,
+        }
+    }
 }
 
 impl DeviceOptions {

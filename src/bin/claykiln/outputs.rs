@@ -54,6 +54,22 @@ pub fn write(files: &[(&Path, Vec<u8>)]) -> Result<()> {
     Ok(())
 }
 
+/// Writes `STEM-NNN.ENDING` in the current folder, with the first number that replaces nothing, and
+/// gives that name.
+pub fn write_numbered(stem: &str, ending: &str, bytes: &[u8]) -> Result<String> {
+    const FAILURE: &str = "cannot write in the current folder";
+    let (mut file, mut number) = (temporary(Path::new("."), bytes).context(FAILURE)?, 1_u64);
+    loop {
+        let name = format!("{stem}-{number:03}.{ending}");
+        match file.persist_noclobber(&name) {
+            Ok(_) => return Ok(name),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.file,
+            Err(other) => return Err(other.error).context(FAILURE),
+        }
+        number += 1;
+    }
+}
+
 /// Writes to standard output, which may be a closed pipe.
 pub fn print(text: &str) -> Result<()> {
     io::stdout().write_all(text.as_bytes()).context("cannot write to standard output")
@@ -73,11 +89,14 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf
         Ok(_) => path.canonicalize()?,
         Err(_) => std::path::absolute(path)?,
     };
-    let folder = target.parent().unwrap_or(&target);
+    Ok(Some((temporary(target.parent().unwrap_or(&target), bytes)?, target)))
+}
+
+fn temporary(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     // Made as any other file is, since a temporary one is private to its owner.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
-    Ok(Some((file, target)))
+    Ok(file)
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -3,7 +3,7 @@
 use std::{panic::resume_unwind, thread};
 
 use anyhow::Result;
-use claykiln::{Backend, DeviceError, Renderer};
+use claykiln::{Backend, DeviceError, Renderer, RendererOptions};
 
 use crate::{
     options::Drawing,
@@ -12,23 +12,20 @@ use crate::{
 };
 
 /// Opening a large GPU takes as long as importing a large scene, so the two go on side by side.
-pub fn open(options: &Drawing, play: Play, progress: &Progress) -> Result<(Shot, Renderer)> {
-    let wanted = options.for_renderer();
+pub fn open(
+    options: &Drawing,
+    wanted: &RendererOptions,
+    play: Play,
+    progress: &Progress,
+) -> Result<(Shot, Renderer)> {
     let may_use_gpu = wanted.backend != Some(Backend::Reference);
-    let cache = &wanted.cache;
-    let prepare = |shot: &Shot| {
-        progress.stage("building clusters");
-        cache
-            .as_ref()
-            .map_or_else(|| claykiln::prepare(&shot.scene), |cache| cache.prepare(&shot.scene));
-    };
     // Scoped, so that the process never exits while a driver is starting.
     let (shot, renderer) = thread::scope(|scope| -> Result<_> {
-        let opening = scope.spawn(|| Renderer::new(&wanted));
+        let opening = scope.spawn(|| Renderer::new(wanted));
         let shot = Shot::load(options, play, progress)?;
         // The reference needs no clusters, but a device that is this slow to open is a GPU.
         if may_use_gpu && !opening.is_finished() {
-            prepare(&shot);
+            prepare(&shot, wanted, progress);
         }
         progress.stage("opening the device");
         Ok((shot, opening.join().unwrap_or_else(|panic| resume_unwind(panic))?))
@@ -45,9 +42,18 @@ pub fn open(options: &Drawing, play: Play, progress: &Progress) -> Result<(Shot,
         ));
     }
     if renderer.tier().is_some() {
-        prepare(&shot);
+        prepare(&shot, wanted, progress);
     }
     Ok((shot, renderer))
+}
+
+/// Builds the scene's clusters, or reads them from the cache.
+pub fn prepare(shot: &Shot, wanted: &RendererOptions, progress: &Progress) {
+    progress.stage("building clusters");
+    match &wanted.cache {
+        Some(cache) => cache.prepare(&shot.scene),
+        None => claykiln::prepare(&shot.scene),
+    }
 }
 
 /// Puts the scene on the device, once the view is settled.

@@ -4,12 +4,14 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, anyhow};
 use claykiln::{
-    glam::Vec3,
     import::{self, ImportError, ImportOptions, Warning},
     scene::{ClipId, NodeId, Scene, Track},
     view::{Camera, Environment, Projection, Shadows, View},
 };
-use claykiln_core::demo;
+use claykiln_core::{
+    demo,
+    inspect::{Origin, Surroundings},
+};
 
 use crate::{
     options::{CameraOptions, Drawing, Look, Reading, WrongUsage},
@@ -22,6 +24,8 @@ pub type Play = Option<fn(ClipId) -> Track>;
 pub struct Shot {
     pub scene: Scene,
     pub view: View,
+    /// What a capture needs to make the same shot again. It names no device.
+    pub origin: Origin,
     /// The node that the camera rides on.
     carrier: Option<NodeId>,
 }
@@ -47,8 +51,9 @@ impl Shot {
         let clip = choose("animation", &clips.collect::<Vec<_>>(), content.animation.as_deref())?;
         // A demo has its own playbacks.
         let clip = clip.filter(|_| demo.is_none() || content.animation.is_some());
-        if let (Some(clip), Some(play)) = (clip, play) {
-            scene.play_all(play(clip))?;
+        let track = clip.zip(play).map(|(clip, play)| play(clip));
+        if let Some(track) = track {
+            scene.play_all(track)?;
         }
 
         let time_s = content.time.unwrap_or(0.0);
@@ -60,7 +65,8 @@ impl Shot {
         };
 
         progress.stage("preparing the environment");
-        let mut view = View::lit_by(environment(look, demo)?, camera, *size);
+        let (environment, surroundings) = environment(look, demo)?;
+        let mut view = View::lit_by(environment, camera, *size);
         (view.background, view.tone_map) = (look.background, look.tonemap);
         view.exposure_stops = look.exposure;
         view.shadows = match look.shadow_distance {
@@ -69,7 +75,15 @@ impl Shot {
             None => Shadows::Fitted,
         };
         (view.culling, view.lod_error_px) = (work.cull, work.lod_error);
-        let mut shot = Self { scene, view, carrier };
+        let origin = Origin {
+            scene: file_name(source),
+            scene_index: reading.scene,
+            clip: track.map(|track| track.clip.index()),
+            loops: track.is_some_and(|track| track.looping),
+            surroundings,
+            ..Origin::default()
+        };
+        let mut shot = Self { scene, view, origin, carrier };
         shot.seek(time_s);
         Ok(shot)
     }
@@ -92,8 +106,13 @@ pub fn scene(source: &Path, reading: &Reading, progress: &Progress) -> Result<Sc
     Ok(open(source, reading, progress)?.0)
 }
 
-fn demo_name(source: &Path) -> Option<&str> {
+pub fn demo_name(source: &Path) -> Option<&str> {
     source.to_str()?.strip_prefix("demo:")
+}
+
+/// A capture may be passed on, so it names none of the user's folders.
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 fn open(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
@@ -198,16 +217,18 @@ fn fixed_camera(
     Ok(Camera::look_at(eye, target, options.up, projection))
 }
 
-fn environment(look: &Look, demo: Option<&str>) -> Result<Arc<Environment>> {
-    Ok(match (look.ambient, look.env.as_deref()) {
-        (Some(radiance), _) => Environment::uniform(Vec3::splat(radiance)),
-        (_, None) => demo.map_or_else(Environment::studio, demo::environment),
-        (_, Some(name)) if name == Path::new("studio") => Environment::studio(),
-        (_, Some(name)) if name == Path::new("none") => Environment::uniform(Vec3::ZERO),
+fn environment(look: &Look, demo: Option<&str>) -> Result<(Arc<Environment>, Surroundings)> {
+    let built_in = match (look.ambient, look.env.as_deref()) {
+        (Some(radiance), _) => Surroundings::Uniform(radiance),
+        (_, None) => demo.map_or(Surroundings::Studio, |name| Surroundings::Demo(name.into())),
+        (_, Some(name)) if name == Path::new("studio") => Surroundings::Studio,
+        (_, Some(name)) if name == Path::new("none") => Surroundings::Uniform(0.0),
         (_, Some(path)) => {
             let name = path.display();
             let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
-            Environment::from_hdr(&bytes).context(name.to_string())?
+            let environment = Environment::from_hdr(&bytes).context(name.to_string())?;
+            return Ok((environment, Surroundings::File(file_name(path))));
         }
-    })
+    };
+    Ok((built_in.environment().context("the environment is not built in")?, built_in))
 }

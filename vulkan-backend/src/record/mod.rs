@@ -8,6 +8,7 @@
 mod bindings;
 mod draws;
 mod passes;
+mod present;
 mod transfers;
 
 use ash::vk;
@@ -19,6 +20,7 @@ use crate::device::Device;
 use crate::error::{During, Result};
 use crate::frame::Frame;
 use crate::pipelines::Pipelines;
+use crate::present::Target;
 use crate::resources::Resources;
 
 /// The commands that a plan took.
@@ -50,8 +52,8 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    /// Fills the frame's command buffer.
-    pub(crate) fn record(mut self) -> Result<Calls> {
+    /// Fills the frame's command buffer. The picture that the plan presents goes to `target`.
+    pub(crate) fn record(mut self, target: Option<Target>) -> Result<Calls> {
         let Self { device, plan, frame, .. } = self;
         let once = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
@@ -82,6 +84,9 @@ impl Recorder<'_> {
             self.timestamp(query);
         }
 
+        if let Some((picture, target)) = plan.present.zip(target) {
+            self.present(picture, target)?;
+        }
         self.readbacks()?;
         // SAFETY: recording, outside a render pass.
         unsafe { device.end_command_buffer(frame.commands) }.during("recording a frame")?;

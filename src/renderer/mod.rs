@@ -2,10 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use claykiln_core::{
-    pipeline_sort::{BuildOptions, BuildReport},
-    renderer::{Choices, GpuRenderer},
-};
+use claykiln_core::renderer::{Choices, GpuRenderer};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;
@@ -77,6 +74,21 @@ macro_rules! on {
     };
 }
 
+// After the macro, which it uses.
+mod unstable;
+
+impl Engine {
+    fn on(device: Device, options: &RendererOptions) -> Result<Self, Error> {
+        let RendererOptions { tier, raster, path, descriptors, descriptor_capacity, .. } = *options;
+        let choices = Choices { tier, raster, path, descriptors, descriptor_capacity };
+        Ok(match device {
+            Device::Vulkan(gpu) => Self::Vulkan(GpuRenderer::new(*gpu, choices)?.into()),
+            Device::Wgpu(gpu) => Self::Wgpu(GpuRenderer::new(*gpu, choices)?.into()),
+            Device::Processor => Self::Reference(SoftwareRenderer::new().into()),
+        })
+    }
+}
+
 impl Renderer {
     /// Opens a device. On a large GPU this takes about half a second, so it pays to import the
     /// scene on another thread meanwhile.
@@ -86,14 +98,7 @@ impl Renderer {
     /// If the options name a backend, device, tier or rasteriser that this machine lacks.
     pub fn new(options: &RendererOptions) -> Result<Self, Error> {
         let (device, fallback) = device::open(options)?;
-        let RendererOptions { tier, raster, path, descriptors, descriptor_capacity, .. } = *options;
-        let choices = Choices { tier, raster, path, descriptors, descriptor_capacity };
-        let engine = match device {
-            Device::Vulkan(gpu) => Engine::Vulkan(GpuRenderer::new(*gpu, choices)?.into()),
-            Device::Wgpu(gpu) => Engine::Wgpu(GpuRenderer::new(*gpu, choices)?.into()),
-            Device::Processor => Engine::Reference(SoftwareRenderer::new().into()),
-        };
-        Ok(Self { engine, fallback })
+        Ok(Self { engine: Engine::on(device, options)?, fallback })
     }
 
     /// The device that draws, and its backend.
@@ -135,22 +140,6 @@ impl Renderer {
     ) -> Result<(), Error> {
         on!(&mut self.engine, gpu => gpu.load(scene, view, &mut progress)?, _ => progress(1.0));
         Ok(())
-    }
-
-    /// What `claykiln pipelines` does. It is not part of the stable interface.
-    #[doc(hidden)]
-    pub fn build_pipelines(
-        &mut self,
-        scene: Option<&Scene>,
-        synthetic: usize,
-        options: &BuildOptions,
-        progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<BuildReport, Error> {
-        on!(
-            &mut self.engine,
-            gpu => Ok(gpu.build_pipelines(scene, synthetic, options, progress)?),
-            _ => Err(DeviceError::Unsupported("the software reference has no pipelines".into()).into()),
-        )
     }
 
     /// Draws one finished picture and waits for it. The same input on the same device gives the same

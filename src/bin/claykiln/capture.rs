@@ -1,0 +1,33 @@
+//! One frame in a file, for the inspector to open.
+
+use anyhow::Result;
+use claykiln::{Renderer, view::Labels};
+use claykiln_core::inspect::{Capture, Origin};
+use serde::Serialize;
+
+use crate::shot::Shot;
+
+/// Draws `shot` again, timed, and gives the file's contents. The renderer should have just drawn it,
+/// so that the frame culls by the depths of the one before, as frames usually do.
+pub fn take(shot: &Shot, renderer: &mut Renderer) -> Result<Vec<u8>> {
+    let mut view = shot.view.clone();
+    view.labels = Labels::NONE;
+    renderer.set_timed(true);
+    let (picture, report) = renderer.render_with_report(&shot.scene, &view)?;
+    let device = renderer.device();
+    let origin = Origin {
+        backend: device.backend.into(),
+        device: device.name.clone(),
+        driver: device.driver.clone(),
+        tier: name(renderer.tier())?,
+        raster: name(renderer.raster())?,
+        path: name(renderer.path())?,
+        ..shot.origin.clone()
+    };
+    Ok(Capture { origin, view: (&view).into(), report, picture }.to_json()?.into())
+}
+
+/// As the statistics give it.
+fn name(choice: impl Serialize) -> Result<String> {
+    Ok(serde_json::from_value(serde_json::to_value(choice)?)?)
+}

@@ -1,0 +1,65 @@
+//! `claykiln view`: a scene in a window. `docs/window.md` is its manual.
+
+mod app;
+mod display;
+mod keys;
+mod pilot;
+mod title;
+mod viewer;
+mod watch;
+
+use std::{sync::mpsc, thread};
+
+use anyhow::Result;
+use clap::Args;
+use claykiln::{Backend, scene::Track};
+use claykiln_vulkan::Vsync;
+
+use self::{app::App, watch::Watch};
+use crate::{
+    options::{Drawing, Names, WrongUsage, one_of},
+    progress::Progress,
+    session,
+    shot::Shot,
+};
+
+const VSYNCS: Names<Vsync> = &[("on", Vsync::On), ("off", Vsync::Off)];
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Whether frames wait for the display.
+    #[arg(long, default_value = "on", value_parser = one_of(VSYNCS))]
+    vsync: Vsync,
+    /// Start with the animation stopped.
+    #[arg(long)]
+    paused: bool,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let drawing = &arguments.drawing;
+    if !matches!(drawing.for_renderer().backend, None | Some(Backend::Vulkan)) {
+        return Err(WrongUsage("only --backend vulkan draws in a window".into()).into());
+    }
+    let events = display::connect()?;
+    // Before the first reading, so that no edit falls between the two.
+    let watch = Watch::new(drawing);
+    let mut app = App::new(arguments, read(drawing)?);
+
+    let (proxy, (running, stopped)) = (events.create_proxy(), mpsc::channel());
+    thread::scope(|scope| {
+        // The window goes on drawing the old scene while the new one is read.
+        scope.spawn(move || watch.run(&stopped, || _ = proxy.send_event(read(drawing))));
+        let _running = running;
+        events.run_app(&mut app)
+    })?;
+    app.outcome()
+}
+
+fn read(drawing: &Drawing) -> Result<Shot> {
+    let progress = Progress::start();
+    let shot = Shot::load(drawing, Some(Track::looping), &progress)?;
+    session::prepare(&shot, &drawing.for_renderer(), &progress);
+    Ok(shot)
+}

@@ -1,0 +1,223 @@
+//! An open window: what it shows, and what events do to that.
+
+use std::{path::Path, sync::Arc, time::Instant};
+
+use anyhow::{Context, Result};
+use claykiln::{
+    DeviceKind, Renderer,
+    glam::UVec2,
+    view::{Camera, View},
+};
+use claykiln_core::inspect::{DebugView, Debugging};
+use claykiln_vulkan::VulkanBackend;
+use winit::{
+    dpi::PhysicalSize,
+    event::{KeyEvent, WindowEvent},
+    event_loop::ActiveEventLoop,
+    keyboard::PhysicalKey,
+    window::Window,
+};
+
+use super::{
+    Arguments,
+    keys::{self, Command},
+    pilot::Pilot,
+    title::Title,
+};
+use crate::{capture, options::Look, outputs, progress::Progress, session, shot::Shot};
+
+const STEP_S: f64 = 1.0 / 60.0;
+/// After a stall, or a time spent minimised, the clock and the camera go on from where they were.
+const LONGEST_FRAME_S: f64 = 0.5;
+
+pub struct Viewer<'a> {
+    window: Arc<Window>,
+    /// In pixels. It may be zero, or more than a picture may have.
+    size: UVec2,
+    is_covered: bool,
+    renderer: Renderer,
+    look: &'a Look,
+    shot: Shot,
+    /// The shot's camera as it was loaded.
+    home: Camera,
+    pilot: Pilot,
+    debugging: Debugging,
+    /// A single-precision sum would stop growing within hours.
+    time_s: f64,
+    is_paused: bool,
+    last_frame: Instant,
+    title: Title,
+}
+
+impl<'a> Viewer<'a> {
+    /// The window stays hidden until it has something to show.
+    pub fn open(events: &ActiveEventLoop, arguments: &'a Arguments, shot: Shot) -> Result<Self> {
+        let &Arguments { vsync, paused, ref drawing } = arguments;
+        let attributes = Window::default_attributes()
+            .with_title(&shot.origin.scene)
+            .with_inner_size(PhysicalSize::new(drawing.size.x, drawing.size.y))
+            .with_visible(false);
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let size = pixels(window.inner_size());
+        let mut renderer = Renderer::on_window(&drawing.for_renderer(), |device, store| {
+            VulkanBackend::open_on_window(window.clone(), size, vsync, device, store)
+        })?;
+        let device = renderer.device();
+        if device.kind == DeviceKind::Software {
+            eprintln!("note: drawing in software, on {}. See `claykiln doctor`.", device.name);
+        }
+        renderer.set_timed(true);
+        session::load(&shot, &mut renderer, &Progress::start())?;
+
+        eprintln!("{}", keys::help());
+        window.set_visible(true);
+        Ok(Self {
+            window,
+            size,
+            is_covered: false,
+            renderer,
+            look: &drawing.look,
+            home: shot.view.camera,
+            time_s: shot.view.time_s.into(),
+            shot,
+            pilot: Pilot::default(),
+            debugging: Debugging::default(),
+            is_paused: paused,
+            last_frame: Instant::now(),
+            title: Title::new(),
+        })
+    }
+
+    /// Keeps the clock, the user's camera and the debug view; and on an error, the old scene too.
+    pub fn replace(&mut self, shot: Shot) -> Result<()> {
+        session::load(&shot, &mut self.renderer, &Progress::start())?;
+        (self.home, self.shot) = (shot.view.camera, shot);
+        self.pose();
+        Ok(())
+    }
+
+    /// Asks for the next frame if anyone would see it, and says whether it did.
+    pub fn ask_for_frame(&self) -> bool {
+        let is_hidden = self.is_covered || self.window.is_minimized() == Some(true);
+        let is_seen = !is_hidden && self.size.min_element() > 0;
+        if is_seen {
+            self.window.request_redraw();
+        }
+        is_seen
+    }
+
+    /// An error is one that the window cannot go on from.
+    pub fn handle(&mut self, events: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
+        self.pilot.handle(event, &self.shot);
+        match *event {
+            WindowEvent::RedrawRequested => self.draw()?,
+            WindowEvent::Resized(size) => {
+                self.size = pixels(size);
+                self.renderer.resize_window(self.size);
+            }
+            WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            // A key that was down as the window gained focus is synthetic, and was meant for another.
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat, .. },
+                is_synthetic: false,
+                ..
+            } if state.is_pressed() => {
+                if let Some(command) = Command::of(key).filter(|it| !repeat || it.repeats()) {
+                    self.obey(events, command);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, events: &ActiveEventLoop, command: Command) {
+        self.pose();
+        let Debugging { show, culling_camera } = &mut self.debugging;
+        match command {
+            Command::Show(view) if show.as_ref() == Some(&view) => *show = None,
+            Command::Show(view) => {
+                eprintln!("{}: {}", view.name(), view.legend());
+                *show = Some(view);
+            }
+            Command::Freeze => *culling_camera = culling_camera.xor(Some(self.shot.view.camera)),
+            Command::Pause => self.is_paused ^= true,
+            Command::Step(frames) => {
+                (self.time_s, self.is_paused) = (self.time_s + frames * STEP_S, true);
+            }
+            Command::SwitchCamera => self.pilot.is_flying ^= true,
+            Command::ResetCamera => self.pilot.let_go(),
+            Command::Screenshot => self.save("png", Self::screenshot),
+            Command::Capture => self.save("capture.json", Self::capture),
+            Command::Quit => events.exit(),
+        }
+        self.renderer.set_debugging(self.debugging.clone());
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let last_frame = std::mem::replace(&mut self.last_frame, Instant::now());
+        let seconds = (self.last_frame - last_frame).as_secs_f64().min(LONGEST_FRAME_S);
+        if !self.is_paused {
+            self.time_s += seconds;
+        }
+        self.pilot.advance(seconds, &self.shot);
+        self.pose();
+        self.window.pre_present_notify();
+        self.renderer.submit(&self.shot.scene, &self.shot.view)?;
+        if let Some(figures) = self.renderer.stats().and_then(|stats| self.title.figures(stats)) {
+            let (scene, state) = (&self.shot.origin.scene, self.state());
+            self.window.set_title(&format!("{scene} | {figures} | {state}"));
+        }
+        Ok(())
+    }
+
+    /// Brings the view up to date with the window, the clock and the user's camera.
+    fn pose(&mut self) {
+        let shot = &mut self.shot;
+        // A larger window gets a smaller picture of its shape, stretched.
+        let size = self.size / self.size.max_element().div_ceil(View::MAX_SIDE).max(1);
+        (shot.view.size, shot.view.camera) = (size.max(UVec2::ONE), self.home);
+        shot.seek(self.time_s as f32);
+        shot.view.camera = self.pilot.camera().unwrap_or(shot.view.camera);
+    }
+
+    fn state(&self) -> String {
+        let paused = format!("paused at {:.3} s", self.time_s);
+        let words = [
+            Some(if self.pilot.is_flying { "fly" } else { "orbit" }),
+            self.debugging.show.as_ref().map(DebugView::name),
+            self.debugging.culling_camera.map(|_| "culling frozen"),
+            self.is_paused.then_some(&*paused),
+        ];
+        words.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// A finished picture, as `render` draws it.
+    fn screenshot(&mut self) -> Result<Vec<u8>> {
+        let mut view = self.shot.view.clone();
+        view.samples = self.look.samples(self.renderer.device());
+        Ok(claykiln::encode_png(&self.renderer.render(&self.shot.scene, &view)?)?)
+    }
+
+    /// Of the plain picture, which is what the inspector draws again to compare with it.
+    fn capture(&mut self) -> Result<Vec<u8>> {
+        self.renderer.set_debugging(Debugging::default());
+        self.renderer.submit(&self.shot.scene, &self.shot.view)?;
+        capture::take(&self.shot, &mut self.renderer)
+    }
+
+    /// A full disk is no reason to close the window, and a lost device fails the next frame too.
+    fn save(&mut self, ending: &str, contents: fn(&mut Self) -> Result<Vec<u8>>) {
+        let scene = self.shot.origin.scene.replace(':', "-");
+        let stem = Path::new(&scene).file_stem().unwrap_or_default().to_string_lossy();
+        match contents(self).and_then(|bytes| outputs::write_numbered(&stem, ending, &bytes)) {
+            Ok(name) => eprintln!("saved {name}"),
+            Err(error) => eprintln!("error: {error:#}"),
+        }
+    }
+}
+
+fn pixels(size: PhysicalSize<u32>) -> UVec2 {
+    UVec2::new(size.width, size.height)
+}

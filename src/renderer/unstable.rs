@@ -1,0 +1,77 @@
+//! What the program needs of a renderer, and nobody else is promised.
+
+use std::sync::Arc;
+
+use claykiln_core::{
+    inspect::{Debugging, FrameReport},
+    pipeline_sort::{BuildOptions, BuildReport},
+    store::Store,
+};
+use claykiln_vulkan::VulkanBackend;
+
+use super::{Engine, Renderer, RendererOptions};
+use crate::{
+    Cache, DeviceError, Error, Picture, device::Device, glam::UVec2, scene::Scene, view::View,
+};
+
+impl Renderer {
+    /// What `claykiln pipelines` does.
+    #[doc(hidden)]
+    pub fn build_pipelines(
+        &mut self,
+        scene: Option<&Scene>,
+        synthetic: usize,
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<BuildReport, Error> {
+        on!(
+            &mut self.engine,
+            gpu => Ok(gpu.build_pipelines(scene, synthetic, options, progress)?),
+            _ => Err(reference_lacks("pipelines")),
+        )
+    }
+
+    /// Shows its frames in a window. `open` is given the device and the store that `options` name.
+    #[doc(hidden)]
+    pub fn on_window(
+        options: &RendererOptions,
+        open: impl FnOnce(Option<&str>, Option<Arc<dyn Store>>) -> Result<VulkanBackend, DeviceError>,
+    ) -> Result<Self, Error> {
+        let backend =
+            open(options.device.as_deref(), options.cache.as_ref().map(Cache::pipelines))?;
+        let mut engine = Engine::on(Device::Vulkan(backend.into()), options)?;
+        on!(&mut engine, gpu => gpu.set_presenting(true), _ => ());
+        Ok(Self { engine, fallback: None })
+    }
+
+    /// Notes that window's new size in pixels.
+    #[doc(hidden)]
+    pub fn resize_window(&mut self, size: UVec2) {
+        if let Engine::Vulkan(gpu) = &mut self.engine {
+            gpu.backend_mut().resize_window(size);
+        }
+    }
+
+    /// What later frames show. The reference ignores it.
+    #[doc(hidden)]
+    pub fn set_debugging(&mut self, debugging: Debugging) {
+        on!(&mut self.engine, gpu => gpu.set_debugging(debugging), _ => ());
+    }
+
+    /// Like [`render`](Self::render), with a report of the first sample.
+    #[doc(hidden)]
+    pub fn render_with_report(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<(Picture, FrameReport), Error> {
+        on!(&mut self.engine, gpu => gpu.inspect(None), _ => ());
+        let picture = self.render(scene, view)?;
+        let report = on!(&mut self.engine, gpu => gpu.take_report(scene), _ => None);
+        Ok((picture, report.ok_or_else(|| reference_lacks("frame to capture"))?))
+    }
+}
+
+fn reference_lacks(what: &str) -> Error {
+    DeviceError::Unsupported(format!("the software reference has no {what}")).into()
+}
