@@ -23,6 +23,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   bless [FILTER]   stores new golden pictures and snapshots
   browser          the browser tests alone
   page             builds the web page into target/page
+  inspect [SCENE]  builds that page, and opens it on a scene; it takes claykiln inspect's options
   env              prints the tests' variables, for: eval \"$(cargo xtask env)\"";
 
 fn main() -> ExitCode {
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         ["bless", ref filter @ ..] => in_workspace(|sh| bless(sh, filter)),
         ["browser"] => in_workspace(browser),
         ["page"] => in_workspace(web::page),
+        ["inspect", ref arguments @ ..] => in_workspace(|sh| inspect(sh, arguments)),
         ["env"] => in_workspace(|sh| Environment::set_up(sh).map(|it| print!("{it}"))),
         _ => {
             eprintln!("{USAGE}");
@@ -85,6 +87,17 @@ fn test(sh: &Shell) -> Result<()> {
 fn browser(sh: &Shell) -> Result<()> {
     web::set_up(sh)?;
     web::test(sh, &python::small_scenes(sh)?)
+}
+
+fn inspect(sh: &Shell, arguments: &[&str]) -> Result<()> {
+    web::page(sh)?;
+    let arguments = if arguments.is_empty() { &["demo:plaza"] } else { arguments };
+    let (manifest, page) =
+        (sh.current_dir().join("Cargo.toml"), sh.current_dir().join(web::PAGE_FOLDER));
+    // The scene's path starts from the user's own folder.
+    let _user = sh.push_dir(std::env::current_dir()?);
+    let program = cmd!(sh, "cargo run --locked --manifest-path {manifest} --bin claykiln --");
+    Ok(program.args(["inspect", "--page"]).arg(page).args(arguments).run()?)
 }
 
 fn lint(sh: &Shell) -> Result<()> {

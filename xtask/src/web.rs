@@ -17,7 +17,7 @@ const BUILD_FOLDER: &str = "target/wasm";
 const TEST_PROFILE: &str = "browser-test";
 /// What the browser tests serve.
 const TEST_SITE: &str = "target/wasm/site";
-const PAGE_FOLDER: &str = "target/page";
+pub const PAGE_FOLDER: &str = "target/page";
 
 /// Installs what [`lint`] and [`test`] need and is missing. `sh` is in the workspace's root.
 pub fn set_up(sh: &Shell) -> Result<()> {
