@@ -1,8 +1,10 @@
 //! Everything for the browser: a compiler for WebAssembly, Chromium, the page and its tests.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use flate2::{Compression, write::GzEncoder};
 use xshell::{Cmd, Shell, cmd};
 
 use crate::install;
@@ -18,6 +20,9 @@ const TEST_PROFILE: &str = "browser-test";
 /// What the browser tests serve.
 const TEST_SITE: &str = "target/wasm/site";
 const PAGE_FOLDER: &str = "target/page";
+const PAGE_PROFILE: &str = "page";
+/// The most that a visitor should have to download before the page starts.
+const MOST_GZIPPED_MB: f64 = 3.0;
 
 /// Installs what [`lint`] and [`test`] need and is missing. `sh` is in the workspace's root.
 pub fn set_up(sh: &Shell) -> Result<()> {
@@ -52,14 +57,24 @@ pub fn test(sh: &Shell, scenes: &Path) -> Result<()> {
 
 /// Builds the page for use, as static files.
 pub fn page(sh: &Shell) -> Result<()> {
-    let build = Compiler::get(sh)?.cargo(sh, "build", "release")?;
+    let build = Compiler::get(sh)?.cargo(sh, "build", PAGE_PROFILE)?;
     build.args(["--target", TARGET, "--package", "claykiln-page"]).run()?;
-    bundle(sh, "page", "release", Path::new(PAGE_FOLDER))?;
+    bundle(sh, "page", PAGE_PROFILE, Path::new(PAGE_FOLDER))?;
+    let module = sh.read_binary_file(format!("{PAGE_FOLDER}/claykiln_page_bg.wasm"))?;
+    let size_mb = gzipped_mb(&module)?;
+    eprintln!("The WebAssembly is {size_mb:.2} MB gzipped.");
+    ensure!(size_mb <= MOST_GZIPPED_MB, "the limit is {MOST_GZIPPED_MB} MB");
     eprintln!("Serve it with: python3 -m http.server --bind 127.0.0.1 --directory {PAGE_FOLDER}");
     Ok(())
 }
 
-/// Puts the built crate `web-viewer/{name}` into `folder`, with its HTML and its loader.
+fn gzipped_mb(bytes: &[u8]) -> Result<f64> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?.len() as f64 / 1e6)
+}
+
+/// Puts the built crate `web-viewer/{name}` into `folder`, with its loader and its static files.
 fn bundle(sh: &Shell, name: &str, profile: &str, folder: &Path) -> Result<()> {
     Compiler::get(sh)?
         .cargo(sh, "run", TEST_PROFILE)?
@@ -67,7 +82,8 @@ fn bundle(sh: &Shell, name: &str, profile: &str, folder: &Path) -> Result<()> {
         .arg(format!("{BUILD_FOLDER}/{TARGET}/{profile}/claykiln_{name}.wasm"))
         .arg(folder)
         .run()?;
-    Ok(sh.copy_file(format!("web-viewer/{name}/index.html"), folder)?)
+    let files = sh.read_dir(format!("web-viewer/{name}/static"))?;
+    Ok(files.iter().try_for_each(|file| sh.copy_file(file, folder))?)
 }
 
 fn is_installed(sh: &Shell, program: &str) -> bool {
