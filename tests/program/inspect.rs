@@ -175,7 +175,8 @@ fn a_confined_scene_gets_nothing_from_outside_its_folder() {
     let statuses = |options, base| {
         let server = Server::of(&folder, "sub/a.gltf", options);
         assert_eq!(server.scene(), format!("{base}/a.gltf"));
-        let [inside, link] = ["inside.png", "link.png"].map(|name| format!("/{base}/{name}"));
+        let [inside, link, absolute] =
+            ["inside.png", "link.png", &absolute].map(|name| format!("/{base}/{name}"));
         [&inside, &link, "/scene/square.bin", &absolute].map(|path| server.get(path).status)
     };
     assert_eq!(statuses("", "scene/sub"), [200; 4]);

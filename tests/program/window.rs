@@ -67,7 +67,7 @@ fn keys_and_drags_move_the_clock_and_the_camera() {
     let folder = Folder::new();
     let Some(mut screen) = open(&folder, "") else { return };
     screen.wait_for_message("save a screenshot");
-    screen.wait_for_title("1 of 1 instances, 2 triangles");
+    screen.wait_for_title("instances 1 of 1, triangles 2");
     let mut captures = (1..).map(|number| format!("square-{number:03}.capture.json"));
     let mut capture = |screen: &mut Screen| {
         let name = captures.next().unwrap();

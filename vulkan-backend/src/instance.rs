@@ -38,8 +38,8 @@ impl Instance {
         Self::with(&[], validate)
     }
 
-    /// `extensions` point at static C strings.
-    pub(crate) fn with(extensions: &[*const c_char], validate: bool) -> Result<Self> {
+    /// `for_window` names the extensions of a window system, as static C strings.
+    pub(crate) fn with(for_window: &[*const c_char], validate: bool) -> Result<Self> {
         let entry = loader()?;
         let application = vk::ApplicationInfo::default()
             .engine_name(c"Claykiln")
@@ -47,7 +47,7 @@ impl Instance {
         let mut description = vk::InstanceCreateInfo::default().application_info(&application);
 
         let layers = [validation::LAYER.as_ptr()];
-        let mut extensions = extensions.to_vec();
+        let mut extensions = for_window.to_vec();
         let settings = validation::settings();
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         if validate {
@@ -58,7 +58,13 @@ impl Instance {
         }
         let description = description.enabled_extension_names(&extensions);
         // SAFETY: the description borrows locals that outlive the call.
-        let raw = unsafe { entry.create_instance(&description, None) }.during("starting Vulkan")?;
+        let raw = match unsafe { entry.create_instance(&description, None) } {
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if !for_window.is_empty() => {
+                let lack = "no Vulkan driver here draws on this kind of display";
+                return Err(DeviceError::Unsupported(lack.into()));
+            }
+            other => other.during("starting Vulkan")?,
+        };
 
         let mut instance = Self {
             raw,

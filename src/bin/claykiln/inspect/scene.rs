@@ -1,8 +1,8 @@
 //! The scene that is served, and the URL of each of its files.
 //!
-//! The page resolves a URI against the scene's URL, where `..` stops at the root. So the URL holds as
-//! many of the scene's folders as its URIs climb out of: `models/a.gltf` is `scene/a.gltf`, or
-//! `scene/models/a.gltf` if it names `../b.png`.
+//! The page puts each name after the folder of the scene's URL, and a browser stops `..` at the root.
+//! So the URL holds as many of the scene's folders as its names climb out of: `models/a.gltf` is
+//! `scene/a.gltf`, or `scene/models/a.gltf` if it names `../b.png`.
 
 use std::{
     collections::HashMap,
@@ -82,10 +82,7 @@ impl Source {
         let parts = base.iter().chain([&own_name]);
         let parts: Vec<_> = parts.map(|it| utf8_percent_encode(it, ESCAPED).to_string()).collect();
         let base = base.join("/");
-        let route_to = |name: &str| match name.strip_prefix('/') {
-            Some(absolute) => route(absolute),
-            None => route(&format!("{base}/{name}")),
-        };
+        let route_to = |name: &str| route(&format!("{base}/{name}"));
         let named = names.iter().map(|name| (route_to(name), folder.join(name)));
         let files = named.chain([(route_to(&own_name), path.clone())]).collect();
         Listing { scene: parts.join("/"), files, refused }

@@ -32,8 +32,8 @@ impl Title {
         let gpu_ms = newest.pass_ms.iter().map(|&(_, ms)| ms).reduce(|all, ms| all + ms);
         let gpu = gpu_ms.map(|ms| format!(", GPU {ms:.2} ms")).unwrap_or_default();
         Some(format!(
-            "{rate:.0} fps{gpu} | {instances_visible} of {instances_total} instances, \
-             {triangles_drawn} triangles, {draw_calls} draws"
+            "{rate:.0} fps{gpu} | instances {instances_visible} of {instances_total}, \
+             triangles {triangles_drawn}, draws {draw_calls}"
         ))
     }
 }

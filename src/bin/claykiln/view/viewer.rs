@@ -163,7 +163,6 @@ impl<'a> Viewer<'a> {
         }
         self.pilot.advance(seconds, &self.shot);
         self.pose();
-        self.window.pre_present_notify();
         self.renderer.submit(&self.shot.scene, &self.shot.view)?;
         if let Some(figures) = self.renderer.stats().and_then(|stats| self.title.figures(stats)) {
             let (scene, state) = (&self.shot.origin.scene, self.state());
