@@ -20,6 +20,9 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &str = "page";
 const STATIC_FILES: &str = "web-viewer/page/static";
 const SOURCES: [&str; 4] = ["Cargo.lock", "Cargo.toml", "core", "web-viewer"];
+/// The starts of those that describe the program's own build, and would mislead the page's.
+const NATIVE_VARIABLES: [&str; 5] =
+    ["CARGO_BUILD_TARGET", "CARGO_CFG_", "CARGO_ENCODED_RUSTFLAGS", "CARGO_FEATURE_", "RUSTFLAGS"];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed=CLAYKILN_PAGE");
@@ -63,9 +66,10 @@ fn build_page(out: &Path) -> Result<Vec<PathBuf>> {
         let mut cargo = Command::new(&program);
         cargo.args(words).args(["--locked", "--target-dir"]).arg(&builds);
         cargo.env("CARGO_BUILD_BUILD_DIR", &builds);
-        // These are meant for the program's processor.
-        for name in ["CARGO_BUILD_TARGET", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS"] {
-            cargo.env_remove(name);
+        for (name, _) in env::vars_os() {
+            if NATIVE_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                cargo.env_remove(name);
+            }
         }
         cargo
     };
