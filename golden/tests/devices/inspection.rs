@@ -1,6 +1,6 @@
 //! What a frame says of itself, held against answers worked out here.
 
-use std::{collections::HashSet, env};
+use std::collections::HashSet;
 
 use claykiln_core::{
     demo::shapes,
@@ -190,13 +190,6 @@ fn each_debug_view_and_image_is_a_picture_of_its_own(renderer: &mut Renderer) {
     let mut seen = HashSet::from([plain.clone()]);
     for show in DebugView::ALL.into_iter().chain(images) {
         let picture = debugged(renderer, &scene, &view, showing(show.clone()));
-        if let Some(folder) = env::var_os("DUMP") {
-            std::fs::write(
-                format!("{}/{}.rgba", folder.display(), show.name()),
-                picture.color.as_flattened(),
-            )
-            .unwrap();
-        }
         let colors: HashSet<_> = picture.color.iter().collect();
         assert!(colors.len() > 3 && seen.insert(picture.color.clone()), "{show:?}");
     }
