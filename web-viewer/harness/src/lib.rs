@@ -32,12 +32,34 @@ pub enum Job {
     CompileShaders,
     /// Runs each part of the contract that every backend keeps.
     KeepContract,
-    /// Opens the product's page in a frame, and waits until it is no longer busy.
-    OpenPage,
-    /// Chooses a file of this name and these contents there, and waits likewise.
-    ChooseFile(String, Vec<u8>),
-    /// Runs JavaScript there.
-    RunInPage(String),
+    /// Does something on the product's page, and waits until that is no longer busy.
+    Visit(Step),
+}
+
+/// What a visitor does. Elements are named by CSS selectors.
+#[derive(Serialize, Deserialize)]
+pub enum Step {
+    /// Opens the page with this query and fragment, in a frame the size of a laptop's screen.
+    Open(String),
+    /// Chooses files of these names and contents in the file picker.
+    Choose(Vec<(String, Vec<u8>)>),
+    /// Drops them on the page.
+    Drop(Vec<(String, Vec<u8>)>),
+    /// Clicks an element.
+    Click(String),
+    /// Gives a control a value.
+    Set(String, String),
+    /// Presses a key on an element.
+    Press(String, String),
+    /// Presses the mouse at one place in the picture and lets go at another, each as shares of its
+    /// width and height.
+    Drag([f64; 2], [f64; 2]),
+    /// Answers with the text of every such element, one a line.
+    Read(String),
+    /// Answers with the URL's fragment.
+    ReadAddress,
+    /// Runs JavaScript, to which the page's window is `page`.
+    Run(String),
 }
 
 /// What to draw.

@@ -1,78 +1,145 @@
-//! Uses the product's page as a visitor would, in a frame that is small so that it draws quickly.
+//! Uses the product's page as a visitor would.
 
 use claykiln_core::glam::UVec2;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use web_sys::{
-    CanvasRenderingContext2d, DataTransfer, Event, File, HtmlCanvasElement, HtmlIFrameElement,
-    HtmlInputElement,
+    CanvasRenderingContext2d, DataTransfer, DragEvent, DragEventInit, Element, Event, File,
+    HtmlCanvasElement, HtmlElement, HtmlIFrameElement, HtmlInputElement, KeyboardEvent,
+    KeyboardEventInit, PointerEvent, PointerEventInit, Window,
 };
 
-use crate::Outcome;
 use crate::worker::window;
+use crate::{Outcome, Step};
 
 type Result<T> = std::result::Result<T, JsValue>;
 
-pub async fn open() -> Result<Outcome> {
+pub async fn take(step: Step) -> Result<Outcome> {
+    let answer = |text| Ok(Outcome { text, ..Default::default() });
+    match step {
+        Step::Open(address) => open(&address)?,
+        Step::Choose(files) => {
+            element::<HtmlInputElement>("#file")?.set_files(transfer(&files)?.files().as_ref());
+            send("#file", &Event::new("change")?)?;
+        }
+        Step::Drop(files) => {
+            let init = DragEventInit::new();
+            init.set_bubbles(true);
+            init.set_data_transfer(Some(&transfer(&files)?));
+            send("#viewport", &*DragEvent::new_with_event_init_dict("drop", &init)?)?;
+        }
+        Step::Click(selector) => element::<HtmlElement>(&selector)?.click(),
+        Step::Set(selector, value) => {
+            Reflect::set(&element(&selector)?, &"value".into(), &value.into())?;
+            send(&selector, &Event::new("input")?)?;
+            send(&selector, &Event::new("change")?)?;
+        }
+        Step::Press(selector, key) => press(&selector, &key)?,
+        Step::Drag(from, to) => {
+            point("pointerdown", from)?;
+            point("pointermove", to)?;
+            point("pointerup", to)?;
+        }
+        Step::Read(selector) => return answer(read(&selector)?),
+        Step::ReadAddress => return answer(page()?.location().hash()?),
+        Step::Run(script) => {
+            Function::new_with_args("page", &script).call1(&JsValue::NULL, &*page()?)?;
+        }
+    }
+    settled().await
+}
+
+fn open(address: &str) -> Result<()> {
     let body = window().document().and_then(|document| document.body()).ok_or("no body")?;
-    body.set_inner_html(r#"<iframe src="/page/index.html" width="224" height="600"></iframe>"#);
-    settled().await
+    body.set_inner_html(&format!(
+        r#"<iframe src="/page/index.html{address}" width="1366" height="768"></iframe>"#
+    ));
+    Ok(())
 }
 
-pub async fn choose_file(name: &str, bytes: &[u8]) -> Result<Outcome> {
-    let file = File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), name)?;
-    let choice = DataTransfer::new()?;
-    choice.items().add_with_file(&file)?;
-    let input: HtmlInputElement = element("file")?;
-    input.set_files(choice.files().as_ref());
-    input.dispatch_event(&Event::new("change")?)?;
-    settled().await
+fn transfer(files: &[(String, Vec<u8>)]) -> Result<DataTransfer> {
+    let transfer = DataTransfer::new()?;
+    for (name, bytes) in files {
+        let parts = Array::of1(&Uint8Array::from(&bytes[..]));
+        transfer.items().add_with_file(&File::new_with_u8_array_sequence(&parts, name)?)?;
+    }
+    Ok(transfer)
 }
 
-pub async fn run(script: &str) -> Result<Outcome> {
-    let page = frame()?.content_window().ok_or("the frame is empty")?;
-    let eval: Function = Reflect::get(&page, &"eval".into())?.unchecked_into();
-    eval.call1(&page, &script.into())?;
-    settled().await
+fn press(selector: &str, key: &str) -> Result<()> {
+    let init = KeyboardEventInit::new();
+    init.set_bubbles(true);
+    init.set_key(key);
+    init.set_code(&format!("Key{}", key.to_uppercase()));
+    ["keydown", "keyup"].into_iter().try_for_each(|name| {
+        send(selector, &*KeyboardEvent::new_with_keyboard_event_init_dict(name, &init)?)
+    })
 }
 
-fn frame() -> Result<HtmlIFrameElement> {
+fn point(name: &str, [x, y]: [f64; 2]) -> Result<()> {
+    let (area, init) =
+        (element::<Element>("#viewport")?.get_bounding_client_rect(), PointerEventInit::new());
+    init.set_client_x((area.left() + x * area.width()) as i32);
+    init.set_client_y((area.top() + y * area.height()) as i32);
+    send("#viewport", &*PointerEvent::new_with_event_init_dict(name, &init)?)
+}
+
+fn send(selector: &str, event: &Event) -> Result<()> {
+    element::<Element>(selector)?.dispatch_event(event).map(drop)
+}
+
+/// The text as it is laid out, with runs of white space as one space.
+fn read(selector: &str) -> Result<String> {
+    let found = page()?.document().ok_or("no document")?.query_selector_all(selector)?;
+    let lines = (0..found.length()).filter_map(|index| found.get(index)).map(|node| {
+        let text = node.unchecked_into::<HtmlElement>().inner_text();
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    });
+    Ok(lines.collect::<Vec<_>>().join("\n"))
+}
+
+fn page() -> Result<Window> {
     let document = window().document().ok_or("no document")?;
-    Ok(document.query_selector("iframe")?.ok_or("the page is not open")?.unchecked_into())
+    let frame = document.query_selector("iframe")?.ok_or("the page is not open")?;
+    Ok(frame.unchecked_into::<HtmlIFrameElement>().content_window().ok_or("the frame is empty")?)
 }
 
 /// The cast is unchecked because a frame has classes of its own, which `instanceof` tells apart.
-fn element<T: JsCast>(id: &str) -> Result<T> {
-    let found = frame()?.content_document().and_then(|page| page.get_element_by_id(id));
-    Ok(found.ok_or_else(|| format!("the page has no #{id}"))?.unchecked_into())
+fn element<T: JsCast>(selector: &str) -> Result<T> {
+    let found = page()?.document().ok_or("no document")?.query_selector(selector)?;
+    Ok(found.ok_or_else(|| format!("the page has no {selector}"))?.unchecked_into())
 }
 
 /// What the page says and shows once it is no longer busy.
 async fn settled() -> Result<Outcome> {
-    const LOOK_EVERY_MS: i32 = 50;
+    const LOOK_EVERY_MS: i32 = 20;
     let status = loop {
         JsFuture::from(Promise::new(&mut |resolve, _| {
             _ = window()
                 .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, LOOK_EVERY_MS);
         }))
         .await?;
-        if let Ok(status) = element::<web_sys::Element>("status")
-            && status.get_attribute("data-state").as_deref() != Some("busy")
-        {
+        if let Ok(status) = element::<Element>("#status:not([data-state=busy])") {
             break status;
         }
     };
     let mut outcome =
         Outcome { text: status.text_content().unwrap_or_default(), ..Default::default() };
-    let canvas: HtmlCanvasElement = element("canvas")?;
+    let canvas: HtmlCanvasElement = element("#canvas")?;
     if canvas.client_width() > 0 {
-        let size = UVec2::new(canvas.width(), canvas.height());
-        let context: CanvasRenderingContext2d =
-            canvas.get_context("2d")?.ok_or("the canvas has no context")?.unchecked_into();
-        let image = context.get_image_data(0.0, 0.0, size.x.into(), size.y.into())?;
-        outcome.picture.size = size;
-        outcome.picture.color = image.data().as_chunks().0.to_vec();
+        outcome.picture.size = UVec2::new(canvas.width(), canvas.height());
+        outcome.picture.color = pixels_of(&canvas)?;
     }
     Ok(outcome)
+}
+
+/// Through a copy: Chromium warns in the console of a canvas that is read again and again.
+fn pixels_of(canvas: &HtmlCanvasElement) -> Result<Vec<[u8; 4]>> {
+    let copy: HtmlCanvasElement = canvas.clone_node()?.unchecked_into();
+    let context: CanvasRenderingContext2d =
+        copy.get_context("2d")?.ok_or("the canvas has no context")?.unchecked_into();
+    context.draw_image_with_html_canvas_element(canvas, 0.0, 0.0)?;
+    let image = context.get_image_data(0.0, 0.0, copy.width().into(), copy.height().into())?;
+    Ok(image.data().as_chunks().0.to_vec())
 }

@@ -52,9 +52,7 @@ async fn perform(job: Job, renderer: &mut Option<GpuRenderer<WgpuBackend>>) -> R
         Job::Draw(subject, drawer) => return draw(subject, drawer, renderer).await,
         Job::CompileShaders => return compile_shaders().await,
         Job::KeepContract => return keep_contract().await,
-        Job::OpenPage => visitor::open().await,
-        Job::ChooseFile(name, bytes) => visitor::choose_file(&name, &bytes).await,
-        Job::RunInPage(script) => visitor::run(&script).await,
+        Job::Visit(step) => visitor::take(step).await,
     };
     Ok(visit.map_err(|thrown| format!("{thrown:?}"))?)
 }

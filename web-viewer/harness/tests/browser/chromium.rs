@@ -1,5 +1,6 @@
 //! A headless Chromium that shows the harness, and the server on loopback that gives it jobs.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Component, Path};
 use std::process::{Child, Command, Stdio};
@@ -15,6 +16,10 @@ const SITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/wasm/site"
 
 /// Seconds of silence after which the browser is taken to have hung.
 const PATIENCE_S: u32 = 600;
+
+/// What `claykiln inspect` holds the page to.
+const PAGE_POLICY: &str =
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:";
 
 /// No window, and no traffic but the test's.
 const QUIET: &[&str] = &[
@@ -57,6 +62,8 @@ pub struct Chromium {
     server: Server,
     /// The harness's request for its next job.
     waiting: Option<Request>,
+    /// Served beside the site's files, by the path of their URL.
+    pub extra_files: HashMap<String, Vec<u8>>,
     /// Holds the profile and the log.
     folder: TempDir,
     /// One browser keeps every core busy, so tests take turns.
@@ -81,7 +88,8 @@ impl Chromium {
             .stderr(File::create(folder.path().join("log")).unwrap())
             .spawn()
             .expect("these tests need `chromium` on the PATH");
-        let mut chromium = Self { process, server, waiting: None, folder, _turn };
+        let extra_files = HashMap::new();
+        let mut chromium = Self { process, server, waiting: None, extra_files, folder, _turn };
         chromium.outcome().unwrap();
         chromium
     }
@@ -107,7 +115,10 @@ impl Chromium {
                     return postcard::from_bytes(&body).unwrap();
                 }
                 FAILURE_PATH => self.fail(&String::from_utf8_lossy(&body)),
-                _ => serve_file(request),
+                url => match self.extra_files.get(url) {
+                    Some(bytes) => request.respond(Response::from_data(&bytes[..])).unwrap(),
+                    None => serve_file(request),
+                },
             }
         }
     }
@@ -124,9 +135,17 @@ impl Chromium {
         self.fail("the browser has stopped answering")
     }
 
+    /// Every message in the console so far: uncaught errors, refusals and WebGPU's warnings.
+    pub fn console(&self) -> Vec<String> {
+        self.log().lines().filter(|line| line.contains(":CONSOLE")).map(String::from).collect()
+    }
+
+    fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.folder.path().join("log")).unwrap()).into()
+    }
+
     fn fail(&self, why: &str) -> ! {
-        let log = fs::read(self.folder.path().join("log")).unwrap();
-        panic!("{why}\nChromium's log:\n{}", String::from_utf8_lossy(&log));
+        panic!("{why}\nChromium's log:\n{}", self.log());
     }
 }
 
@@ -139,19 +158,24 @@ impl Drop for Chromium {
 }
 
 fn serve_file(request: Request) {
-    let path = Path::new(request.url().trim_start_matches('/'));
+    let url = request.url().split_once('?').map_or(request.url(), |(path, _)| path);
+    let path = Path::new(url.trim_start_matches('/'));
     let is_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
     let media_type = match path.extension().and_then(|ending| ending.to_str()) {
         Some("html") => "text/html",
+        Some("css") => "text/css",
         Some("js") => "text/javascript",
         _ => "application/wasm",
     };
-    let response = match is_inside.then(|| File::open(Path::new(SITE).join(path))) {
+    let mut response = match is_inside.then(|| File::open(Path::new(SITE).join(path))) {
         Some(Ok(file)) => Response::from_file(file)
             .with_header(Header::from_bytes("Content-Type", media_type).unwrap())
             .boxed(),
         _ => Response::empty(404).boxed(),
     };
+    if path.starts_with("page") {
+        response.add_header(Header::from_bytes("Content-Security-Policy", PAGE_POLICY).unwrap());
+    }
     request.respond(response).unwrap();
 }
 
