@@ -42,9 +42,16 @@ pub async fn take(step: Step) -> Result<Outcome> {
             point("pointerup", to)?;
         }
         Step::Read(selector) => return answer(read(&selector)?),
-        Step::ReadAddress => return answer(page()?.location().hash()?),
+        Step::ReadAddress => {
+            // Longer than the page's own timer, so this one fires after it on any machine.
+            sleep(300).await?;
+            return answer(page()?.location().hash()?);
+        }
         Step::Run(script) => {
-            Function::new_with_args("page", &script).call1(&JsValue::NULL, &*page()?)?;
+            // The page's own policy forbids `eval`.
+            let eval: Function = Reflect::get(&window(), &"eval".into())?.unchecked_into();
+            let script = eval.call1(&JsValue::NULL, &format!("page => {{ {script} }}").into())?;
+            script.unchecked_into::<Function>().call1(&JsValue::NULL, &*page()?)?;
         }
     }
     settled().await
@@ -111,15 +118,18 @@ fn element<T: JsCast>(selector: &str) -> Result<T> {
     Ok(found.ok_or_else(|| format!("the page has no {selector}"))?.unchecked_into())
 }
 
+async fn sleep(ms: i32) -> Result<()> {
+    let timer = Promise::new(&mut |resolve, _| {
+        _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, ms);
+    });
+    JsFuture::from(timer).await.map(drop)
+}
+
 /// What the page says and shows once it is no longer busy.
 async fn settled() -> Result<Outcome> {
     const LOOK_EVERY_MS: i32 = 20;
     let status = loop {
-        JsFuture::from(Promise::new(&mut |resolve, _| {
-            _ = window()
-                .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, LOOK_EVERY_MS);
-        }))
-        .await?;
+        sleep(LOOK_EVERY_MS).await?;
         if let Ok(status) = element::<Element>("#status:not([data-state=busy])") {
             break status;
         }

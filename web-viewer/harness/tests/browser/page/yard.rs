@@ -1,0 +1,88 @@
+//! A small scene in which it is known what is hidden, and by how much.
+
+use std::collections::BTreeMap;
+
+use claykiln_core::inspect::{Capture, Origin, Planner};
+use claykiln_core::reference;
+use claykiln_core::renderer::{Choices, DrawPath};
+use claykiln_harness::Model;
+use serde_json::json;
+
+pub const MODEL: &str = "yard.gltf";
+/// A space makes the page escape it in a URL.
+pub const BUFFER: &str = "the square.bin";
+pub const TAG_NAME: &str = "<img src=x onerror=console.error(1)>";
+
+/// Where the red square shows, as shares of the picture's width and height.
+pub const RED_PLACE: [f64; 2] = [0.88, 0.5];
+
+/// A camera 10 m from a wall, with a green square 5 m behind that, a red one beside it, and one far
+/// to the left. A clip lifts the red one out of sight over a second. `crowd` more nodes are empty.
+pub fn model(crowd: usize) -> Vec<u8> {
+    let square = |name: &str, mesh: u32, place: [f32; 3], half_side: f32| json!({"name": name, "mesh": mesh, "translation": place, "scale": ([half_side; 3])});
+    let mut nodes = vec![
+        json!({"name": "eye", "camera": 0, "translation": [0, 0, 10]}),
+        square("wall", 0, [0.0, 0.0, 0.0], 3.0),
+        square("behind the wall", 1, [0.0, 0.0, -5.0], 0.6),
+        square("far left", 0, [-30.0, 0.0, 0.0], 1.0),
+        square(TAG_NAME, 2, [4.0, 0.0, 0.0], 0.8),
+    ];
+    nodes.extend((0..crowd).map(|index| json!({"name": format!("extra {index}")})));
+    let paints = [
+        ("grey", [0.3; 3], false),
+        ("green", [0.0, 1.0, 0.0], true),
+        ("<b>red", [1.0, 0.0, 0.0], true),
+    ];
+    let materials = paints.map(|(name, glow, double_sided)| {
+        json!({
+            "name": name, "emissiveFactor": glow, "doubleSided": double_sided,
+            "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}
+        })
+    });
+    let meshes = [0, 1, 2].map(
+        |material| json!({"primitives": [{"attributes": {"POSITION": 0}, "material": material}]}),
+    );
+    let accessor = |offset: u32, count: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind});
+    let length = buffer().len();
+    let file = json!({
+        "asset": {"version": "2.0"},
+        "nodes": nodes,
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 0.8, "znear": 0.1}}],
+        "meshes": meshes,
+        "materials": materials,
+        "animations": [{
+            "samplers": [{"input": 1, "output": 2}],
+            "channels": [{"sampler": 0, "target": {"node": 4, "path": "translation"}}]
+        }],
+        "accessors": [accessor(0, 6, "VEC3"), accessor(72, 2, "SCALAR"), accessor(80, 2, "VEC3")],
+        "bufferViews": [{"buffer": 0, "byteLength": length}],
+        "buffers": [{"byteLength": length, "uri": BUFFER.replace(' ', "%20")}]
+    });
+    file.to_string().into()
+}
+
+/// The square's two triangles, then the clip's times and places.
+pub fn buffer() -> Vec<u8> {
+    let corners = [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, -1, 0], [1, 1, 0], [-1, 1, 0]];
+    let numbers: [&[i8]; 3] = [corners.as_flattened(), &[0, 1], &[4, 0, 0, 4, 20, 0]];
+    numbers.concat().into_iter().flat_map(|number| f32::from(number).to_le_bytes()).collect()
+}
+
+pub fn files(crowd: usize) -> Vec<(String, Vec<u8>)> {
+    vec![(BUFFER.into(), buffer()), (MODEL.into(), model(crowd))]
+}
+
+/// The reference's picture, two stops darker than the page would draw it, with a naive plan.
+pub fn capture() -> Capture {
+    let others = BTreeMap::from([(BUFFER.into(), buffer())]);
+    let (scene, mut view) = Model { bytes: model(0), others }.load().unwrap();
+    view.exposure_stops = -2.0;
+    let mut planner =
+        Planner::new(Choices { path: Some(DrawPath::Naive), ..Choices::default() }).unwrap();
+    Capture {
+        origin: Origin { scene: MODEL.into(), device: "<i>A GPU".into(), ..Origin::default() },
+        view: (&view).into(),
+        report: planner.plan(&scene, &view).unwrap(),
+        picture: reference::render(&scene, &view).unwrap(),
+    }
+}

@@ -1,0 +1,68 @@
+//! Draws the page's own picture beside the reference's, or a capture's.
+
+use claykiln_core::inspect::{Capture, Navigator};
+use claykiln_core::picture::Picture;
+use claykiln_core::reference;
+use claykiln_core::scene::Track;
+
+use crate::difference::Difference;
+use crate::panels::Timeline;
+use crate::session::Session;
+use crate::{Result, status};
+
+pub struct Comparison {
+    /// The page's own, and the other, each with what drew it.
+    pub pictures: [(String, Picture); 2],
+    pub difference: Difference,
+    /// Reasons for the two to differ that are no fault of either renderer.
+    pub caveats: Vec<String>,
+}
+
+impl Comparison {
+    /// At full detail, which is all that the reference draws.
+    pub async fn with_reference(session: &mut Session) -> Result<Self> {
+        let mut view = session.view();
+        (view.lod_error_px, view.labels.ids) = (0.0, true);
+        status::announce("Drawing at full detail…", Some(0.0)).await;
+        let own = session.painter.picture(&session.stage.scene, &view).await?;
+        status::announce("Drawing with the software reference…", Some(0.5)).await;
+        let other = reference::render(&session.stage.scene, &view)?;
+        Ok(Self::new(session, own, ("Software reference".into(), other), Vec::new()))
+    }
+
+    /// Moves the session to the capture's camera and moment, and draws what the capture did.
+    pub async fn with_capture(session: &mut Session, capture: &Capture) -> Result<Self> {
+        let (origin, stage) = (&capture.origin, &mut session.stage);
+        let (light, mut caveats) = (origin.surroundings.environment(), Vec::new());
+        if origin.scene != stage.name {
+            let (wanted, open) = (&origin.scene, &stage.name);
+            caveats.push(format!("The capture is of {wanted}, but {open} is open."));
+        }
+        if let Some(index) = origin.scene_index {
+            caveats.push(format!("It shows the file's scene {index}; the page opens the default."));
+        }
+        if light.is_none() {
+            caveats.push("It was lit by an .hdr file, which it does not hold.".into());
+        }
+        let view = capture.view.lit_by(light.unwrap_or_else(|| stage.environment.clone()));
+        stage.play(origin.clip, if origin.loops { Track::looping } else { Track::once })?;
+        session.navigator = Navigator::new(view.camera, stage.scene.bounds(view.time_s));
+        session.timeline = Timeline::of(stage);
+        session.timeline.time_s = view.time_s;
+
+        status::announce("Drawing the capture's view…", None).await;
+        let own = session.painter.picture(&session.stage.scene, &view).await?;
+        let other = (format!("Capture ({})", origin.backend), capture.picture.clone());
+        Ok(Self::new(session, own, other, caveats))
+    }
+
+    fn new(
+        session: &Session,
+        own: Picture,
+        other: (String, Picture),
+        caveats: Vec<String>,
+    ) -> Self {
+        let difference = Difference::between(&own, &other.1);
+        Self { pictures: [(session.painter.name().into(), own), other], difference, caveats }
+    }
+}

@@ -1,0 +1,143 @@
+//! Gets a scene: a demo, the server's, or the user's own files.
+
+mod local;
+pub mod served;
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use claykiln_core::bounds::Aabb;
+use claykiln_core::demo;
+use claykiln_core::environment::Environment;
+use claykiln_core::import::{self, ImportOptions};
+use claykiln_core::scene::{ClipId, NodeId, Playback, Scene, Track};
+use claykiln_core::view::Camera;
+pub use local::{LocalFile, Offer};
+
+use crate::{Result, status};
+
+/// A WebAssembly module has 4 GiB in all, and the renderer needs its own copy of the scene.
+const MAX_BYTES: u64 = 1 << 30;
+const TOO_LARGE: &str = "it is larger than 1 GiB, the most that the page opens";
+
+pub const DEMO_PREFIX: &str = "demo:";
+
+/// A scene that is ready to draw.
+pub struct Stage {
+    pub name: String,
+    pub scene: Scene,
+    pub environment: Arc<Environment>,
+    /// What the importer left out or replaced.
+    pub warnings: Vec<String>,
+    /// A demo plays many clips at once, so none can be chosen.
+    pub is_demo: bool,
+    /// The index of the clip that was chosen.
+    pub clip: Option<usize>,
+}
+
+impl Stage {
+    /// `source` is `demo:NAME` or a relative URL.
+    pub async fn served(source: &str) -> Result<Self> {
+        let Some(demo) = source.strip_prefix(DEMO_PREFIX) else {
+            let read = async |name: &str| served::fetch(&served::neighbour(source, name)).await;
+            return Self::import(served::file_name(source), &served::fetch(source).await?, read)
+                .await;
+        };
+        status::announce(&format!("Generating {source}…"), None).await;
+        Ok(Self {
+            name: source.into(),
+            scene: demo::scene(demo)?,
+            environment: demo::environment(demo),
+            warnings: Vec::new(),
+            is_demo: true,
+            clip: None,
+        })
+    }
+
+    /// `model`, with those of `files` that it refers to.
+    pub async fn local(model: &LocalFile, files: &[LocalFile]) -> Result<Self> {
+        let read = async |name: &str| match model.neighbour(name, files) {
+            Some(file) => file.read().await,
+            None => Err("it was not opened along with the model".into()),
+        };
+        status::progress(&format!("Reading {}…", model.name()), None);
+        Self::import(model.name(), &model.read().await?, read).await
+    }
+
+    /// The importer cannot wait for a file, and only it knows which are needed. So it runs until it
+    /// asks for none that has not been tried.
+    async fn import(
+        name: String,
+        bytes: &[u8],
+        read: impl AsyncFn(&str) -> std::result::Result<Vec<u8>, String>,
+    ) -> Result<Self> {
+        let mut options = ImportOptions::default();
+        options.max_decoded_bytes = MAX_BYTES;
+        let mut tried = HashMap::<String, std::result::Result<Vec<u8>, String>>::new();
+        let imported = loop {
+            status::announce(&format!("Decoding {name}…"), None).await;
+            let mut untried = Vec::new();
+            let resolve = |path: &str| match tried.get(path) {
+                Some(contents) => contents.clone().map_err(io::Error::other),
+                None => {
+                    untried.push(path.to_owned());
+                    Err(io::ErrorKind::NotFound.into())
+                }
+            };
+            let imported = import::from_bytes(bytes, resolve, &options);
+            if untried.is_empty() {
+                break imported?;
+            }
+            for path in untried {
+                let contents = read(&path).await;
+                tried.insert(path, contents);
+            }
+        };
+        let mut stage = Self {
+            name,
+            scene: imported.scene,
+            environment: Environment::studio(),
+            warnings: imported.warnings.iter().map(|it| format!("Warning: {it}")).collect(),
+            is_demo: false,
+            clip: None,
+        };
+        stage.play(Some(0), Track::looping)?;
+        Ok(stage)
+    }
+
+    /// Plays the clip of this index. With no such clip a file is still, and a demo plays on.
+    pub fn play(&mut self, clip: Option<usize>, track: fn(ClipId) -> Track) -> Result<()> {
+        let clip = clip.and_then(|index| self.scene.clips().nth(index)).map(|(id, _)| id);
+        if self.is_demo && clip.is_none() {
+            return Ok(());
+        }
+        self.clip = clip.map(|id| id.index());
+        Ok(self.scene.play_all(clip.map_or(Playback::Still, |id| track(id).into()))?)
+    }
+
+    /// Of the longest clip that plays.
+    pub fn duration_s(&self) -> f32 {
+        let playing =
+            self.scene.clips().filter(|(id, _)| self.is_demo || self.clip == Some(id.index()));
+        playing.map(|(_, clip)| clip.duration_s()).fold(0.0, f32::max)
+    }
+
+    /// The scene's first camera, or one that frames it.
+    pub fn first_camera(&self, aspect: f64) -> Camera {
+        let own = self.scene.cameras().first().and_then(|&node| self.scene.camera(node, 0.0));
+        own.unwrap_or_else(|| Camera::framing(self.scene.bounds(0.0), aspect))
+    }
+
+    /// A box round the node's mesh before it is morphed or skinned.
+    pub fn bounds_of(&self, node: NodeId, time_s: f32) -> Option<Aabb> {
+        let primitives = self.scene.mesh(self.scene.node(node)?.mesh?)?;
+        let geometries = primitives.iter().filter_map(|it| self.scene.geometry(it.geometry));
+        let points = geometries.flat_map(|it| &it.positions).map(|point| point.as_dvec3());
+        Some(Aabb::of_points(points).transformed(&self.scene.world_from_node(node, time_s)?))
+    }
+
+    pub fn node(&self, index: usize) -> Option<NodeId> {
+        self.scene.nodes().nth(index).map(|(id, _)| id)
+    }
+}

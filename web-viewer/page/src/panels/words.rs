@@ -1,0 +1,54 @@
+//! The phrases and small elements that the panels share.
+
+use claykiln_core::scene::{NodeId, Scene};
+
+use crate::dom::{El, el};
+
+pub fn node_name(scene: &Scene, node: NodeId) -> String {
+    let name = scene.node(node).and_then(|node| node.name.as_deref()).filter(|it| !it.is_empty());
+    name.map_or_else(|| format!("Node {}", node.index()), String::from)
+}
+
+/// With commas between the thousands.
+pub fn grouped(number: impl ToString) -> String {
+    let mut digits = number.to_string();
+    for place in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
+    }
+    digits
+}
+
+pub fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{} {}", grouped(number), if number == 1 { one } else { many })
+}
+
+pub fn milliseconds(ms: f64) -> String {
+    let decimals = [10.0, 100.0].into_iter().filter(|&limit| ms < limit).count();
+    format!("{ms:.decimals$} ms")
+}
+
+pub fn note(text: impl ToString) -> El {
+    el("p.note").text(text)
+}
+
+pub fn option(value: impl ToString, text: impl ToString) -> El {
+    el("option").attribute("value", value).text(text)
+}
+
+/// Names and their values, in two columns.
+pub fn facts<'a>(pairs: impl IntoIterator<Item = (&'a str, String)>) -> El {
+    let cells = |(name, value)| [el("dt").text(name), el("dd").text(value)];
+    el("dl").children(pairs.into_iter().flat_map(cells))
+}
+
+/// `headings` are each a selector and a text.
+pub fn table<const N: usize>(
+    headings: [(&str, &str); N],
+    rows: impl IntoIterator<Item = [El; N]>,
+) -> El {
+    let headings = headings.map(|(selector, text)| el(selector).text(text));
+    let rows = rows.into_iter().map(|cells| el("tr").children(cells));
+    el("table")
+        .child(el("thead").child(el("tr").children(headings)))
+        .child(el("tbody").children(rows))
+}

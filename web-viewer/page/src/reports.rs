@@ -1,0 +1,76 @@
+//! The reports that the panels can show: the browser's frame, core's plan for the bindless tier, and
+//! a capture.
+
+use std::collections::VecDeque;
+
+use claykiln_core::inspect::{Capture, DescriptorStep, FrameReport, Planner};
+use claykiln_core::renderer::{Choices, RenderError};
+
+use crate::session::Session;
+use crate::status;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Frame,
+    Plan,
+    Capture,
+}
+
+#[derive(Default)]
+pub struct Reports {
+    pub frame: Option<FrameReport>,
+    pub capture: Option<Capture>,
+    pub plan: Plan,
+}
+
+/// It loads the scene a second time, so it waits until a panel shows it.
+#[derive(Default)]
+pub struct Plan {
+    planner: Option<Planner>,
+    /// `None` once the view has changed.
+    report: Option<Result<FrameReport, RenderError>>,
+    /// What each of the last frames did to each array of descriptors, oldest first.
+    pub history: VecDeque<Vec<DescriptorStep>>,
+}
+
+impl Reports {
+    /// The report, or why there is none.
+    pub fn from(&self, source: Source) -> Result<&FrameReport, String> {
+        match (source, &self.plan.report) {
+            (Source::Frame, _) => self.frame.as_ref().ok_or("WebGPU has drawn no frame.".into()),
+            (Source::Capture, _) => {
+                self.capture.as_ref().map(|it| &it.report).ok_or("No capture is open.".into())
+            }
+            (Source::Plan, Some(Ok(report))) => Ok(report),
+            (Source::Plan, Some(Err(error))) => Err(format!("Cannot plan this frame: {error}.")),
+            (Source::Plan, None) => Err("No scene is open.".into()),
+        }
+    }
+}
+
+impl Plan {
+    pub const FRAMES_KEPT: usize = 60;
+
+    pub fn mark_stale(&mut self) {
+        self.report = None;
+    }
+
+    /// Plans the session's frame, unless that is done.
+    pub async fn catch_up(&mut self, session: &Session, choices: Choices) {
+        if self.report.is_some() {
+            return;
+        }
+        if self.planner.is_none() {
+            status::announce("Planning for the bindless tier…", None).await;
+        }
+        let planner = self.planner.take().map_or_else(|| Planner::new(choices), Ok);
+        let report = planner.and_then(|planner| {
+            self.planner.insert(planner).plan(&session.stage.scene, &session.culling_view())
+        });
+        if let Ok(report) = &report {
+            self.history.push_back(report.descriptors.clone());
+            self.history.drain(..self.history.len().saturating_sub(Self::FRAMES_KEPT));
+        }
+        self.report = Some(report);
+    }
+}
