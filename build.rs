@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | A folder | That folder's files |
 //! | `none` | No page |
-//! | Unset | In a release build by a compiler that has the WebAssembly target, a page built here. Otherwise none |
+//! | Unset | A page built here, in a release build that has the WebAssembly target; else none |
 
 use std::{
     env,
