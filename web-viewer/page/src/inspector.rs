@@ -137,12 +137,11 @@ impl Inspector {
         self.end_comparison()
     }
 
-    /// A scene, a capture, or both. A lone file of an unknown ending is taken for a scene.
+    /// A scene, a capture, or both.
     async fn open_files(&mut self, offer: Offer) -> Result<()> {
         let files = offer.files().await?;
-        let capture = files.iter().find(|file| file.has_ending(&[".json", ".capture"]));
-        let model = files.iter().find(|file| file.has_ending(&[".glb", ".gltf"]));
-        if let Some(model) = model.or(files.first().filter(|_| capture.is_none())) {
+        let (model, capture) = LocalFile::model_and_capture(&files).await;
+        if let Some(model) = model {
             self.open(&model.name(), Stage::local(model, &files)).await?;
         }
         match capture {

@@ -1,7 +1,7 @@
 //! The reports that the panels can show: the browser's frame, core's plan for the bindless tier, and
 //! a capture.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use claykiln_core::inspect::{Capture, DescriptorStep, FrameReport, Planner};
 use claykiln_core::renderer::{Choices, RenderError};
@@ -29,8 +29,26 @@ pub struct Plan {
     planner: Option<Planner>,
     /// `None` once the view has changed.
     report: Option<Result<FrameReport, RenderError>>,
-    /// What each of the last frames did to each array of descriptors, oldest first.
-    pub history: VecDeque<Vec<DescriptorStep>>,
+    /// For each array of descriptors, its last frames, oldest first.
+    pub history: HashMap<String, VecDeque<Moment>>,
+}
+
+/// An array of descriptors in one frame.
+pub struct Moment {
+    pub step: DescriptorStep,
+    /// The slots that are then in use.
+    pub held: BTreeSet<u32>,
+}
+
+impl Moment {
+    pub fn after(before: Option<&Self>, step: &DescriptorStep) -> Self {
+        let mut held = before.map(|before| before.held.clone()).unwrap_or_default();
+        for left in &step.left {
+            held.remove(&left.slot);
+        }
+        held.extend(step.entered.iter().map(|entered| entered.slot));
+        Self { step: step.clone(), held }
+    }
 }
 
 impl Reports {
@@ -49,7 +67,7 @@ impl Reports {
 }
 
 impl Plan {
-    pub const FRAMES_KEPT: usize = 60;
+    const FRAMES_KEPT: usize = 60;
 
     pub fn mark_stale(&mut self) {
         self.report = None;
@@ -67,9 +85,10 @@ impl Plan {
         let report = planner.and_then(|planner| {
             self.planner.insert(planner).plan(&session.stage.scene, &session.culling_view())
         });
-        if let Ok(report) = &report {
-            self.history.push_back(report.descriptors.clone());
-            self.history.drain(..self.history.len().saturating_sub(Self::FRAMES_KEPT));
+        for step in report.iter().flat_map(|report| &report.descriptors) {
+            let moments = self.history.entry(step.array.clone()).or_default();
+            moments.push_back(Moment::after(moments.back(), step));
+            moments.drain(..moments.len().saturating_sub(Self::FRAMES_KEPT));
         }
         self.report = Some(report);
     }

@@ -156,6 +156,11 @@ impl Session {
         if let Some(pixel) = pixel {
             self.selection = self.picked(&frame, &view, pixel)?;
         }
+        if let (Some(DebugView::Image(name)), Some(report)) = (&self.show, &frame.report)
+            && !report.images.iter().any(|image| image.name == *name)
+        {
+            self.show = None;
+        }
         // Culling goes by the frame before, so one that has moved draws more than a steady one would.
         // A steady one follows it, unless that would wipe out the motion being looked at.
         let drawn = (view.camera, view.time_s, view.size);

@@ -39,6 +39,13 @@ pub fn select(id: &str) -> HtmlSelectElement {
     by_id(id).unchecked_into()
 }
 
+/// Leaves a menu that has this value alone, since the user may have it open.
+pub fn choose(id: &str, value: &str) {
+    if select(id).value() != value {
+        select(id).set_value(value);
+    }
+}
+
 /// Leaves equal text alone, so that a screen reader does not say it again.
 pub fn set_text(id: &str, text: &str) {
     let element = by_id(id);

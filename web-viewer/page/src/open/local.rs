@@ -1,6 +1,6 @@
 //! The files that the user chooses or drops. They stay in the browser.
 
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::js_sys::{Array, ArrayBuffer, Promise, Uint8Array};
 use web_sys::{
     DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
@@ -17,7 +17,7 @@ pub struct Offer {
 /// One file of an [`Offer`].
 pub struct LocalFile {
     /// From the top of what was offered, with a slash before each part.
-    pub path: String,
+    path: String,
     file: File,
 }
 
@@ -84,7 +84,28 @@ impl LocalFile {
         self.file.name()
     }
 
-    pub fn has_ending(&self, endings: &[&str]) -> bool {
+    /// A capture can have any name, so it is known by how it starts. With neither among `files`, the
+    /// first is taken for one of them, whose reader then says what is wrong with it.
+    pub async fn model_and_capture(files: &[Self]) -> (Option<&Self>, Option<&Self>) {
+        let model = files.iter().find(|file| file.has_ending(&[".glb", ".gltf"]));
+        for file in files.iter().filter(|file| !file.has_ending(&[".glb", ".gltf"])) {
+            if file.start().await.is_some_and(|start| start.contains("\"claykiln-capture\"")) {
+                return (model, Some(file));
+            }
+        }
+        match model.or(files.first()) {
+            Some(file) if file.has_ending(&[".json"]) => (None, Some(file)),
+            file => (file, None),
+        }
+    }
+
+    async fn start(&self) -> Option<String> {
+        const BYTES: i32 = 256;
+        let start = self.file.slice_with_i32_and_i32(0, BYTES).ok()?;
+        settle::<JsValue>(start.text()).await.ok()?.as_string()
+    }
+
+    fn has_ending(&self, endings: &[&str]) -> bool {
         let path = self.path.to_lowercase();
         endings.iter().any(|ending| path.ends_with(ending))
     }

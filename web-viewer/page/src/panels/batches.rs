@@ -1,6 +1,6 @@
 //! The forward draw calls, each with the reason that it ended.
 
-use claykiln_core::inspect::{BatchList, BatchReport, FrameReport};
+use claykiln_core::inspect::{BatchEnd, BatchList, BatchReport, FrameReport};
 
 use super::words::{count, grouped, node_name, note};
 use crate::action::{Action, Actions};
@@ -18,7 +18,8 @@ pub fn describe(report: &FrameReport, stage: Option<&Stage>) -> Vec<El> {
                    bindless plan's batched path puts everything in them.";
         return vec![note(why)];
     }
-    let lists = report.batches.iter().enumerate().map(|(index, list)| {
+    // The camera's lists are drawn last, and are the ones that most people look for.
+    let lists = report.batches.iter().rev().enumerate().map(|(index, list)| {
         let details = describe_list(list, stage);
         if index == 0 { details.attribute("open", "") } else { details }
     });
@@ -45,6 +46,10 @@ fn describe_call(call: usize, batch: &BatchReport, stage: Option<&Stage>) -> El 
         count(batch.commands, "command", "commands"),
         count(batch.triangles as usize, "triangle", "triangles"),
     ];
+    let end = match batch.end {
+        BatchEnd::Last => note("The last of its list."),
+        end => el("p.warn").text(format!("Ends because {end}.")),
+    };
     el("div.card")
         .child(
             el("p")
@@ -52,5 +57,5 @@ fn describe_call(call: usize, batch: &BatchReport, stage: Option<&Stage>) -> El 
                 .children(first),
         )
         .child(note(size.join(" · ")))
-        .child(el("p.warn").text(format!("Ends because {}.", batch.end)))
+        .child(end)
 }

@@ -4,7 +4,7 @@ use claykiln_core::inspect::{DescriptorStep, FrameReport, SlotReport};
 
 use super::words::{count, grouped, note};
 use crate::dom::{El, el, svg};
-use crate::reports::Plan;
+use crate::reports::{Moment, Plan};
 
 /// What can happen to a slot: its name, the class that colours it, and where a step lists it.
 /// A slot that leaves also waits, so leaving is drawn later.
@@ -16,8 +16,9 @@ const HAPPENINGS: [Happening; 3] = [
 ];
 /// Of each happening in the last frame.
 const MOST_NAMED: usize = 4;
-/// A timeline is at least this many slots high, so that one slot is not a slab.
+/// A timeline is at least this many slots high and frames wide, so that one slot is not a slab.
 const FEWEST_ROWS: u32 = 8;
+const FEWEST_COLUMNS: usize = 20;
 
 /// With no `plan` to give the earlier frames, each timeline holds the report's alone.
 pub fn describe(report: &FrameReport, plan: Option<&Plan>) -> Vec<El> {
@@ -25,16 +26,17 @@ pub fn describe(report: &FrameReport, plan: Option<&Plan>) -> Vec<El> {
         return vec![note("This frame has no array of descriptors: only the bindless tier does.")];
     }
     let arrays = report.descriptors.iter().map(|last| {
-        let earlier = plan.map(|plan| plan.history.iter().flatten());
-        let steps = earlier.map(|steps| steps.filter(|step| step.array == last.array).collect());
-        describe_array(last, &steps.unwrap_or_else(|| vec![last]))
+        match plan.and_then(|plan| plan.history.get(&last.array)) {
+            Some(moments) => describe_array(last, &Vec::from_iter(moments)),
+            None => describe_array(last, &[&Moment::after(None, last)]),
+        }
     });
-    let advice =
-        "Frames run to the right, and slots down. Move the camera to see slots come and go.";
+    let advice = "Frames run to the right and slots down, with grey for a slot in use. Move the \
+                  camera to see slots come and go.";
     plan.map(|_| note(advice)).into_iter().chain(arrays).collect()
 }
 
-fn describe_array(last: &DescriptorStep, steps: &[&DescriptorStep]) -> El {
+fn describe_array(last: &DescriptorStep, moments: &[&Moment]) -> El {
     let summary = format!(
         "{} of {} needed · {} · {}",
         grouped(last.needed),
@@ -49,7 +51,7 @@ fn describe_array(last: &DescriptorStep, steps: &[&DescriptorStep]) -> El {
         .child(
             el("div.title").child(el("h2").text(&last.array)).child(el("span.note").text(summary)),
         )
-        .child(timeline(steps))
+        .child(timeline(moments))
         .child(el("dl").children(happenings))
 }
 
@@ -61,22 +63,28 @@ fn listed(slots: &[SlotReport]) -> String {
     if parts.is_empty() { "none".into() } else { parts.join(", ") }
 }
 
-fn timeline(steps: &[&DescriptorStep]) -> El {
+fn timeline(moments: &[&Moment]) -> El {
     let mut rows = FEWEST_ROWS;
-    let marks = HAPPENINGS.map(|(_, class, slots)| {
+    let mut marks = |class: &str, slots: &dyn Fn(&Moment) -> Vec<u32>| {
         let mut outline = String::new();
-        for (frame, step) in steps.iter().enumerate() {
-            for SlotReport { slot, .. } in slots(step) {
-                rows = rows.max(slot.saturating_add(1));
-                outline += &format!("M{frame}.1 {slot}h.8v1h-.8z");
+        for (frame, moment) in moments.iter().enumerate() {
+            // A run of slots is one rectangle, since an array may have thousands in use.
+            for run in slots(moment).chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
+                rows = rows.max(run[0].saturating_add(run.len() as u32));
+                outline += &format!("M{frame}.05 {}h.9v{}h-.9z", run[0], run.len());
             }
         }
         svg("path").attribute("class", class).attribute("d", outline)
+    };
+    let held = marks("note", &|moment| moment.held.iter().copied().collect());
+    let happenings = HAPPENINGS.map(|(_, class, slots)| {
+        marks(class, &|moment| slots(&moment.step).iter().map(|it| it.slot).collect())
     });
     svg("svg.plot")
-        .attribute("viewBox", format!("0 0 {} {rows}", Plan::FRAMES_KEPT))
+        .attribute("viewBox", format!("0 0 {} {rows}", moments.len().max(FEWEST_COLUMNS)))
         .attribute("preserveAspectRatio", "none")
         .attribute("role", "img")
-        .child(svg("title").text(format!("The first {rows} slots, over {} frames", steps.len())))
-        .children(marks)
+        .child(svg("title").text(format!("The first {rows} slots, over {} frames", moments.len())))
+        .child(held)
+        .children(happenings)
 }

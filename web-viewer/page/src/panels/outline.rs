@@ -10,7 +10,7 @@ const MOST_NODES_ALL_OPEN: usize = 100;
 pub struct Entry {
     pub node: NodeId,
     pub name: String,
-    /// What it carries.
+    /// `light` or `camera`, if it carries one.
     pub kind: &'static str,
     pub depth: usize,
     pub parent: Option<usize>,
@@ -43,11 +43,7 @@ impl Outline {
         while let Some((id, parent)) = to_visit.pop() {
             to_visit.extend(children[id.index()].iter().map(|&id| (id, Some(entries.len()))));
             let (node, name) = (nodes[id.index()].1, node_name(scene, id));
-            let kinds = [
-                (node.mesh.is_some(), "mesh"),
-                (node.light.is_some(), "light"),
-                (node.camera.is_some(), "camera"),
-            ];
+            let kinds = [(node.light.is_some(), "light"), (node.camera.is_some(), "camera")];
             entries.push(Entry {
                 node: id,
                 lower_case: name.to_lowercase(),

@@ -105,21 +105,18 @@ fn graph(passes: &[PassReport], open: Option<usize>) -> El {
 
 fn details(report: &FrameReport, pass: &PassReport, shown: Shown) -> Vec<El> {
     let pairs = [
-        pass.gpu_ms.map(|ms| ("GPU time", milliseconds(ms))),
-        (pass.kind == "render").then(|| ("Draws", pass.draws.to_string())),
         pass.groups.map(|[x, y, z]| ("Workgroups", format!("{x} × {y} × {z}"))),
         (!pass.pipelines.is_empty()).then(|| ("Pipelines", pass.pipelines.join(", "))),
     ];
-    let mut contents = vec![el("h2").text(&pass.name)];
-    for (heading, names) in
-        [("h3.good", "Writes"), ("h3.cool", "Reads")].iter().zip([&pass.writes, &pass.reads])
+    let mut contents = vec![el("h2").text(&pass.name), facts(pairs.into_iter().flatten())];
+    for (selector, heading, names) in
+        [("h3.good", "Writes", &pass.writes), ("h3.cool", "Reads", &pass.reads)]
     {
         if !names.is_empty() {
-            contents.push(el(heading.0).text(heading.1));
+            contents.push(el(selector).text(heading));
             contents.push(el("p.row").children(names.iter().map(|it| resource(report, it, shown))));
         }
     }
-    contents.push(facts(pairs.into_iter().flatten()));
     contents
 }
 

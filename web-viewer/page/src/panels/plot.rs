@@ -10,6 +10,8 @@ use crate::dom::{self, El, el, svg};
 use crate::painter::Frame;
 
 const FRAMES_KEPT: usize = 90;
+/// The first frames are drawn wider, down to this many across the plot.
+const FEWEST_COLUMNS: usize = 20;
 /// Each line's name, and the class that colours it.
 const LINES: [(&str, &str); 3] = [("Frame", "warn"), ("CPU", "cool"), ("GPU", "good")];
 
@@ -46,14 +48,15 @@ impl Plot {
             });
             svg("polyline").attribute("class", class).attribute("points", String::from_iter(points))
         });
-        let label = format!("Recent frame times, from 0 to {}", milliseconds(top_ms));
+        let width = self.0.len().max(FEWEST_COLUMNS);
         let plot = svg("svg.plot")
-            .attribute("viewBox", format!("0 -0.05 {FRAMES_KEPT} 1.1"))
+            .attribute("viewBox", format!("-0.25 -0.05 {width} 1.1"))
             .attribute("preserveAspectRatio", "none")
             .attribute("role", "img")
-            .child(svg("title").text(label))
+            .attribute("aria-label", "Recent frame times")
             .children(lines);
-        Some(el("div").child(el("p").children(latest)).child(plot))
+        let top = el("span.kind").text(milliseconds(top_ms));
+        Some(el("div.chart").child(el("p").children(latest)).child(plot).child(top))
     }
 }
 

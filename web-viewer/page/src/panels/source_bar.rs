@@ -34,7 +34,7 @@ pub fn choices() -> Choices {
 pub fn show(source: Option<Source>, reports: &Reports) {
     by_id("source-bar").set_hidden(source.is_none());
     let Some(&(name, source)) = SOURCES.iter().find(|(_, it)| Some(*it) == source) else { return };
-    dom::select("source").set_value(name);
+    dom::choose("source", name);
     dom::set_enabled("source-capture", reports.capture.is_some());
     by_id("plan-choices").set_hidden(source != Source::Plan);
     let note = match (source, &reports.capture) {

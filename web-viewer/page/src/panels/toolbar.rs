@@ -57,7 +57,7 @@ pub fn show(session: Option<&Session>) {
     let views = DebugView::ALL;
     let choices = views.iter().chain(image).map(|view| option(view.name(), title(view)));
     dom::fill("show", [option(SHADED, "Shaded")].into_iter().chain(choices));
-    dom::select("show").set_value(shown.map_or(SHADED, DebugView::name));
+    dom::choose("show", shown.map_or(SHADED, DebugView::name));
 
     let is_frozen = session.is_some_and(|session| session.frozen.is_some());
     dom::set_attribute(&by_id("freeze"), "aria-pressed", is_frozen);

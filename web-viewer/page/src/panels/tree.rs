@@ -59,7 +59,7 @@ impl Tree {
         let mut state = self.0.borrow_mut();
         state.selected = node.and_then(|node| state.outline.reveal(node));
         state.draw();
-        state.scroll_to_selected();
+        state.scroll_to_selected(rows_in_sight() / 3);
     }
 
     fn on(&self, target: &web_sys::EventTarget, name: &str, listener: fn(&mut State, &Event)) {
@@ -117,15 +117,17 @@ impl State {
         if let Some(&entry) = rows.get(row).or(rows.last()) {
             self.selected = Some(entry);
             self.actions.send(Change::Select(self.outline.entries[entry].node));
-            self.scroll_to_selected();
+            self.scroll_to_selected(0);
         }
     }
 
-    fn scroll_to_selected(&self) {
+    /// Brings it into sight, with `margin` rows either side.
+    fn scroll_to_selected(&self, margin: usize) {
         let Some(row) = self.selected.and_then(|entry| self.outline.row_of(entry)) else { return };
         let (tree, top) = (by_id("tree"), (row * ROW_PX) as i32);
-        let least = top + ROW_PX as i32 - tree.client_height();
-        tree.set_scroll_top(tree.scroll_top().max(least).min(top));
+        let margin_px = (margin * ROW_PX) as i32;
+        let least = top + ROW_PX as i32 + margin_px - tree.client_height();
+        tree.set_scroll_top(tree.scroll_top().max(least).min(top - margin_px));
     }
 
     fn draw(&self) {
@@ -164,6 +166,7 @@ impl State {
             .child(toggle)
             .child(el("span.name").attribute("title", &entry.name).text(&entry.name))
             .child(el("span.kind").text(entry.kind))
+            .child(el("span.kind").text(entry.node.index()))
     }
 }
 

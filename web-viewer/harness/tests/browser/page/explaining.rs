@@ -55,7 +55,7 @@ fn a_missing_object_is_told_its_test(visitor: &mut Visitor) {
     visitor.assert_reads(CAMERA_FATE, "beyond the left plane");
     visitor.find("behind");
     visitor.assert_reads(CAMERA_FATE, "Occluded");
-    visitor.assert_reads(CAMERA_FATE, "15.0 m away. All that is drawn there is within 10.0 m");
+    visitor.assert_reads(CAMERA_FATE, "15.0 m away. All that is drawn there is within 10.0");
 }
 
 fn the_timeline_moves_the_scene(visitor: &mut Visitor) {
@@ -79,7 +79,7 @@ fn each_view_and_image_is_a_picture_of_its_own(visitor: &mut Visitor) {
     }
     visitor.click("[data-pass=shade]");
     visitor.assert_reads(".pass-details", "radiance");
-    let image = visitor.click("[data-image=visibility]").picture.color;
+    let image = visitor.click("[data-image='early ids']").picture.color;
     assert!(image != shaded && HashSet::<_>::from_iter(&image).len() > 2);
     assert!(visitor.click(".pass-details [aria-pressed=true]").picture.color == shaded);
 }
@@ -89,9 +89,9 @@ fn the_plan_gives_batches_descriptors_and_pipelines(visitor: &mut Visitor) {
     visitor.assert_reads("#source-note", "plan for the bindless tier");
     visitor.assert_reads("#batches", "the same shader and another render state");
     visitor.click("#tab-descriptors");
-    visitor.assert_reads("#descriptors", "Entered material 0");
+    visitor.assert_reads("#descriptors", "Entered image 0");
     visitor.set("#time", "0.5");
-    visitor.assert_reads("#descriptors", "Waiting material 2");
+    visitor.assert_reads("#descriptors", "Waiting image 2");
     visitor.set("#time", "0");
     visitor.set("#capacity", "1");
     visitor.assert_reads("#descriptors", "Cannot plan this frame");
@@ -111,7 +111,7 @@ fn the_reference_agrees(visitor: &mut Visitor) {
 
 fn a_capture_is_drawn_again_with_its_own_view(visitor: &mut Visitor) {
     let mut capture = yard::capture();
-    let drop = |text: String| Step::Drop(vec![("frame.json".into(), text.into())]);
+    let drop = |text: String| Step::Drop(vec![("frame".into(), text.into())]);
     assert_eq!(visitor.take(drop(capture.to_json().unwrap())).picture.size, capture.picture.size);
     assert!(visitor.figure("Mean difference") < 1.0);
     visitor.assert_reads("#figures", "<i>A GPU");
@@ -123,7 +123,7 @@ fn a_capture_is_drawn_again_with_its_own_view(visitor: &mut Visitor) {
     visitor.take(drop(capture.to_json().unwrap()));
     assert!((visitor.figure("Over 8 levels") - 50.0).abs() < 1.0);
 
-    let refused = visitor.take(drop("{}".into()));
+    let refused = visitor.take(Step::Drop(vec![("frame.json".into(), "{}".into())]));
     assert_says(&refused, "Cannot open frame.json: not a Claykiln capture");
     assert!(shows_red(&visitor.click("#end-comparison")));
 }

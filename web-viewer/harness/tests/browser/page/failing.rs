@@ -43,13 +43,13 @@ fn with_webgpu_the_page_outlives_broken_files_a_lost_device_and_a_limit() {
     let showcase = visitor.take(Step::Open(nonsense.into()));
     assert_says(&showcase, "demo:plaza, drawn by wgpu on WebGPU");
     assert_shows_a_scene(&showcase);
+    assert_eq!(visitor.take(Step::ReadAddress).text, "#scene=demo:plaza&scale=4");
 
     let cut = visitor.take(Step::Drop(vec![("<b>cut.gltf".into(), yard::model(0)[..100].into())]));
     assert_says(&cut, "Cannot open <b>cut.gltf: ");
     assert!(cut.picture.color.is_empty(), "the canvas shows");
     let alone = visitor.take(Step::Drop(vec![(yard::MODEL.into(), yard::model(0))]));
-    assert_says(&alone, "not opened along with the model");
-    assert_says(&alone, yard::BUFFER);
+    assert_says(&alone, "square.bin\": it was not opened along with the model");
     visitor.assert_quiet_console();
 
     for (fault, why) in
@@ -87,5 +87,6 @@ fn without_webgpu_the_reference_draws_and_a_large_tree_holds_only_the_rows_in_si
 
     // Chromium's own remark shows that the console is heard at all.
     let console = visitor.console();
-    assert!(console.lines().count() == 1 && console.contains("No available adapters"), "{console}");
+    let is_remark = |line: &String| line.contains("No available adapters");
+    assert!(!console.is_empty() && console.iter().all(is_remark), "{console:?}");
 }

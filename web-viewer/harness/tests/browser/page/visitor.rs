@@ -78,8 +78,8 @@ impl Visitor {
         assert_eq!(self.0.console(), [""; 0]);
     }
 
-    pub fn console(&self) -> String {
-        self.0.console().join("\n")
+    pub fn console(&self) -> Vec<String> {
+        self.0.console()
     }
 }
 

@@ -13,6 +13,13 @@ pub const MODEL: &str = "yard.gltf";
 pub const BUFFER: &str = "the square.bin";
 pub const TAG_NAME: &str = "<img src=x onerror=console.error(1)>";
 
+/// PNGs of one texel, each another grey, so that each material needs a descriptor of its own.
+const TEXELS: [&str; 3] = [
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==",
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGM4AAAAwgDBUl5XUQAAAABJRU5ErkJggg==",
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==",
+];
+
 /// Where the red square shows, as shares of the picture's width and height.
 pub const RED_PLACE: [f64; 2] = [0.88, 0.5];
 
@@ -28,20 +35,17 @@ pub fn model(crowd: usize) -> Vec<u8> {
         square(TAG_NAME, 2, [4.0, 0.0, 0.0], 0.8),
     ];
     nodes.extend((0..crowd).map(|index| json!({"name": format!("extra {index}")})));
-    let paints = [
-        ("grey", [0.3; 3], false),
-        ("green", [0.0, 1.0, 0.0], true),
-        ("<b>red", [1.0, 0.0, 0.0], true),
-    ];
-    let materials = paints.map(|(name, glow, double_sided)| {
+    let paints = [("grey", [0.3; 3]), ("green", [0.0, 1.0, 0.0]), ("<b>red", [1.0, 0.0, 0.0])];
+    let materials = [0, 1, 2].map(|index| {
+        let (name, glow) = paints[index];
         json!({
-            "name": name, "emissiveFactor": glow, "doubleSided": double_sided,
-            "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}
+            "name": name, "emissiveFactor": glow, "doubleSided": index > 0,
+            "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1], "baseColorTexture": {"index": index}}
         })
     });
-    let meshes = [0, 1, 2].map(
-        |material| json!({"primitives": [{"attributes": {"POSITION": 0}, "material": material}]}),
-    );
+    let meshes = [0, 1, 2].map(|material| {
+        json!({"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 3}, "material": material}]})
+    });
     let accessor = |offset: u32, count: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind});
     let length = buffer().len();
     let file = json!({
@@ -54,7 +58,12 @@ pub fn model(crowd: usize) -> Vec<u8> {
             "samplers": [{"input": 1, "output": 2}],
             "channels": [{"sampler": 0, "target": {"node": 4, "path": "translation"}}]
         }],
-        "accessors": [accessor(0, 6, "VEC3"), accessor(72, 2, "SCALAR"), accessor(80, 2, "VEC3")],
+        "textures": ([0, 1, 2].map(|image| json!({"source": image}))),
+        "images": TEXELS.map(|png| json!({"uri": format!("data:image/png;base64,{png}")})),
+        "accessors": [
+            accessor(0, 6, "VEC3"), accessor(72, 2, "SCALAR"), accessor(80, 2, "VEC3"),
+            accessor(0, 6, "VEC2")
+        ],
         "bufferViews": [{"buffer": 0, "byteLength": length}],
         "buffers": [{"byteLength": length, "uri": BUFFER.replace(' ', "%20")}]
     });
