@@ -25,7 +25,7 @@ pub struct Inspector {
     reports: Reports,
     /// While there is one, it holds the viewport.
     comparison: Option<Comparison>,
-    /// It stays until something else is opened or compared.
+    /// It stays until the user opens, changes or compares something.
     failure: Option<String>,
 }
 
@@ -110,7 +110,9 @@ impl Inspector {
             self.panels.raise(Tab::Object);
         }
         self.end_comparison()?;
-        self.session.as_mut().map_or(Ok(()), |session| session.apply(change))
+        let Some(session) = &mut self.session else { return Ok(()) };
+        self.failure = None;
+        session.apply(change)
     }
 
     async fn follow_address(&mut self) -> Result<()> {
@@ -178,7 +180,6 @@ impl Inspector {
         let read = async || -> Result<_> { Ok(Capture::from_json(&file.read().await?)?) };
         let capture = read().await.map_err(|why| format!("Cannot open {}: {why}", file.name()))?;
         self.reports.capture = Some(capture);
-        self.panels.take_all_from(Source::Capture);
         self.compare_with_capture().await
     }
 
@@ -190,7 +191,9 @@ impl Inspector {
         let is_altered = self.session.as_ref().is_some_and(|it| it.stage.clip.is_some());
         if scene.starts_with(DEMO_PREFIX) && (!is_open || is_altered) {
             self.open(scene, Stage::served(scene)).await?;
-        } else if self.session.is_none() {
+        }
+        self.panels.take_all_from(Source::Capture);
+        if self.session.is_none() {
             return Err(format!("Open {scene} to compare the capture with it.").into());
         }
         self.compare(Some(&capture)).await

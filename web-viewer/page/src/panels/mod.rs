@@ -70,6 +70,7 @@ impl Panels {
     /// Takes away all that was of the last scene.
     pub fn clear(&mut self) {
         viewport::clear();
+        Timeline::clear();
         self.tree.show(&Scene::new());
         self.plot = Plot::default();
         (self.passes_source, self.tier_source) = (Source::Frame, Source::Plan);

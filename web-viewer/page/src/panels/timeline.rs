@@ -50,10 +50,13 @@ impl Timeline {
 
         let duration_s = stage.duration_s();
         dom::set_attribute(&by_id("time"), "max", duration_s);
-        for control in ["play", "step", "step-back", "time"] {
-            dom::set_enabled(control, duration_s > 0.0);
-        }
         Self { duration_s, ..Self::default() }
+    }
+
+    /// For when no scene is open.
+    pub fn clear() {
+        by_id("clip").set_hidden(true);
+        Self::default().show();
     }
 
     pub fn apply(&mut self, transport: Transport) {
@@ -75,6 +78,9 @@ impl Timeline {
 
     pub fn show(&self) {
         let Self { time_s, is_playing, duration_s } = *self;
+        for control in ["play", "step", "step-back", "time"] {
+            dom::set_enabled(control, duration_s > 0.0);
+        }
         dom::set_text("play", if is_playing { "Pause" } else { "Play" });
         dom::input("time").set_value(&time_s.to_string());
         let clock = format!("{time_s:.2} / {duration_s:.2} s");

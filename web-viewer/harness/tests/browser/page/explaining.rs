@@ -140,4 +140,8 @@ fn frozen_culling_is_seen_from_outside_and_kept_in_the_address(visitor: &mut Vis
     visitor.assert_reads(CAMERA_FATE, "Occluded");
     assert!(shows_green(&visitor.press("#viewport", "f")));
     visitor.assert_reads(CAMERA_FATE, "Drawn");
+
+    let before = visitor.take(Step::ReadAddress).text;
+    visitor.press("#viewport", "w");
+    assert_ne!(visitor.take(Step::ReadAddress).text, before, "the camera has not flown");
 }
