@@ -243,6 +243,7 @@ impl Inspector {
 
     fn show(&mut self) {
         self.panels.show(self.session.as_ref(), &self.reports, self.comparison.as_ref());
+        viewport::show_vacancy(self.failure.as_deref().filter(|_| self.session.is_none()));
         let mut lines = Vec::from_iter(self.failure.clone());
         if let Some(session) = &self.session {
             lines.push(format!("{}, {}", session.stage.name, session.painter.credit()));

@@ -8,6 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: bindgen MODULE.wasm FOLDER".into());
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.remove_name_section(true);
     bindgen.input_path(module).web(true)?.omit_default_module_path(false).generate(folder)?;
     Ok(())
 }

@@ -3,7 +3,7 @@
 use claykiln_core::inspect::Capture;
 use web_sys::Event;
 
-use super::words::{facts, milliseconds, note};
+use super::words::{duration, facts, note};
 use super::{passes, plot, viewport};
 use crate::Result;
 use crate::action::{Action, Actions};
@@ -83,6 +83,6 @@ fn origin(Capture { origin, report, .. }: &Capture) -> [El; 3] {
             format!("{} tier, {} raster, {} path", origin.tier, origin.raster, origin.path),
         ),
     ];
-    let time = passes::gpu_ms(report).map(|ms| ("GPU time", milliseconds(ms)));
+    let time = passes::gpu_ms(report).map(|ms| ("GPU time", duration(ms)));
     [el("h3").text("The capture"), facts(pairs.into_iter().chain(time)), plot::counters(report)]
 }

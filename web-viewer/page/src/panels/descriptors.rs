@@ -48,17 +48,17 @@ fn describe_array(last: &DescriptorStep, moments: &[&Moment]) -> El {
         [el("dt").attribute("class", class).text(name), el("dd").text(listed(slots(last)))]
     });
     el("div.array")
-        .child(
-            el("div.title").child(el("h2").text(&last.array)).child(el("span.note").text(summary)),
-        )
+        .child(el("h2").text(&last.array))
+        .child(note(summary))
         .child(timeline(moments))
         .child(el("dl").children(happenings))
 }
 
 fn listed(slots: &[SlotReport]) -> String {
     let named =
-        slots.iter().take(MOST_NAMED).map(|it| format!("{} (slot {})", it.resource, it.slot));
-    let more = slots.len().checked_sub(MOST_NAMED + 1).map(|it| format!("{} more", it + 1));
+        slots.iter().take(MOST_NAMED).map(|it| format!("{} (slot\u{a0}{})", it.resource, it.slot));
+    let more =
+        slots.len().checked_sub(MOST_NAMED + 1).map(|it| format!("{} more", grouped(it + 1)));
     let parts: Vec<_> = named.chain(more).collect();
     if parts.is_empty() { "none".into() } else { parts.join(", ") }
 }

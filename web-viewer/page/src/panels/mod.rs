@@ -57,6 +57,7 @@ impl Panels {
         ];
         listeners.into_iter().for_each(|listen| listen(actions));
         Tab::Object.raise();
+        Timeline::clear();
         Self {
             tree: Tree::new(actions),
             plot: Plot::default(),

@@ -10,8 +10,8 @@ const MOST_NODES_ALL_OPEN: usize = 100;
 pub struct Entry {
     pub node: NodeId,
     pub name: String,
-    /// `light` or `camera`, if it carries one.
-    pub kind: &'static str,
+    /// What it carries, and its index where its name does not give that.
+    pub remark: String,
     pub depth: usize,
     pub parent: Option<usize>,
     /// How many entries after this one lie below it.
@@ -43,12 +43,16 @@ impl Outline {
         while let Some((id, parent)) = to_visit.pop() {
             to_visit.extend(children[id.index()].iter().map(|&id| (id, Some(entries.len()))));
             let (node, name) = (nodes[id.index()].1, node_name(scene, id));
-            let kinds = [(node.light.is_some(), "light"), (node.camera.is_some(), "camera")];
+            let remarks = [
+                node.light.as_ref().map(|_| "light".into()),
+                node.camera.as_ref().map(|_| "camera".into()),
+                node.name.as_ref().map(|_| id.index().to_string()),
+            ];
             entries.push(Entry {
                 node: id,
                 lower_case: name.to_lowercase(),
                 name,
-                kind: kinds.iter().find(|(has, _)| *has).map_or("", |(_, kind)| kind),
+                remark: remarks.into_iter().flatten().collect::<Vec<String>>().join(" "),
                 depth: parent.map_or(0, |parent| entries[parent].depth + 1),
                 parent,
                 descendants: 0,

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use claykiln_core::inspect::{DebugView, FrameReport, PassReport};
 
-use super::words::{count, facts, milliseconds, note};
+use super::words::{count, duration, facts, note};
 use crate::action::{Action, Actions, Change};
 use crate::dom::{El, el, svg};
 
@@ -39,7 +39,7 @@ pub fn describe(report: &FrameReport, open: Option<&str>, shown: Shown) -> Vec<E
     let details = match open {
         Some(open) => details(report, &passes[open], shown),
         None => {
-            let time = gpu_ms(report).map(|ms| format!(", {} on the GPU", milliseconds(ms)));
+            let time = gpu_ms(report).map(|ms| format!(", {} on the GPU", duration(ms)));
             let summary = count(passes.len(), "pass", "passes") + &time.unwrap_or_default();
             let advice = "A line joins each pass to those whose results it uses. Choose a pass to \
                           see what it reads and writes, and to look at its images.";
@@ -61,7 +61,7 @@ fn row(pass: &PassReport, longest_ms: f64) -> El {
         .child(el("span.name").text(&pass.name))
         .child(el("span.kind").text(work))
         .children(share.map(|it| el("meter").attribute("value", it).attribute("aria-hidden", true)))
-        .children(pass.gpu_ms.map(|ms| el("span.number").text(milliseconds(ms))))
+        .children(pass.gpu_ms.map(|ms| el("span.number").text(duration(ms))))
 }
 
 /// From the last pass that wrote each resource, to each that goes on to use it.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use claykiln_core::inspect::FrameReport;
 
 use super::passes::gpu_ms;
-use super::words::{facts, grouped, milliseconds};
+use super::words::{duration, facts, grouped};
 use crate::dom::{self, El, el, svg};
 use crate::painter::Frame;
 
@@ -33,7 +33,7 @@ impl Plot {
 
     fn chart(&self) -> Option<El> {
         let latest = LINES.iter().zip(self.0.back()?).filter_map(|((name, class), ms)| {
-            let text = format!("{name} {}", milliseconds((*ms)?));
+            let text = format!("{name} {}", duration((*ms)?));
             Some(el("span").attribute("class", class).text(text))
         });
         // Twice the median, so that the frame which compiles the shaders does not flatten the rest.
@@ -55,7 +55,7 @@ impl Plot {
             .attribute("role", "img")
             .attribute("aria-label", "Recent frame times")
             .children(lines);
-        let top = el("span.kind").text(milliseconds(top_ms));
+        let top = el("span.kind").text(duration(top_ms));
         Some(el("div.chart").child(el("p").children(latest)).child(plot).child(top))
     }
 }

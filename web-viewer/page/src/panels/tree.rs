@@ -165,8 +165,7 @@ impl State {
         item.children((0..depth.min(MOST_INDENTS)).map(|_| el("span.indent")))
             .child(toggle)
             .child(el("span.name").attribute("title", &entry.name).text(&entry.name))
-            .child(el("span.kind").text(entry.kind))
-            .child(el("span.kind").text(entry.node.index()))
+            .child(el("span.kind").text(&entry.remark))
     }
 }
 

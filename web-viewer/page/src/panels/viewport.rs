@@ -54,6 +54,13 @@ pub fn put(picture: &Picture) -> Result<()> {
 
 pub fn clear() {
     by_id("canvas").set_hidden(true);
+    show_vacancy(None);
+}
+
+/// Says, in the picture's place, why there is none.
+pub fn show_vacancy(why: Option<&str>) {
+    by_id("vacant").set_hidden(why.is_none());
+    dom::set_text("why-vacant", why.unwrap_or_default());
 }
 
 pub fn show_legend(session: Option<&Session>) {

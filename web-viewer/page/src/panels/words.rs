@@ -22,9 +22,11 @@ pub fn count(number: usize, one: &str, many: &str) -> String {
     format!("{} {}", grouped(number), if number == 1 { one } else { many })
 }
 
-pub fn milliseconds(ms: f64) -> String {
-    let decimals = [10.0, 100.0].into_iter().filter(|&limit| ms < limit).count();
-    format!("{ms:.decimals$} ms")
+/// To three digits, with its unit.
+pub fn duration(ms: f64) -> String {
+    let (number, unit) = if ms < 1e3 { (ms, "ms") } else { (ms / 1e3, "s") };
+    let decimals = [10.0, 100.0].into_iter().filter(|&limit| number < limit).count();
+    format!("{number:.decimals$} {unit}")
 }
 
 pub fn note(text: impl ToString) -> El {

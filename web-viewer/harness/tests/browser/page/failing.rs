@@ -47,6 +47,7 @@ fn with_webgpu_the_page_outlives_broken_files_a_lost_device_and_a_limit() {
 
     let cut = visitor.take(Step::Drop(vec![("<b>cut.gltf".into(), yard::model(0)[..100].into())]));
     assert_says(&cut, "Cannot open <b>cut.gltf: ");
+    visitor.assert_reads("#viewport", "Cannot open <b>cut.gltf: ");
     assert!(cut.picture.color.is_empty(), "the canvas shows");
     let alone = visitor.take(Step::Drop(vec![(yard::MODEL.into(), yard::model(0))]));
     assert_says(&alone, "square.bin\": it was not opened along with the model");
