@@ -23,12 +23,7 @@ pub async fn take(step: Step) -> Result<Outcome> {
             element::<HtmlInputElement>("#file")?.set_files(transfer(&files)?.files().as_ref());
             send("#file", &Event::new("change")?)?;
         }
-        Step::Drop(files) => {
-            let init = DragEventInit::new();
-            init.set_bubbles(true);
-            init.set_data_transfer(Some(&transfer(&files)?));
-            send("#viewport", &*DragEvent::new_with_event_init_dict("drop", &init)?)?;
-        }
+        Step::Drop(files) => drop_files(&files)?,
         Step::Click(selector) => element::<HtmlElement>(&selector)?.click(),
         Step::Set(selector, value) => {
             Reflect::set(&element(&selector)?, &"value".into(), &value.into())?;
@@ -72,6 +67,22 @@ fn transfer(files: &[(String, Vec<u8>)]) -> Result<DataTransfer> {
         transfer.items().add_with_file(&File::new_with_u8_array_sequence(&parts, name)?)?;
     }
     Ok(transfer)
+}
+
+/// As in a real drag, the page must accept each step by cancelling its event.
+fn drop_files(files: &[(String, Vec<u8>)]) -> Result<()> {
+    let init = DragEventInit::new();
+    init.set_bubbles(true);
+    init.set_cancelable(true);
+    init.set_data_transfer(Some(&transfer(files)?));
+    for name in ["dragenter", "dragover", "drop"] {
+        let event = DragEvent::new_with_event_init_dict(name, &init)?;
+        send("#viewport", &event)?;
+        if !event.default_prevented() {
+            return Err(format!("the page refuses the {name}").into());
+        }
+    }
+    Ok(())
 }
 
 fn press(selector: &str, key: &str) -> Result<()> {

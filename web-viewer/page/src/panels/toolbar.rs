@@ -38,10 +38,13 @@ pub fn listen(actions: &Actions) {
 
 fn listen_for_drops(actions: &Actions) {
     let (page, highlight) = (dom::document(), |class| by_id("viewport").set_class_name(class));
-    dom::on(&page, "dragover", move |event: Event| {
-        event.prevent_default();
-        highlight("dropping");
-    });
+    // A browser gives a drop only to a page that has cancelled both.
+    for name in ["dragenter", "dragover"] {
+        dom::on(&page, name, move |event: Event| {
+            event.prevent_default();
+            highlight("dropping");
+        });
+    }
     dom::on(&page, "dragleave", move |_: Event| highlight(""));
     actions.on(&page, "drop", move |event: DragEvent| {
         event.prevent_default();
