@@ -57,6 +57,7 @@ impl Panels {
         ];
         listeners.into_iter().for_each(|listen| listen(actions));
         Tab::Object.raise();
+        toolbar::show(None);
         Timeline::clear();
         Self {
             tree: Tree::new(actions),
