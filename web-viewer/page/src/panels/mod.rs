@@ -57,6 +57,8 @@ impl Panels {
         ];
         listeners.into_iter().for_each(|listen| listen(actions));
         Tab::Object.raise();
+        toolbar::show(None);
+        Timeline::clear();
         Self {
             tree: Tree::new(actions),
             plot: Plot::default(),
@@ -70,6 +72,7 @@ impl Panels {
     /// Takes away all that was of the last scene.
     pub fn clear(&mut self) {
         viewport::clear();
+        Timeline::clear();
         self.tree.show(&Scene::new());
         self.plot = Plot::default();
         (self.passes_source, self.tier_source) = (Source::Frame, Source::Plan);

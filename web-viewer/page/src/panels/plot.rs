@@ -5,11 +5,13 @@ use std::collections::VecDeque;
 use claykiln_core::inspect::FrameReport;
 
 use super::passes::gpu_ms;
-use super::words::{facts, grouped, milliseconds};
+use super::words::{duration, facts, grouped};
 use crate::dom::{self, El, el, svg};
 use crate::painter::Frame;
 
 const FRAMES_KEPT: usize = 90;
+/// The first frames are drawn wider, down to this many across the plot.
+const FEWEST_COLUMNS: usize = 20;
 /// Each line's name, and the class that colours it.
 const LINES: [(&str, &str); 3] = [("Frame", "warn"), ("CPU", "cool"), ("GPU", "good")];
 
@@ -31,7 +33,7 @@ impl Plot {
 
     fn chart(&self) -> Option<El> {
         let latest = LINES.iter().zip(self.0.back()?).filter_map(|((name, class), ms)| {
-            let text = format!("{name} {}", milliseconds((*ms)?));
+            let text = format!("{name} {}", duration((*ms)?));
             Some(el("span").attribute("class", class).text(text))
         });
         // Twice the median, so that the frame which compiles the shaders does not flatten the rest.
@@ -46,14 +48,15 @@ impl Plot {
             });
             svg("polyline").attribute("class", class).attribute("points", String::from_iter(points))
         });
-        let label = format!("Recent frame times, from 0 to {}", milliseconds(top_ms));
+        let width = self.0.len().max(FEWEST_COLUMNS);
         let plot = svg("svg.plot")
-            .attribute("viewBox", format!("0 -0.05 {FRAMES_KEPT} 1.1"))
+            .attribute("viewBox", format!("-0.25 -0.05 {width} 1.1"))
             .attribute("preserveAspectRatio", "none")
             .attribute("role", "img")
-            .child(svg("title").text(label))
+            .attribute("aria-label", "Recent frame times")
             .children(lines);
-        Some(el("div").child(el("p").children(latest)).child(plot))
+        let top = el("span.kind").text(duration(top_ms));
+        Some(el("div.chart").child(el("p").children(latest)).child(plot).child(top))
     }
 }
 

@@ -38,10 +38,13 @@ pub fn listen(actions: &Actions) {
 
 fn listen_for_drops(actions: &Actions) {
     let (page, highlight) = (dom::document(), |class| by_id("viewport").set_class_name(class));
-    dom::on(&page, "dragover", move |event: Event| {
-        event.prevent_default();
-        highlight("dropping");
-    });
+    // A browser gives a drop only to a page that has cancelled both.
+    for name in ["dragenter", "dragover"] {
+        dom::on(&page, name, move |event: Event| {
+            event.prevent_default();
+            highlight("dropping");
+        });
+    }
     dom::on(&page, "dragleave", move |_: Event| highlight(""));
     actions.on(&page, "drop", move |event: DragEvent| {
         event.prevent_default();
@@ -57,7 +60,7 @@ pub fn show(session: Option<&Session>) {
     let views = DebugView::ALL;
     let choices = views.iter().chain(image).map(|view| option(view.name(), title(view)));
     dom::fill("show", [option(SHADED, "Shaded")].into_iter().chain(choices));
-    dom::select("show").set_value(shown.map_or(SHADED, DebugView::name));
+    dom::choose("show", shown.map_or(SHADED, DebugView::name));
 
     let is_frozen = session.is_some_and(|session| session.frozen.is_some());
     dom::set_attribute(&by_id("freeze"), "aria-pressed", is_frozen);
