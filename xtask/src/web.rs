@@ -64,7 +64,6 @@ pub fn page(sh: &Shell) -> Result<()> {
     let size_mb = gzipped_mb(&module)?;
     eprintln!("The WebAssembly is {size_mb:.2} MB gzipped.");
     ensure!(size_mb <= MOST_GZIPPED_MB, "the limit is {MOST_GZIPPED_MB} MB");
-    eprintln!("Serve it with: python3 -m http.server --bind 127.0.0.1 --directory {PAGE_FOLDER}");
     Ok(())
 }
 

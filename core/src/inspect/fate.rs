@@ -104,7 +104,8 @@ impl fmt::Display for Fate {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Drawn { clusters, triangles } => {
-                write!(out, "Drawn, with {triangles} triangles. {clusters}")
+                let plural = if *triangles == 1 { "" } else { "s" };
+                write!(out, "Drawn, with {triangles} triangle{plural}. {clusters}")
             }
             Self::DrawnForward => write!(out, "Drawn whole, in a forward batch."),
             Self::OutsideFrustum { plane, by_m } => {
@@ -159,7 +160,19 @@ struct Metres(f32);
 
 impl fmt::Display for Metres {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let decimals = (2.0 - self.0.abs().log10().floor()).clamp(0.0, 9.0) as usize;
+        // Rounding may carry it to the next power of ten.
+        let decimals = (2.0 - (1.0005 * self.0.abs()).log10().floor()).clamp(0.0, 9.0) as usize;
         write!(out, "{:.decimals$} m", self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_have_three_digits() {
+        let printed = [0.012_34, 9.999, 14.0, 1234.5].map(|length| Metres(length).to_string());
+        assert_eq!(printed, ["0.0123 m", "10.0 m", "14.0 m", "1234 m"]);
     }
 }

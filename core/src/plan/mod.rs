@@ -67,7 +67,7 @@ pub struct FramePlan {
     /// What to copy back to the host after the passes.
     pub readbacks: Vec<Readback>,
     /// An `Rgba8Unorm` image of sRGB bytes with straight alpha, to show after the passes if the
-    /// backend has a window or a canvas.
+    /// backend has a window.
     pub present: Option<ImageId>,
     /// Resources to destroy once the device has finished this plan.
     pub retired: Vec<Resource>,

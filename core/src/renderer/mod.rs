@@ -114,7 +114,7 @@ impl<B: Backend> GpuRenderer<B> {
         self.timed = timed;
     }
 
-    /// The backend, to give it a window or a canvas.
+    /// The backend, to give it a window.
     pub fn backend_mut(&mut self) -> &mut B {
         &mut self.queue.backend
     }
