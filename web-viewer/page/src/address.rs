@@ -18,6 +18,8 @@ pub struct Address {
     /// Of an orthographic camera.
     pub half_height: Option<f64>,
     pub frozen: Option<[DVec3; 2]>,
+    /// The file's own camera has clipping planes and a roll, which two points cannot give.
+    pub is_frozen_at_home: bool,
     pub time_s: Option<f32>,
     /// An index, or `none`.
     pub clip: Option<String>,
@@ -36,13 +38,14 @@ impl Address {
         let points = |name: &str| {
             let numbers: Vec<_> = text(name)?.split(',').map(number).collect::<Option<_>>()?;
             let ([eye, target], []) = numbers.as_chunks::<3>() else { return None };
-            Some([*eye, *target].map(DVec3::from))
+            (eye != target).then(|| [*eye, *target].map(DVec3::from))
         };
         Self {
             scene: text("scene"),
             camera: points("camera"),
             half_height: text("half-height").and_then(|it| number(&it)).filter(|it| it.is_normal()),
             frozen: points("frozen"),
+            is_frozen_at_home: text("frozen").is_some_and(|it| it == "home"),
             time_s: text("time").and_then(|it| number(&it)).map(|it| it as f32),
             clip: text("clip"),
             show: text("show"),
@@ -64,7 +67,7 @@ impl Address {
             ("scene", self.scene.map(escaped)),
             ("camera", self.camera.map(points)),
             ("half-height", self.half_height.map(|it| it.to_string())),
-            ("frozen", self.frozen.map(points)),
+            ("frozen", self.is_frozen_at_home.then(|| "home".into()).or(self.frozen.map(points))),
             ("time", self.time_s.map(|it| it.to_string())),
             ("clip", self.clip),
             ("show", self.show.map(escaped)),

@@ -10,6 +10,11 @@ use crate::panels::Timeline;
 use crate::session::Session;
 use crate::{Result, status};
 
+/// The most pixels times samples that the page draws for a capture: 4K at the 16 samples of `render`
+/// on WebGPU, and on the reference's one thread, its default size.
+const MOST_SAMPLES_ON_WEBGPU: u64 = 3840 * 2160 * 16;
+const MOST_SAMPLES_IN_SOFTWARE: u64 = 1280 * 720 * 16;
+
 pub struct Comparison {
     /// The page's own, and the other, each with what drew it.
     pub pictures: [(String, Picture); 2],
@@ -32,6 +37,18 @@ impl Comparison {
 
     /// Moves the session to the capture's camera and moment, and draws what the capture did.
     pub async fn with_capture(session: &mut Session, capture: &Capture) -> Result<Self> {
+        let ([width, height], samples) = (capture.view.size, capture.view.samples);
+        let most = if session.painter.is_webgpu() {
+            MOST_SAMPLES_ON_WEBGPU
+        } else {
+            MOST_SAMPLES_IN_SOFTWARE
+        };
+        if u64::from(width) * u64::from(height) * u64::from(samples) > most {
+            let size = format!("{width}×{height} with {samples} samples");
+            return Err(
+                format!("the capture is {size}, which is too much to draw again here").into()
+            );
+        }
         let (origin, stage) = (&capture.origin, &mut session.stage);
         let (light, mut caveats) = (origin.surroundings.environment(), Vec::new());
         if origin.scene != stage.name {

@@ -192,6 +192,7 @@ impl Session {
                 _ => None,
             }),
             frozen: self.frozen.map(points),
+            is_frozen_at_home: self.frozen == Some(self.home),
             time_s: Some(self.timeline.time_s).filter(|&time_s| time_s != 0.0),
             clip: has_choice.then(|| self.stage.clip.map_or("none".into(), |it| it.to_string())),
             show: self.show.as_ref().map(|show| show.name().into()),
@@ -201,7 +202,10 @@ impl Session {
     }
 
     pub fn go_to(&mut self, address: &Address) -> Result<()> {
-        if let Some(clip) = &address.clip {
+        let clips = self.stage.scene.clips().len();
+        let is_choice =
+            |it: &&String| *it == "none" || it.parse().is_ok_and(|it: usize| it < clips);
+        if let Some(clip) = address.clip.as_ref().filter(is_choice) {
             self.apply(Change::Clip(clip.parse().ok()))?;
         }
         let mut projection = self.home.camera.projection;
@@ -216,7 +220,8 @@ impl Session {
             navigator
         };
         self.navigator = address.camera.map_or(self.home, between);
-        self.frozen = address.frozen.map(between);
+        self.frozen =
+            address.frozen.map(between).or(address.is_frozen_at_home.then_some(self.home));
         self.timeline.time_s = address.time_s.unwrap_or(0.0);
         self.show = address.show.as_deref().and_then(toolbar::view_named);
         self.selection = address.node.and_then(|index| self.stage.node(index)).map(Selection::of);

@@ -1,10 +1,15 @@
 //! An open window: what it shows, and what events do to that.
 
-use std::{path::Path, sync::Arc, time::Instant};
+use std::{
+    path::Path,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use claykiln::{
-    DeviceKind, Renderer,
+    DeviceKind, Error, Renderer,
     glam::UVec2,
     view::{Camera, View},
 };
@@ -30,6 +35,9 @@ const STEP_S: f64 = 1.0 / 60.0;
 /// After a stall, or a time spent minimised, the clock and the camera go on from where they were.
 const LONGEST_FRAME_S: f64 = 0.5;
 
+/// A frame that is not shown has no display to wait for.
+const BETWEEN_REFUSED_FRAMES: Duration = Duration::from_millis(50);
+
 pub struct Viewer<'a> {
     window: Arc<Window>,
     /// In pixels. It may be zero, or more than a picture may have.
@@ -47,6 +55,8 @@ pub struct Viewer<'a> {
     is_paused: bool,
     last_frame: Instant,
     title: Title,
+    /// Whether the last frame was past one of the device's limits.
+    was_refused: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -75,6 +85,7 @@ impl<'a> Viewer<'a> {
             window,
             size,
             is_covered: false,
+            was_refused: false,
             renderer,
             look: &drawing.look,
             home: shot.view.camera,
@@ -163,7 +174,16 @@ impl<'a> Viewer<'a> {
         }
         self.pilot.advance(seconds, &self.shot);
         self.pose();
-        self.renderer.submit(&self.shot.scene, &self.shot.view)?;
+        match self.renderer.submit(&self.shot.scene, &self.shot.view) {
+            // Another view, size or version of the file may fit.
+            Err(Error::Render(refusal)) => {
+                if !std::mem::replace(&mut self.was_refused, true) {
+                    eprintln!("error: {refusal}");
+                }
+                thread::sleep(BETWEEN_REFUSED_FRAMES);
+            }
+            outcome => self.was_refused = outcome.map(|()| false)?,
+        }
         if let Some(figures) = self.renderer.stats().and_then(|stats| self.title.figures(stats)) {
             let (scene, state) = (&self.shot.origin.scene, self.state());
             self.window.set_title(&format!("{scene} | {figures} | {state}"));
@@ -196,6 +216,9 @@ impl<'a> Viewer<'a> {
     fn screenshot(&mut self) -> Result<Vec<u8>> {
         let mut view = self.shot.view.clone();
         view.samples = self.look.samples(self.renderer.device());
+        if self.debugging.show == Some(DebugView::Motion) {
+            (view.labels.motion, view.samples) = (true, 1);
+        }
         Ok(claykiln::encode_png(&self.renderer.render(&self.shot.scene, &view)?)?)
     }
 

@@ -21,6 +21,9 @@ use crate::{Result, status};
 const MAX_BYTES: u64 = 1 << 30;
 const TOO_LARGE: &str = "it is larger than 1 GiB, the most that the page opens";
 
+/// A model that comes without its textures may have thousands.
+const MOST_WARNINGS: usize = 20;
+
 pub const DEMO_PREFIX: &str = "demo:";
 
 /// A scene that is ready to draw.
@@ -34,6 +37,8 @@ pub struct Stage {
     pub is_demo: bool,
     /// The index of the clip that was chosen.
     pub clip: Option<usize>,
+    /// The node of the camera that the program takes too.
+    camera: Option<NodeId>,
 }
 
 impl Stage {
@@ -45,9 +50,11 @@ impl Stage {
                 .await;
         };
         status::announce(&format!("Generating {source}…"), None).await;
+        let scene = demo::scene(demo)?;
         Ok(Self {
             name: source.into(),
-            scene: demo::scene(demo)?,
+            camera: scene.cameras().first().copied(),
+            scene,
             environment: demo::environment(demo),
             warnings: Vec::new(),
             is_demo: true,
@@ -94,11 +101,16 @@ impl Stage {
                 tried.insert(path, contents);
             }
         };
+        let listed =
+            imported.warnings.iter().take(MOST_WARNINGS).map(|it| format!("Warning: {it}"));
+        let others = imported.warnings.len().saturating_sub(MOST_WARNINGS);
+        let warnings = listed.chain((others > 0).then(|| format!("And {others} more."))).collect();
         let mut stage = Self {
             name,
+            camera: imported.cameras.first().map(|camera| camera.node),
             scene: imported.scene,
             environment: Environment::studio(),
-            warnings: imported.warnings.iter().map(|it| format!("Warning: {it}")).collect(),
+            warnings,
             is_demo: false,
             clip: None,
         };
@@ -125,7 +137,7 @@ impl Stage {
 
     /// The scene's first camera, or one that frames it.
     pub fn first_camera(&self, aspect: f64) -> Camera {
-        let own = self.scene.cameras().first().and_then(|&node| self.scene.camera(node, 0.0));
+        let own = self.camera.and_then(|node| self.scene.camera(node, 0.0));
         own.unwrap_or_else(|| Camera::framing(self.scene.bounds(0.0), aspect))
     }
 

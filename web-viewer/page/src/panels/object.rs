@@ -3,7 +3,7 @@
 use claykiln_core::inspect::{Fate, FrameReport, InstanceReport, PixelReport, ViewReport};
 use claykiln_core::scene::{NodeId, Primitive, Scene};
 
-use super::words::{count, facts, grouped, node_name, note};
+use super::words::{count, facts, grouped, node_name, node_number, note};
 use crate::action::{Actions, Change};
 use crate::dom::{El, el};
 use crate::session::{Selection, Session};
@@ -58,7 +58,7 @@ fn place(session: &Session, node: NodeId) -> impl Iterator<Item = (&'static str,
         let [x, y, z] = matrix.translation.to_array();
         ("Position", format!("{x:.2}, {y:.2}, {z:.2}"))
     });
-    [("Node", format!("{}{}", node.index(), inside.unwrap_or_default()))]
+    [("Node", format!("{}{}", node_number(scene, node), inside.unwrap_or_default()))]
         .into_iter()
         .chain(position)
 }

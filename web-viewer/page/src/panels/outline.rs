@@ -2,7 +2,7 @@
 
 use claykiln_core::scene::{NodeId, Scene};
 
-use super::words::node_name;
+use super::words::{node_name, node_number};
 
 /// A scene with more nodes than this starts with only its roots open.
 const MOST_NODES_ALL_OPEN: usize = 100;
@@ -46,7 +46,7 @@ impl Outline {
             let remarks = [
                 node.light.as_ref().map(|_| "light".into()),
                 node.camera.as_ref().map(|_| "camera".into()),
-                node.name.as_ref().map(|_| id.index().to_string()),
+                node.name.as_ref().map(|_| node_number(scene, id).to_string()),
             ];
             entries.push(Entry {
                 node: id,

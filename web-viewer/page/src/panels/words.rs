@@ -6,7 +6,12 @@ use crate::dom::{El, el};
 
 pub fn node_name(scene: &Scene, node: NodeId) -> String {
     let name = scene.node(node).and_then(|node| node.name.as_deref()).filter(|it| !it.is_empty());
-    name.map_or_else(|| format!("Node {}", node.index()), String::from)
+    name.map_or_else(|| format!("Node {}", node_number(scene, node)), String::from)
+}
+
+/// Its index in the file, which the importer's warnings and the id pictures go by too.
+pub fn node_number(scene: &Scene, node: NodeId) -> u32 {
+    scene.node(node).map_or(0, |node| node.label - 1)
 }
 
 /// With commas between the thousands.

@@ -136,6 +136,7 @@ fn frozen_culling_is_seen_from_outside_and_kept_in_the_address(visitor: &mut Vis
     visitor.assert_reads(CAMERA_FATE, "Occluded");
 
     let address = visitor.take(Step::ReadAddress).text;
+    assert!(address.contains("frozen=home"), "{address}");
     assert!(!shows_green(&visitor.take(Step::Open(format!("?served{address}")))));
     visitor.assert_reads(CAMERA_FATE, "Occluded");
     assert!(shows_green(&visitor.press("#viewport", "f")));

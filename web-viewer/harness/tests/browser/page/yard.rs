@@ -48,8 +48,11 @@ pub fn model(crowd: usize) -> Vec<u8> {
     });
     let accessor = |offset: u32, count: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind});
     let length = buffer().len();
+    // Out of order, so that the red square has another index in the scene than in the file.
+    let roots = Vec::from_iter([0, 1, 2, 4, 3].into_iter().chain(5..nodes.len()));
     let file = json!({
         "asset": {"version": "2.0"},
+        "scenes": [{"nodes": roots}],
         "nodes": nodes,
         "cameras": [{"type": "perspective", "perspective": {"yfov": 0.8, "znear": 0.1}}],
         "meshes": meshes,
