@@ -8,7 +8,7 @@ use claykiln_core::{
     inspect::{DebugView, Debugging, Fate, FrameReport, Subject},
     picture::Picture,
     scene::{NodeId, Scene},
-    view::{Camera, Labels, Shadows, View},
+    view::{Camera, Shadows, View},
 };
 use claykiln_golden::scenes::{Stage, material};
 use pollster::block_on;
@@ -180,7 +180,10 @@ fn overdraw_counts_the_layers(renderer: &mut Renderer) {
 fn each_debug_view_and_image_is_a_picture_of_its_own(renderer: &mut Renderer) {
     let (mut scene, mut view) = pictures::demo_at("plaza", [160, 90]);
     forward::add_ball(&mut scene, forward::glass());
-    view.labels = Labels::NONE;
+    // The camera has gone left, so all that it sees has moved right.
+    let mut earlier = view.camera;
+    earlier.world_from_view.translation += 0.3 * earlier.world_from_view.x_axis;
+    (view.labels.motion, view.earlier_camera) = (true, Some(earlier));
     let plain = renderer.draw(&scene, &view).color;
     let images = report(renderer, &scene, &view, None).images.into_iter().map(|image| image.name);
     let wanted = ["radiance", "mirror radiance", "shadow_maps", "irradiance_map"];
@@ -190,6 +193,11 @@ fn each_debug_view_and_image_is_a_picture_of_its_own(renderer: &mut Renderer) {
     let mut seen = HashSet::from([plain.clone()]);
     for show in DebugView::ALL.into_iter().chain(images) {
         let picture = debugged(renderer, &scene, &view, showing(show.clone()));
+        let [red, green, ..] = picture.color[85 * 160 + 80];
+        assert!(
+            show != DebugView::Motion || (red > 160 && green.abs_diff(128) < 8),
+            "{red} {green}"
+        );
         let colors: HashSet<_> = picture.color.iter().collect();
         assert!(colors.len() > 3 && seen.insert(picture.color.clone()), "{show:?}");
     }
