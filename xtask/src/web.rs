@@ -24,7 +24,7 @@ const PAGE_PROFILE: &str = "page";
 /// The most that a visitor should have to download before the page starts.
 const MOST_GZIPPED_MB: f64 = 3.0;
 
-/// Installs what [`lint`] and [`test`] need and is missing. `sh` is in the workspace's root.
+/// Installs what [`lint`] and [`test()`] need and is missing. `sh` is in the workspace's root.
 pub fn set_up(sh: &Shell) -> Result<()> {
     if !is_installed(sh, "chromium") {
         install::debian(sh, &["chromium"]).context("there is no `chromium` on the PATH")?;

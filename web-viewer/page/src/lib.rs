@@ -1,8 +1,8 @@
 //! The inspector: a page that draws a scene, and shows what each frame did and why.
 //!
-//! Every event becomes an [`action::Action`]. One task, the [`inspector::Inspector`], owns all the
+//! Every event becomes an `action::Action`. One task, the `inspector::Inspector`, owns all the
 //! state: it takes the actions that have come, draws if they changed the picture, and has the
-//! [`panels`] describe the frame. `docs/inspector.md` is the manual.
+//! `panels` describe the frame. `docs/inspector.md` is the manual.
 
 #![cfg(target_arch = "wasm32")]
 
