@@ -122,6 +122,11 @@ impl FrameBuilder {
         append(&mut self.plan.constants, bytemuck::cast_slice(items), size_of::<u32>())
     }
 
+    /// The same, for a shader: it gives the word at which they start.
+    pub fn list_in_ring<T: NoUninit>(&mut self, items: &[T]) -> u32 {
+        (self.put_in_ring(items).start / size_of::<u32>()) as u32
+    }
+
     pub fn clear(&mut self, name: &'static str, target: impl Into<Resource>) {
         self.add_pass(name, Work::Clear { target: target.into() });
     }

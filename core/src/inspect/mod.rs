@@ -22,6 +22,8 @@ pub use debugging::{DebugView, Debugging, Subject};
 pub use fate::{ClusterFates, Fate};
 pub use navigator::Navigator;
 pub(crate) use outline::outline;
+#[cfg(test)]
+pub(crate) use planner::Nowhere;
 pub use planner::Planner;
 pub use report::{
     BatchEnd, BatchList, BatchReport, DescriptorStep, FrameReport, ImageReport, InstanceReport,

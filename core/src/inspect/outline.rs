@@ -10,7 +10,7 @@ use crate::{
     frame::FrameBuilder,
     passes::Forward,
     pipeline_sort::{DynamicState, Order, schedule},
-    plan::{Access, Cull, DepthState, ImageShape, Pass, PipelineId, RasterState, Resource, Work},
+    plan::{Access, Cull, DepthState, ImageShape, Pass, PipelineId, RasterState, Work},
     resident::{Resident, Table},
 };
 
@@ -58,7 +58,7 @@ fn describe_pass(frame: &FrameBuilder, pass: &Pass) -> PassReport {
     for (resource, access) in plan.accesses(pass) {
         let is_read = matches!(access, Access::Read | Access::Indirect | Access::TransferRead);
         let names = if is_read { &mut reads } else { &mut writes };
-        names.extend(name_of(frame, resource));
+        names.extend(frame.name_of(resource).map(String::from));
     }
     let (kind, pipelines, draws, groups) = match pass.work {
         Work::Clear { .. } => ("clear", BTreeSet::new(), 0, None),
@@ -83,10 +83,6 @@ fn describe_pass(frame: &FrameBuilder, pass: &Pass) -> PassReport {
         groups,
         gpu_ms: None,
     }
-}
-
-fn name_of(frame: &FrameBuilder, resource: Resource) -> Option<String> {
-    frame.name_of(resource).map(String::from)
 }
 
 fn describe_list(

@@ -35,7 +35,7 @@ impl Planner {
             DeviceKind::Other,
             LIMITS,
         );
-        GpuRenderer::new(Nowhere { info, finished: VecDeque::new() }, choices).map(Self)
+        GpuRenderer::new(Nowhere::new(info), choices).map(Self)
     }
 
     /// The next frame's passes, batches, descriptors and pipelines. Nothing runs, so it has no counters,
@@ -52,9 +52,15 @@ impl Planner {
 }
 
 /// Finishes every plan at once, and reads back zeros.
-struct Nowhere {
+pub(crate) struct Nowhere {
     info: DeviceInfo,
     finished: VecDeque<FrameResults>,
+}
+
+impl Nowhere {
+    pub fn new(info: DeviceInfo) -> Self {
+        Self { info, finished: VecDeque::new() }
+    }
 }
 
 impl Backend for Nowhere {

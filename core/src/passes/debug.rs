@@ -78,7 +78,7 @@ fn list_calls(frame: &mut FrameBuilder, shot: &Shot) -> u32 {
         list.calls_and_instances()
             .for_each(|(call, it)| calls[it as usize] = (first + call) as u32);
     }
-    (frame.put_in_ring(&calls).start / size_of::<u32>()) as u32
+    frame.list_in_ring(&calls)
 }
 
 /// Draws the camera's clusters again, with no depth test.

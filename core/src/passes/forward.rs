@@ -8,7 +8,7 @@ use crate::{
     batch::Batches,
     frame::{FrameBuilder, MOST_GROUPS},
     layout::{CAMERA_VIEW, CASCADES, FIRST_CASCADE_VIEW, Listed, MIRROR_VIEW},
-    plan::{Attachment, BufferId, DrawCount, Format, ImageId, IndexedDraw, Load, Span},
+    plan::{Attachment, BufferId, DrawCount, Format, ImageId, IndexedDraw, Load},
     renderer::RenderError,
     shaders::Shader,
 };
@@ -39,13 +39,9 @@ pub(super) fn find_receivers(frame: &mut FrameBuilder, shot: &Shot) {
 /// Puts a list in the ring for the next dispatch, and gives the workgroups to stride through it.
 fn list<T: NoUninit>(frame: &mut FrameBuilder, items: &[T]) -> Option<u32> {
     items.first()?;
-    let (first_word, count) = (first_word(frame.put_in_ring(items)), items.len() as u32);
+    let (first_word, count) = (frame.list_in_ring(items), items.len() as u32);
     frame.constants("listed", &Listed { first_word, count, unused: UVec2::ZERO });
     Some(count.min(MOST_GROUPS))
-}
-
-fn first_word(bytes: Span) -> u32 {
-    (bytes.start / size_of::<u32>()) as u32
 }
 
 pub(super) fn has_casters(shot: &Shot) -> bool {
@@ -124,7 +120,7 @@ fn draw(
     batches: &Batches,
     poses: Option<BufferId>,
 ) {
-    let first_word = first_word(frame.put_in_ring(&batches.instances));
+    let first_word = frame.list_in_ring(&batches.instances);
     let in_ring = |command: &IndexedDraw| IndexedDraw {
         first_instance: first_word + command.first_instance,
         ..*command

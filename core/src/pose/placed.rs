@@ -29,8 +29,7 @@ impl Placed {
     }
 
     fn within(scene: &Scene, box_of: impl Fn(NodeId, Primitive) -> Aabb + Sync) -> Self {
-        let of_node = |(node, _)| scene.primitives_of(node).iter().map(move |&part| (node, part));
-        let instances: Vec<_> = scene.nodes().flat_map(of_node).collect();
+        let instances: Vec<_> = scene.instances().collect();
         let bounds = |&(node, primitive): &_| box_of(node, primitive);
         let boxes: Vec<_> = instances.par_iter().with_min_len(NODES_A_TASK).map(bounds).collect();
         Self { bvh: Bvh::new(&boxes), instances }

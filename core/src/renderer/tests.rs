@@ -2,7 +2,7 @@
 
 mod forward;
 
-use std::{collections::VecDeque, fmt::Write, sync::Arc};
+use std::{fmt::Write, sync::Arc};
 
 use glam::{DVec3, Quat, Vec3, Vec4};
 
@@ -11,58 +11,51 @@ use crate::{
     backend::{DeviceError, DeviceKind, FrameResults, Limits},
     demo::shapes,
     environment::Environment,
+    inspect::Nowhere,
     passes::{self, Lists},
     pipeline_sort::{BuildOptions, BuildReport},
-    plan::{Access, Bound, FramePlan, PipelineDescription, PipelineId, Readback, Work},
+    plan::{Access, Bound, FramePlan, PipelineDescription, PipelineId, Work},
     scene::*,
     view::{Camera, Culling, Labels, Projection, Shadows},
 };
 
-/// Keeps each plan, and reads back zeros.
+/// Keeps each plan on its way to no device.
 struct Recorder {
-    info: DeviceInfo,
+    device: Nowhere,
     plans: Vec<FramePlan>,
-    finished: VecDeque<FrameResults>,
     /// What the next results say has been built in the background.
     built: Vec<PipelineId>,
 }
 
 impl Backend for Recorder {
     fn info(&self) -> &DeviceInfo {
-        &self.info
+        self.device.info()
     }
 
     fn build_ahead(
         &mut self,
-        _: &[PipelineDescription],
-        _: &BuildOptions,
-        _: &(dyn Fn(usize, usize) + Sync),
+        requests: &[PipelineDescription],
+        options: &BuildOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<BuildReport, DeviceError> {
-        Ok(Default::default())
+        self.device.build_ahead(requests, options, progress)
     }
 
     fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
-        let zeros = |readback: &Readback| match *readback {
-            Readback::Buffer { bytes, .. } => vec![0; bytes as usize],
-            Readback::Image(_) => Vec::new(),
-        };
-        let readbacks = plan.readbacks.iter().map(zeros).collect();
-        self.finished.push_back(FrameResults {
-            number: plan.number,
-            readbacks,
-            pipelines_ready: std::mem::take(&mut self.built),
-            ..Default::default()
-        });
         self.plans.push(plan.clone());
-        Ok(())
+        self.device.submit(plan)
     }
 
     fn collect(&mut self, results: &mut FrameResults) -> Result<bool, DeviceError> {
-        Ok(self.finished.pop_front().map(|finished| *results = finished).is_some())
+        let is_collected = self.device.collect(results)?;
+        if is_collected {
+            results.pipelines_ready = std::mem::take(&mut self.built);
+        }
+        Ok(is_collected)
     }
 
     async fn finish(&mut self) -> Result<(), DeviceError> {
-        Ok(())
+        self.device.finish().await
     }
 }
 
@@ -76,8 +69,8 @@ fn renderer(limits: Limits) -> GpuRenderer<Recorder> {
 fn renderer_with(limits: Limits, choices: Choices) -> GpuRenderer<Recorder> {
     let info =
         DeviceInfo::new("test", "NVIDIA H100".into(), String::new(), DeviceKind::Discrete, limits);
-    let (plans, finished, built) = Default::default();
-    GpuRenderer::new(Recorder { info, plans, finished, built }, choices).unwrap()
+    let (plans, built) = Default::default();
+    GpuRenderer::new(Recorder { device: Nowhere::new(info), plans, built }, choices).unwrap()
 }
 
 /// The plan of one more frame.

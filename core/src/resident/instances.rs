@@ -202,14 +202,10 @@ pub(super) fn deforms(scene: &Scene, node: NodeId, primitive: Primitive) -> bool
     scene.skin_of(node, primitive).is_some() || !morph_targets.is_empty()
 }
 
-/// Each instance's node and primitive.
-pub(super) fn all_of(scene: &Scene) -> impl Iterator<Item = (NodeId, Primitive)> {
-    scene.nodes().flat_map(|(node, _)| scene.primitives_of(node).iter().map(move |&it| (node, it)))
-}
-
 pub(super) fn are_any_rigged(scene: &Scene) -> bool {
     let anchors = &mut Anchors::new(scene);
-    all_of(scene)
+    scene
+        .instances()
         .any(|(node, primitive)| deforms(scene, node, primitive) || is_linked(anchors, node))
 }
 

@@ -166,7 +166,7 @@ impl Resident {
         let casts_forward = |primitive| {
             techniques.of(scene, primitive).is_some_and(|it| it.flags & CASTS_FORWARD != 0)
         };
-        let members = (0..).zip(instances::all_of(scene));
+        let members = (0..).zip(scene.instances());
         let members = members.filter(|&(_, (_, primitive))| follows_view || is_forward(primitive));
         let members = members.map(|(index, (node, primitive))| {
             Member::new(index, node, primitive, instances.is_rigged(index))
@@ -174,7 +174,7 @@ impl Resident {
 
         Ok(Self {
             sight: Sight::new(scene, members.collect()),
-            has_clay: !instances::all_of(scene).all(|(_, primitive)| casts_forward(primitive)),
+            has_clay: !scene.instances().all(|(_, primitive)| casts_forward(primitive)),
             needs: follows_view.then(|| materials.needs(scene, &textures)),
             fits_table,
             techniques,

@@ -177,6 +177,12 @@ impl Scene {
         self.nodes[node.index()].mesh.map_or(&[], |mesh| &self.meshes[mesh.index()])
     }
 
+    /// Every primitive that a node draws, in the order of the nodes and then of each mesh.
+    pub(crate) fn instances(&self) -> impl Iterator<Item = (NodeId, Primitive)> {
+        let of_node = |(node, _)| self.primitives_of(node).iter().map(move |&part| (node, part));
+        self.nodes().flat_map(of_node)
+    }
+
     /// `node`, its parent, and so on up to a root.
     pub(crate) fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |node| self.nodes[node.index()].parent)
