@@ -22,6 +22,7 @@
 mod cache;
 mod device;
 mod error;
+pub mod host;
 mod png;
 mod renderer;
 mod software;
@@ -36,6 +37,8 @@ pub use claykiln_core::{
         prepare,
     },
 };
+#[cfg(feature = "window")]
+pub use claykiln_vulkan::Vsync;
 pub use device::{Backend, devices};
 pub use error::Error;
 pub use png::encode_png;
@@ -46,10 +49,10 @@ pub mod scene {
     pub use claykiln_core::{
         bounds::Aabb,
         scene::{
-            AlphaMode, Channel, Clip, ClipId, Filter, Geometry, GeometryId, Image, ImageId,
-            Influences, Interpolation, Light, LightKind, Material, MaterialId, MeshId, Mirror,
-            MorphTarget, Node, NodeId, Playback, Primitive, Property, Sampler, Scene, SceneError,
-            Skin, SkinId, Texture, Topology, Track, Transform, Wrap,
+            AlphaMode, Appended, Channel, Clip, ClipId, Filter, Geometry, GeometryId, Image,
+            ImageId, Influences, Interpolation, Light, LightKind, Material, MaterialId, MeshId,
+            Mirror, MorphTarget, Node, NodeId, Playback, Primitive, Property, Sampler, Scene,
+            SceneError, Skin, SkinId, Texture, Topology, Track, Transform, Wrap,
         },
     };
 }

@@ -16,7 +16,9 @@ use crate::plan::IndexedDraw;
 pub struct Item {
     /// Equal for items that have the same pipeline.
     pub pipeline: u32,
-    /// Where its geometry starts in the index buffer.
+    /// Its geometry. Sorting by this, and not by an address, keeps the order the same after edits.
+    pub geometry: u32,
+    /// Where that starts in the index buffer.
     pub first_index: u32,
     /// How many indices that has.
     pub index_count: u32,
@@ -119,7 +121,9 @@ mod tests {
             for command in &batches.commands[commands] {
                 let IndexedDraw { first_index, index_count, .. } = *command;
                 let listed = &batches.instances[command.first_instance as usize..];
-                let item = |&instance| Item { pipeline, first_index, index_count, instance };
+                let geometry = first_index / 30;
+                let item =
+                    |&instance| Item { pipeline, geometry, first_index, index_count, instance };
                 items.extend(listed[..command.instance_count as usize].iter().map(item));
             }
         }
@@ -132,7 +136,7 @@ mod tests {
         #[test]
         fn each_item_is_drawn_once_in_the_fewest_calls(kinds in vec((0..4_u32, 0..5_u32), 0..80)) {
             let item = |(instance, &(pipeline, geometry)): (u32, &(u32, u32))| {
-                Item { pipeline, first_index: 30 * geometry, index_count: 3 + 3 * geometry, instance }
+                Item { pipeline, geometry, first_index: 30 * geometry, index_count: 3 + 3 * geometry, instance }
             };
             let items: Vec<_> = (0..).zip(&kinds).map(item).collect();
             let pipelines = BTreeSet::from_iter(kinds.iter().map(|kind| kind.0)).len();

@@ -60,6 +60,17 @@ impl DescriptorDelta {
         Self { capacity, states: vec![State::default(); resources], ..Self::default() }
     }
 
+    /// Makes room for one more resource, and gives its index.
+    pub fn add_resource(&mut self) -> u32 {
+        self.states.push(State::default());
+        self.states.len() as u32 - 1
+    }
+
+    /// Whether a resource has a slot. Its index may stand for another only once it has none.
+    pub fn has_slot(&self, resource: u32) -> bool {
+        self.states[resource as usize].slot.is_some()
+    }
+
     /// Says what the next frame needs, with any repeats, and gives how many that is. Nothing changes
     /// until [`advance`](Self::advance), so a frame that needs too many can be refused.
     pub fn list(&mut self, resources: impl IntoIterator<Item = u32>) -> usize {

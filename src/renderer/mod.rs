@@ -74,8 +74,11 @@ macro_rules! on {
     };
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
+mod hosted;
 mod unstable;
+#[cfg(feature = "window")]
+mod windowed;
 
 impl Engine {
     fn on(device: Device, options: &RendererOptions) -> Result<Self, Error> {

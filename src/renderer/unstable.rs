@@ -1,18 +1,12 @@
 //! What the program needs of a renderer, and nobody else is promised.
 
-use std::sync::Arc;
-
 use claykiln_core::{
     inspect::{Debugging, FrameReport},
     pipeline_sort::{BuildOptions, BuildReport},
-    store::Store,
 };
-use claykiln_vulkan::VulkanBackend;
 
-use super::{Engine, Renderer, RendererOptions};
-use crate::{
-    Cache, DeviceError, Error, Picture, device::Device, glam::UVec2, scene::Scene, view::View,
-};
+use super::{Engine, Renderer};
+use crate::{DeviceError, Error, Picture, scene::Scene, view::View};
 
 impl Renderer {
     /// What `claykiln pipelines` does.
@@ -29,27 +23,6 @@ impl Renderer {
             gpu => Ok(gpu.build_pipelines(scene, synthetic, options, progress)?),
             _ => Err(reference_lacks("pipelines")),
         )
-    }
-
-    /// Shows its frames in a window. `open` is given the device and the store that `options` name.
-    #[doc(hidden)]
-    pub fn on_window(
-        options: &RendererOptions,
-        open: impl FnOnce(Option<&str>, Option<Arc<dyn Store>>) -> Result<VulkanBackend, DeviceError>,
-    ) -> Result<Self, Error> {
-        let backend =
-            open(options.device.as_deref(), options.cache.as_ref().map(Cache::pipelines))?;
-        let mut engine = Engine::on(Device::Vulkan(backend.into()), options)?;
-        on!(&mut engine, gpu => gpu.set_presenting(true), _ => ());
-        Ok(Self { engine, fallback: None })
-    }
-
-    /// Notes that window's new size in pixels.
-    #[doc(hidden)]
-    pub fn resize_window(&mut self, size: UVec2) {
-        if let Engine::Vulkan(gpu) = &mut self.engine {
-            gpu.backend_mut().resize_window(size);
-        }
     }
 
     /// What later frames show. The reference ignores it.

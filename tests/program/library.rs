@@ -12,7 +12,7 @@ use claykiln::{
 use crate::folder::*;
 
 /// The square, its node, and the view from the first camera.
-fn square_in_view() -> (Scene, NodeId, View) {
+pub fn square_in_view() -> (Scene, NodeId, View) {
     let scene = import::from_path(Folder::new().path("square.gltf"), &Default::default());
     let scene = scene.unwrap().scene;
     let square = scene.nodes().find(|(_, node)| node.mesh.is_some()).unwrap().0;

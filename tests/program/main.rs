@@ -6,6 +6,7 @@ mod capture;
 mod corpus;
 mod failures;
 mod folder;
+mod hosts;
 mod inspect;
 mod labels;
 mod library;

@@ -154,7 +154,7 @@ pub(crate) fn adapters(instance: &Instance) -> Result<Vec<Adapter>> {
 }
 
 impl Adapter {
-    fn new(instance: &Instance, raw: vk::PhysicalDevice) -> Result<Self> {
+    pub(crate) fn new(instance: &Instance, raw: vk::PhysicalDevice) -> Result<Self> {
         // SAFETY: the device is this instance's.
         let (v10, families, extensions) = unsafe {
             (

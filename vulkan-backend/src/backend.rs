@@ -25,7 +25,7 @@ use crate::frame::Frame;
 use crate::instance::Instance;
 use crate::pipelines::Pipelines;
 use crate::present::{self, Presenter, Target};
-use crate::record::{Recorder, Scratch};
+use crate::record::{Destination, Recorder, Scratch};
 use crate::resources::Resources;
 use crate::staging::StagingPool;
 use crate::{table, validation};
@@ -87,6 +87,8 @@ pub struct VulkanBackend {
     scratch: Scratch,
     /// Present when there is a window.
     presenter: Option<Presenter>,
+    /// Where the next plan presents, if there is none.
+    pub(crate) lent: Option<Destination>,
     /// The results that nobody has collected, oldest first.
     ready: VecDeque<FrameResults>,
     /// Results that callers have handed back, kept for their memory.
@@ -134,6 +136,16 @@ impl VulkanBackend {
         store: Option<Arc<dyn Store>>,
     ) -> Result<Self> {
         let device = Device::new(instance, adapter)?;
+        // SAFETY: the device was opened with one queue of this family.
+        let queue = unsafe { device.get_device_queue(device.adapter.queue_family, 0) };
+        Self::with(device, queue, store)
+    }
+
+    pub(crate) fn with(
+        device: Arc<Device>,
+        queue: vk::Queue,
+        store: Option<Arc<dyn Store>>,
+    ) -> Result<Self> {
         let resources = Resources::new(&device)?;
         let table_layout = resources.table.as_ref().map(|table| table.layout.clone());
 
@@ -143,8 +155,7 @@ impl VulkanBackend {
         // SAFETY: timeline semaphores are on.
         let timeline = unsafe { device.create_semaphore(&timeline, None) };
         Ok(Self {
-            // SAFETY: the device was opened with one queue of this family.
-            queue: unsafe { device.get_device_queue(device.adapter.queue_family, 0) },
+            queue,
             timeline: device.own("timeline", timeline)?,
             submitted: 0,
             reclaimed: 0,
@@ -156,6 +167,7 @@ impl VulkanBackend {
             planner: Planner::new(),
             scratch: Scratch::default(),
             presenter: None,
+            lent: None,
             ready: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
             spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),
             failure: None,
@@ -175,6 +187,10 @@ impl VulkanBackend {
         if let Some(presenter) = &mut self.presenter {
             presenter.resize(size);
         }
+    }
+
+    pub(crate) fn is_hosted(&self) -> bool {
+        self.device.instance.is_borrowed
     }
 
     /// Runs `action` unless there has been an error, and keeps any that it or the layer reports.
@@ -264,8 +280,14 @@ impl VulkanBackend {
         frame.prepare(device, plan, resources, &mut self.staging)?;
         let presenter = self.presenter.as_mut().filter(|_| plan.present.is_some());
         let target = presenter.map_or(Ok(None), |presenter| presenter.acquire(slot))?;
+        let destination = target.map(Target::destination).or(self.lent.take());
+        if let Some(picture) =
+            plan.present.filter(|_| destination.is_some_and(|it| it.holds_linear))
+        {
+            frame.reserve_decoder(device, resources.images.get(picture.0)?.description.size)?;
+        }
         let calls = Recorder { device, plan, frame, resources, pipelines, planner, scratch }
-            .record(target)?;
+            .record(destination)?;
         if calls.table_binds > 0 {
             self.table_read_until[plan.table_copy] = plan.number + 1;
         }
@@ -357,8 +379,13 @@ impl Backend for VulkanBackend {
 
 impl Drop for VulkanBackend {
     fn drop(&mut self) {
-        // SAFETY: `&mut self` makes the queue this thread's alone. If the wait fails the device is
-        // lost, and then too it no longer uses the objects that are about to drop.
-        let _ = unsafe { self.device.device_wait_idle() };
+        // If a wait fails the device is lost, and then too it no longer uses what is about to drop.
+        if self.is_hosted() {
+            // The host's queues are not ours to wait for.
+            _ = self.wait_for(self.submitted);
+        } else {
+            // SAFETY: `&mut self` makes the only queue this thread's alone.
+            _ = unsafe { self.device.device_wait_idle() };
+        }
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn image_usage(image: &ImageDescription) -> vk::ImageUsageFlags {
     use vk::ImageUsageFlags as Usage;
     let storage = Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let writes = match (image.usage, image.format) {
-        (ImageUse::Texture, _) => Usage::TRANSFER_DST,
+        (ImageUse::Texture, _) => Usage::TRANSFER_DST | Usage::TRANSFER_SRC,
         (ImageUse::Storage, _) => storage,
         (ImageUse::StorageAndTarget, _) => storage | Usage::COLOR_ATTACHMENT,
         (ImageUse::Target, Format::Depth32Float) => Usage::DEPTH_STENCIL_ATTACHMENT,

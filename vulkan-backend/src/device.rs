@@ -37,12 +37,17 @@ pub(crate) struct Device {
     debug: Option<ash::ext::debug_utils::Device>,
 }
 
-struct RawDevice(ash::Device);
+struct RawDevice {
+    calls: ash::Device,
+    is_borrowed: bool,
+}
 
 impl Drop for RawDevice {
     fn drop(&mut self) {
-        // SAFETY: each of the device's objects keeps it alive, so none is left.
-        unsafe { self.0.destroy_device(None) };
+        if !self.is_borrowed {
+            // SAFETY: each of the device's objects keeps it alive, so none is left.
+            unsafe { self.calls.destroy_device(None) };
+        }
     }
 }
 
@@ -71,11 +76,19 @@ impl Device {
         let description = description.enabled_extension_names(&extensions);
         // SAFETY: the adapter has the queue family, the extensions and the features.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &description, None) };
-        let raw = RawDevice(raw.during("opening the device")?);
+        Self::on(instance, adapter, raw.during("opening the device")?)
+    }
 
+    /// `calls` is a device of `adapter`, with its features. It is borrowed if the instance is.
+    pub(crate) fn on(
+        instance: Instance,
+        adapter: Adapter,
+        calls: ash::Device,
+    ) -> Result<Arc<Self>> {
+        let raw = RawDevice { calls, is_borrowed: instance.is_borrowed };
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
-            device: raw.0.clone(),
+            device: raw.calls.clone(),
             physical_device: adapter.raw,
             debug_settings: Default::default(),
             buffer_device_address: false,
@@ -88,9 +101,13 @@ impl Device {
         let validating = instance.debug.is_some();
         Ok(Arc::new(Self {
             allocator: Mutex::new(allocator),
-            push_descriptor: ash::khr::push_descriptor::Device::new(&instance.raw, &raw.0),
-            dynamic_state3: ash::ext::extended_dynamic_state3::Device::new(&instance.raw, &raw.0),
-            debug: validating.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw.0)),
+            push_descriptor: ash::khr::push_descriptor::Device::new(&instance.raw, &raw.calls),
+            dynamic_state3: ash::ext::extended_dynamic_state3::Device::new(
+                &instance.raw,
+                &raw.calls,
+            ),
+            debug: validating
+                .then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw.calls)),
             raw,
             instance,
             adapter,
@@ -125,7 +142,7 @@ impl Deref for Device {
     type Target = ash::Device;
 
     fn deref(&self) -> &ash::Device {
-        &self.raw.0
+        &self.raw.calls
     }
 }
 

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use ash::vk;
 use claykiln_core::backend::FrameResults;
-use claykiln_core::plan::{FramePlan, Readback};
+use claykiln_core::glam::UVec2;
+use claykiln_core::plan::{Format, FramePlan, ImageDescription, ImageShape, ImageUse, Readback};
 
 use crate::device::{Device, Owned};
 use crate::error::{During, Result};
-use crate::memory::{Buffer, BufferRole};
+use crate::memory::{Buffer, BufferRole, Image};
 use crate::resources::{Resources, Retired};
 use crate::staging::StagingPool;
 
@@ -30,6 +31,8 @@ pub(crate) struct Frame {
     pub(crate) readback: Buffer,
     /// Where in `readback` each of the plan's readbacks lands.
     pub(crate) readback_ranges: Vec<Range<usize>>,
+    /// An sRGB image, through which a picture goes to one that holds linear values.
+    pub(crate) decoder: Option<Image>,
     timestamps: Option<Owned<vk::QueryPool>>,
     /// One for each query in `timestamps`.
     ticks: Vec<u64>,
@@ -58,6 +61,7 @@ impl Frame {
             staging: None,
             readback: Buffer::new(device, "readback", GRANULE_BYTES, BufferRole::Readback)?,
             readback_ranges: Vec::new(),
+            decoder: None,
             timestamps: None,
             ticks: Vec::new(),
             timed_passes: Vec::new(),
@@ -148,6 +152,15 @@ impl Frame {
         Ok(())
     }
 
+    pub(crate) fn reserve_decoder(&mut self, device: &Arc<Device>, size: UVec2) -> Result<()> {
+        let (format, shape, usage) = (Format::Rgba8UnormSrgb, ImageShape::Flat, ImageUse::Texture);
+        let wanted = ImageDescription { name: "decoder", format, size, levels: 1, shape, usage };
+        if self.decoder.as_ref().is_none_or(|held| held.description != wanted) {
+            self.decoder = Some(Image::new(device, &wanted)?);
+        }
+        Ok(())
+    }
+
     /// The buffer that holds the plan's upload bytes, and where they start in it.
     pub(crate) fn upload_source(&self, plan: &FramePlan) -> (vk::Buffer, u64) {
         match &self.staging {
@@ -166,6 +179,7 @@ impl Frame {
             .into_iter()
             .chain(&self.staging)
             .map(Buffer::memory_bytes)
+            .chain(self.decoder.iter().map(Image::memory_bytes))
             .sum()
     }
 

@@ -12,6 +12,8 @@ use crate::validation::{self, Messages};
 
 pub(crate) struct Instance {
     pub(crate) raw: ash::Instance,
+    /// Whether another program owns it, and the device that is made from it.
+    pub(crate) is_borrowed: bool,
     /// Present when validating.
     pub(crate) debug: Option<(ash::ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Shared only to keep its address fixed, since the messenger points at it.
@@ -36,6 +38,18 @@ pub(crate) fn loader() -> Result<&'static ash::Entry> {
 impl Instance {
     pub(crate) fn new(validate: bool) -> Result<Self> {
         Self::with(&[], validate)
+    }
+
+    pub(crate) fn borrowed(raw: &ash::Instance) -> Self {
+        Self {
+            raw: raw.clone(),
+            is_borrowed: true,
+            debug: None,
+            messages: Arc::default(),
+            surface: None,
+            #[cfg(feature = "window")]
+            window: None,
+        }
     }
 
     /// `for_window` names the extensions of a window system, as static C strings.
@@ -66,14 +80,8 @@ impl Instance {
             other => other.during("starting Vulkan")?,
         };
 
-        let mut instance = Self {
-            raw,
-            debug: None,
-            messages: Arc::default(),
-            surface: None,
-            #[cfg(feature = "window")]
-            window: None,
-        };
+        let mut instance = Self::borrowed(&raw);
+        instance.is_borrowed = false;
         if validate {
             let debug = ash::ext::debug_utils::Instance::new(entry, &instance.raw);
             let description = instance.messages.messenger();
@@ -87,6 +95,9 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if self.is_borrowed {
+            return;
+        }
         self.surface = None;
         // SAFETY: a device owns its instance, so none is left.
         unsafe {

@@ -18,6 +18,7 @@ mod convert;
 mod device;
 mod error;
 mod frame;
+mod host;
 mod instance;
 mod memory;
 mod pipelines;
@@ -34,4 +35,5 @@ mod validation;
 mod window;
 
 pub use backend::{VulkanBackend, devices};
+pub use host::{VulkanDevice, VulkanImage, VulkanNeeds};
 pub use present::Vsync;

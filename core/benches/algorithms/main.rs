@@ -54,8 +54,8 @@ fn descriptors(criterion: &mut Criterion) {
 
 fn batching(criterion: &mut Criterion) {
     let item = |instance: u32| {
-        let first_index = instance * 1237 % 1000 * 300;
-        Item { pipeline: instance * 7 % 16, first_index, index_count: 300, instance }
+        let (pipeline, geometry) = (instance * 7 % 16, instance * 1237 % 1000);
+        Item { pipeline, geometry, first_index: geometry * 300, index_count: 300, instance }
     };
     let items: Vec<_> = (0..20_000).map(item).collect();
     criterion.bench_function("batch 20,000 primitives", |timer| {

@@ -40,7 +40,7 @@ mod tests {
         for name in NAMES {
             let [one, other] = [name; 2].map(|name| scene(name).unwrap());
             assert_eq!(one.cameras().len(), 1);
-            assert!(one.nodes == other.nodes && one.images == other.images);
+            assert!(*one.nodes == *other.nodes && *one.images == *other.images);
         }
     }
 

@@ -14,6 +14,7 @@ use std::collections::HashMap;
 use bytemuck::NoUninit;
 use pipelines::Pipelines;
 use pool::Pool;
+pub(crate) use pool::Sizing;
 pub(crate) use recipe::MOST_GROUPS;
 pub(crate) use uploads::Loader;
 

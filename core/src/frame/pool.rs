@@ -8,10 +8,32 @@ use super::FrameBuilder;
 use crate::{
     plan::{
         BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageShape, ImageUse,
-        Resource,
+        Resource, Work,
     },
     renderer::RenderError,
 };
+
+/// How a buffer follows the room that is asked of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sizing {
+    /// It has just that.
+    Exact,
+    /// It has up to twice that, so that it is seldom made again.
+    Roomy,
+    /// It never shrinks, and a pass copies what it held when it grows.
+    Growing,
+}
+
+impl Sizing {
+    fn next(self, held: u64, needed: u64) -> u64 {
+        match self {
+            Self::Roomy | Self::Growing if needed > held => needed.max(held + held / 4),
+            Self::Roomy if needed >= held / 2 => held,
+            Self::Growing => held,
+            Self::Exact | Self::Roomy => needed,
+        }
+    }
+}
 
 /// Small numbers, each of which is given again once it is free.
 #[derive(Default)]
@@ -52,19 +74,34 @@ impl FrameBuilder {
     /// The buffer of this name, with room for `count` of `T` and at least one, supplied to slots of
     /// the same name. It keeps what it holds while its size stays the same.
     pub fn buffer<T>(&mut self, name: &'static str, count: u64) -> Result<BufferId, RenderError> {
-        let bytes = count.max(1) * size_of::<T>() as u64;
+        self.sized_buffer::<T>(name, count, Sizing::Exact)
+    }
+
+    /// The same, for a count that may change a little with every frame.
+    pub fn sized_buffer<T>(
+        &mut self,
+        name: &'static str,
+        count: u64,
+        sizing: Sizing,
+    ) -> Result<BufferId, RenderError> {
+        let item = size_of::<T>() as u64;
         // Shaders count words in 32 bits.
-        let limit = self.limits.buffer_bytes.min(u64::from(u32::MAX));
-        RenderError::check_limit(name, "bytes", bytes, limit)?;
-        let description = BufferDescription { name, bytes };
-        let id = match self.pool.buffers.get(name) {
-            Some(&(id, kept)) if kept == description => id,
+        let (needed, limit) = (count.max(1) * item, self.limits.buffer_bytes.min(u32::MAX.into()));
+        RenderError::check_limit(name, "bytes", needed, limit)?;
+        let kept = self.pool.buffers.get(name).map(|&(id, kept)| (id, kept.bytes));
+        let bytes =
+            kept.map_or(needed, |(_, held)| sizing.next(held, needed).min(limit) / item * item);
+        let id = match kept {
+            Some((id, held)) if held == bytes => id,
             _ => {
-                let made = (BufferId(self.pool.buffer_ids.take()), description);
-                self.plan.buffers.push(made);
-                let replaced = self.pool.buffers.insert(name, made);
-                self.plan.retired.extend(replaced.map(|(id, _)| Resource::from(id)));
-                made.0
+                let id = BufferId(self.pool.buffer_ids.take());
+                self.plan.buffers.push((id, BufferDescription { name, bytes }));
+                self.pool.buffers.insert(name, (id, BufferDescription { name, bytes }));
+                self.plan.retired.extend(kept.map(|(id, _)| Resource::from(id)));
+                if let (Sizing::Growing, Some((source, bytes))) = (sizing, kept) {
+                    self.add_pass("grow", Work::Copy { source, target: id, bytes });
+                }
+                id
             }
         };
         self.supply(name, id);

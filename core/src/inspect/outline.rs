@@ -105,7 +105,7 @@ fn describe_list(
                 .iter()
                 .map(|it| u64::from(it.instance_count) * u64::from(it.index_count / 3))
                 .sum(),
-            first_node: resident.instances.nodes[first as usize].index(),
+            first_node: resident.instances.owners.of(first).index(),
             end: match batches.calls.get(index + 1) {
                 None => BatchEnd::Last,
                 Some(next) if shader_of(next) != shader_of(call) => BatchEnd::Shader,

@@ -1,6 +1,6 @@
 //! Turns what the device found out about a few instances into their reports.
 
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
 
 use super::{Fate, FrameReport, InstanceReport, PixelReport, ViewReport, outline::pipeline_name};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     passes::{Forward, view_name},
     renderer::FrameStats,
     resident::Resident,
-    scene::{NodeId, Revision, Scene, Topology},
+    scene::{Revision, Scene, Topology},
     shaders::Shader,
 };
 
@@ -25,8 +25,7 @@ pub(crate) struct Findings {
     probes: Vec<Probe>,
     /// As culling saw it.
     frame: Frame,
-    revision: Revision,
-    nodes: Arc<[NodeId]>,
+    revision: Option<Revision>,
     /// For each view and instance that a forward list holds, its call and that call's pipeline.
     calls: HashMap<(u32, u32), [String; 2]>,
     shading: String,
@@ -53,8 +52,8 @@ impl Findings {
             }
         }
         let shading = pipeline_name(builder, builder.current(Shader::Shade));
-        let (revision, nodes) = (resident.revision, resident.instances.nodes.clone());
-        Self { report, readback, probes: Vec::new(), frame, revision, nodes, calls, shading }
+        let revision = resident.revision;
+        Self { report, readback, probes: Vec::new(), frame, revision, calls, shading }
     }
 
     pub fn take_in(&mut self, results: &FrameResults, stats: &FrameStats) {
@@ -83,9 +82,10 @@ impl Findings {
         self.report.counters = counters.map(|(name, count)| (name.into(), count)).into();
     }
 
-    /// It has no subjects if `scene` is not the one that was drawn, or has been added to since.
+    /// It has no subjects if `scene` is not the one that was drawn, or has done more than move since.
     pub fn finish(mut self, scene: &Scene, resident: Option<&Resident>) -> FrameReport {
-        let is_drawn = |revision| scene.journal.edits_since(revision).is_some();
+        let is_drawn =
+            |revision: Option<_>| revision.is_some_and(|it| scene.journal.has_only_poses_since(it));
         if let Some(resident) =
             resident.filter(|it| is_drawn(it.revision) && is_drawn(self.revision))
         {
@@ -103,8 +103,8 @@ impl Findings {
         probe: &Probe,
     ) -> Option<InstanceReport> {
         let instance = probe.found.checked_sub(1)?;
-        let node = self.nodes[instance as usize];
-        let place = instance as usize - self.nodes.partition_point(|&other| other < node);
+        let node = resident.instances.owners.of(instance);
+        let place = (instance - resident.instances.of_node(node).start) as usize;
         let primitive = scene.primitives_of(node)[place];
         let material = &scene.materials[primitive.material.index()];
         let geometry = &scene.geometries[primitive.geometry.index()];

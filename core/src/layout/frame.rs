@@ -204,7 +204,8 @@ records! { frame_records:
     struct Earlier {
         clip_from_frame: Mat4,
         origin: IVec3,
-        is_known: u32,
+        /// How many instances it had. Later ones have no motion yet.
+        instance_count: u32,
         unused: UVec3,
         time_s: f32,
     }

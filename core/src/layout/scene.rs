@@ -15,6 +15,8 @@ constants! { scene_constants:
     CLUSTER_TRIANGLES: u32 = 64;
     /// Vertices are deformed in runs of this many.
     CHUNK_VERTICES: u32 = 32;
+    /// A depth leaves this many of a 64-bit sample's bits for the triangle's id.
+    FREE_ID_BITS: u32 = 34;
     /// In place of a packed normal. Packing never gives -32768.
     NO_DIRECTION: u32 = 0x8000_8000;
 
@@ -39,7 +41,7 @@ constants! { scene_constants:
     /// The forward passes draw it for the camera and the mirror, and in the shadow maps.
     IS_FORWARD: u32 = 1 << 13;
     CASTS_FORWARD: u32 = 1 << 14;
-    /// Its own pipelines were not built when it was loaded, and Clay draws it until they are.
+    /// Its own pipelines are being built, and Clay draws it until they are.
     NEEDS_STAND_IN: u32 = 1 << 15;
 
     /// The order of the [`Map`]s that follow a [`Material`].

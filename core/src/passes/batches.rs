@@ -11,7 +11,7 @@ use crate::{
         IS_UNLIT, MIRROR_VIEW, cell_origin,
     },
     plan::Cull,
-    resident::{IndexList, Member, Resident, Technique},
+    resident::{IndexList, Member, Resident, Technique, Techniques},
     scene::Scene,
     shaders::forward::ForwardPass,
 };
@@ -132,6 +132,7 @@ enum List {
 struct Drawn<'a> {
     member: &'a Member,
     technique: &'a Technique,
+    techniques: &'a Techniques,
     indices: IndexList,
     /// What drops its back faces in that view, and what drops its front ones.
     culls: [Cull; 2],
@@ -144,8 +145,9 @@ impl Drawn<'_> {
 
     fn item(&self, pass: ForwardPass, cull: Cull) -> Option<Item> {
         let IndexList { first: first_index, count: index_count } = self.indices;
-        let pipeline = self.technique.rank(pass, cull)?;
-        Some(Item { pipeline, first_index, index_count, instance: self.member.instance })
+        let pipeline = self.techniques.rank(self.technique, pass, cull)?;
+        let (geometry, instance) = (self.member.primitive.geometry.0, self.member.instance);
+        Some(Item { pipeline, geometry, first_index, index_count, instance })
     }
 
     /// With every face that it shows, if it takes part in the pass.
@@ -200,13 +202,14 @@ impl Listing<'_> {
 
     fn drawn<'a>(&'a self, view: u32, members: &[&'a Member]) -> Vec<Drawn<'a>> {
         let drawn = |&member: &&'a Member| {
-            let technique = self.resident.techniques.of(self.scene, member.primitive)?;
-            let indices = self.resident.index_lists.by_geometry[member.primitive.geometry.index()];
+            let techniques = &self.resident.techniques;
+            let technique = techniques.of(self.scene, member.primitive)?;
+            let indices = self.resident.index_lists.of(self.scene, member.primitive.geometry);
             let is_turned_over = member.is_mirrored != (view == MIRROR_VIEW);
             let culls =
                 if is_turned_over { [Cull::Front, Cull::Back] } else { [Cull::Back, Cull::Front] };
             let is_ours = indices.count > 0 && technique.draws(view, self.stands_in);
-            is_ours.then_some(Drawn { member, technique, indices, culls })
+            is_ours.then_some(Drawn { member, technique, techniques, indices, culls })
         };
         members.iter().filter_map(drawn).collect()
     }
@@ -237,7 +240,7 @@ impl Listing<'_> {
     fn actors_and_counts(&self, drawn: &[Vec<Drawn>]) -> (Vec<u32>, ForwardCounts) {
         let data = |it: &Drawn| &self.scene.geometries[it.member.primitive.geometry.index()].data;
         let mut actors: Vec<&Drawn> = Vec::new();
-        if self.resident.instances.actor_count > 0 {
+        if self.resident.instances.rigs.actor_count() > 0 {
             actors.extend(drawn.iter().flatten().filter(|it| it.member.deforms(self.scene)));
             actors.sort_unstable_by_key(|it| it.member.instance);
             actors.dedup_by_key(|it| it.member.instance);

@@ -23,7 +23,7 @@ pub(super) fn instances(
     frame
         .run("instances", Shader::Instances)
         .bind("frame", tallies.culling_frame)
-        .repeat(instances.actor_count + instances.count().div_ceil(INSTANCE_THREADS));
+        .repeat(instances.rigs.actor_count() + instances.count().div_ceil(INSTANCE_THREADS));
     Ok(())
 }
 
@@ -35,7 +35,7 @@ pub(super) fn clusters(frame: &mut FrameBuilder, shot: &Shot, tallies: &Tallies,
         .run(stage.names().clusters, Shader::Clusters)
         .bind("frame", tallies.culling_frame)
         .stride(capacity(JOB_LIST) * u64::from(JOB_CLUSTERS));
-    if shot.resident.instances.actor_count > 0 {
+    if shot.resident.instances.rigs.actor_count() > 0 {
         frame
             .run(stage.names().deform, Shader::Deform)
             .stride(capacity(CHUNK_LIST) * u64::from(CHUNK_VERTICES));

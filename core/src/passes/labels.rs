@@ -7,7 +7,7 @@ use glam::{UVec3, Vec4};
 
 use super::{Asked, Shot, forward, viewpoints};
 use crate::{
-    frame::FrameBuilder,
+    frame::{FrameBuilder, Sizing},
     layout::{Earlier, Instance},
     plan::{BufferId, Format, ImageId, Work},
     renderer::RenderError,
@@ -20,6 +20,8 @@ use crate::{
 pub(crate) struct Motion {
     pub earlier_camera: Camera,
     pub time_s: f32,
+    /// How many there were.
+    pub instances: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -44,17 +46,27 @@ pub(super) fn draw(
     if !are_needed(view, shot.sample, shot.asked) {
         return Ok(None);
     }
-    let earlier = shot.motion.map_or_else(Earlier::default, |Motion { earlier_camera, time_s }| {
-        let (clip_from_frame, origin) =
-            viewpoints::earlier_clip_from_frame(&earlier_camera, view.size);
-        Earlier { clip_from_frame, origin, is_known: 1, unused: UVec3::ZERO, time_s }
-    });
+    let earlier = shot.motion.map_or_else(
+        Earlier::default,
+        |Motion { earlier_camera, time_s, instances }| {
+            let (clip_from_frame, origin) =
+                viewpoints::earlier_clip_from_frame(&earlier_camera, view.size);
+            Earlier {
+                clip_from_frame,
+                origin,
+                instance_count: instances,
+                unused: UVec3::ZERO,
+                time_s,
+            }
+        },
+    );
     frame.constants("earlier", &earlier);
     let kept = |count: u64| if view.labels.motion { count } else { 0 };
     let (instance_count, pose_quads) =
-        (kept(resident.instances.count().into()), kept(resident.pose_quads));
-    let instances = frame.buffer::<Instance>("earlier_instances", instance_count)?;
-    let poses = frame.buffer::<Vec4>("earlier poses", pose_quads)?;
+        (kept(resident.instances.count().into()), kept(resident.pose_quads()));
+    let sizing = if shot.motion.is_some() { Sizing::Growing } else { Sizing::Exact };
+    let instances = frame.sized_buffer::<Instance>("earlier_instances", instance_count, sizing)?;
+    let poses = frame.sized_buffer::<Vec4>("earlier poses", pose_quads, sizing)?;
     forward::label(frame, shot, poses)?;
     if view.labels == Labels::NONE {
         return Ok(None);

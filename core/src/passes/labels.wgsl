@@ -58,7 +58,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         let depth = dot(frame.views[CAMERA_VIEW].ahead, vec4f(position, 1.0));
         depth_and_id = vec2u(bitcast<u32>(depth), point.instance.label);
         normal = normals_at(point, read_material(point.instance.material)).mapped;
-        if earlier.is_known != 0u {
+        if seen.instance < earlier.instance_count {
             motion = motion_of(point, seen.instance, position);
         }
     }

@@ -98,8 +98,7 @@ impl Lists {
                 unused: UVec2::ZERO,
             }
         });
-        // In steps, so that a changing number of queries seldom makes the buffer again.
-        Self { spans, entries: entries.next_multiple_of(USUAL_HITS).min(limit.max(entries)) }
+        Self { spans, entries }
     }
 
     pub fn span(&self, list: u32) -> ListSpan {
@@ -126,7 +125,7 @@ fn bounds(list: u32, resident: &Resident, raster: Raster, queries: u64) -> (u64,
     let views = if stage == SHADOW_STAGE { CASCADES.into() } else { 1 };
     let usual = USUAL_ENTRIES + instances;
     match (kind, raster) {
-        _ if stage == MIRROR_STAGE && !resident.features.contains(Features::MIRROR) => (0, 0),
+        _ if stage == MIRROR_STAGE && !resident.features().contains(Features::MIRROR) => (0, 0),
         // The hardware lists each cascade on its own, and a double-sided cluster twice.
         (DRAWN_LIST, Raster::Hardware) => (usual, 2 * workload.clusters),
         _ if stage > SHADOW_STAGE => (0, 0),
@@ -134,7 +133,7 @@ fn bounds(list: u32, resident: &Resident, raster: Raster, queries: u64) -> (u64,
         (JOB_LIST, _) if stage == LATE_STAGE => (usual, workload.clusters),
         (JOB_LIST, _) => (usual, views * workload.jobs),
         (DRAWN_LIST, _) => (usual, views * workload.clusters),
-        (CHUNK_LIST, _) => (workload.chunks, workload.chunks),
+        (CHUNK_LIST, _) => (resident.instances.rigs.chunks, resident.instances.rigs.chunks),
         (TILE_LIST, Raster::Compute) => (4 * USUAL_ENTRIES, 16 * views * workload.triangles),
         (BLOCK_LIST, Raster::Compute) => (USUAL_BLOCKS, u32::MAX.into()),
         _ => (0, 0),

@@ -58,7 +58,7 @@ pub(crate) struct Shot<'a> {
 impl Shot<'_> {
     /// Whether the scene has forward surfaces, in view or not.
     fn has_forward(&self) -> bool {
-        self.resident.features.contains(Features::FORWARD)
+        self.resident.features().contains(Features::FORWARD)
     }
 }
 

@@ -4,19 +4,17 @@ use glam::UVec4;
 
 use super::{Shot, stage::Stage};
 use crate::{
-    frame::{FrameBuilder, Supply},
+    frame::{FrameBuilder, Sizing, Supply},
     layout::{
         self, CAMERA_VIEW, CASCADES, COUNTERS, CULL_FRUSTUM, CULL_FULLY, CULL_NOTHING,
-        GROUP_MARK_WORDS, SHADOW_CELLS, SHADOW_STAGE, STAGE_LISTS,
+        FREE_ID_BITS, GROUP_MARK_WORDS, SHADOW_CELLS, SHADOW_STAGE, STAGE_LISTS,
     },
     plan::BufferId,
     renderer::{Raster, RenderError},
     view::{Background, Culling},
 };
 
-/// A depth leaves this many of a 64-bit sample's bits for the triangle's id.
-const FREE_ID_BITS: u32 = 34;
-/// A longer id takes the depth's last bits. This leaves it 15 of the mantissa's 23.
+/// An id of more than [`FREE_ID_BITS`] takes the depth's last bits. This leaves it 15 of the mantissa's 23.
 const MOST_ID_BITS: u32 = 42;
 
 pub(super) struct Tallies {
@@ -33,9 +31,7 @@ pub(super) struct Tallies {
 impl Tallies {
     pub fn begin(frame: &mut FrameBuilder, shot: &Shot) -> Result<Self, RenderError> {
         let (instances, lights) = (&shot.resident.instances, &shot.resident.lights);
-        let bits_for = |count: u32| count.max(1).next_power_of_two().ilog2();
-        let triangle_bits = bits_for(instances.workload.most_triangles);
-        let id_bits = triangle_bits + bits_for(instances.count());
+        let [triangle_bits, id_bits] = instances.id_bits();
         let mark_groups = if shot.raster == Raster::Hardware {
             RenderError::check_limit(
                 "the scene",
@@ -55,11 +51,11 @@ impl Tallies {
         };
 
         let chunk_tallies = COUNTERS + instances.count().div_ceil(32);
-        let receiver_tallies = chunk_tallies + instances.actor_count;
+        let receiver_tallies = chunk_tallies + instances.rigs.actor_count();
         let first_mark = receiver_tallies + CASCADES * SHADOW_CELLS * SHADOW_CELLS;
         let words = first_mark + SHADOW_STAGE * mark_words(mark_groups);
-        let buffer = frame.buffer::<u32>("tallies", words.into())?;
-        let lists = frame.buffer::<UVec4>("lists", shot.lists.entries)?;
+        let buffer = frame.sized_buffer::<u32>("tallies", words.into(), Sizing::Roomy)?;
+        let lists = frame.sized_buffer::<UVec4>("lists", shot.lists.entries, Sizing::Roomy)?;
         frame.clear("clear tallies", buffer);
 
         let span =
@@ -74,8 +70,8 @@ impl Tallies {
             },
             instance_count: instances.count(),
             query_count: shot.asked.queries.len() as u32,
-            actor_count: instances.actor_count,
-            actors_word: instances.actors_word,
+            actor_count: instances.rigs.actor_count(),
+            actors_word: instances.rigs.actors_word(),
             triangle_bits,
             high_id_mask: (1 << (id_bits.clamp(FREE_ID_BITS, MOST_ID_BITS) - 32)) - 1,
             seen_tallies: COUNTERS,

@@ -113,7 +113,7 @@ impl Viewpoints {
         this.sightlines[CAMERA_VIEW as usize] =
             Some(Sightline { frustum, eye: camera.eye(), forward: camera.forward() });
 
-        let is_shown = resident.features.contains(Features::MIRROR);
+        let is_shown = resident.features().contains(Features::MIRROR);
         if let Some(mirror) =
             mirror.filter(|mirror| is_shown && mirror.normal.dot(camera.eye() - mirror.point) > 0.0)
         {

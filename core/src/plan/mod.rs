@@ -66,8 +66,8 @@ pub struct FramePlan {
     pub draws: Vec<Draw>,
     /// What to copy back to the host after the passes.
     pub readbacks: Vec<Readback>,
-    /// An `Rgba8Unorm` image of sRGB bytes with straight alpha, to show after the passes if the
-    /// backend has a window.
+    /// An `Rgba8Unorm` image of sRGB bytes with straight alpha, to stretch after the passes over the
+    /// backend's window, or an image that it has been lent.
     pub present: Option<ImageId>,
     /// Resources to destroy once the device has finished this plan.
     pub retired: Vec<Resource>,

@@ -7,7 +7,7 @@ use super::Span;
 use crate::scene::{Filter, Wrap};
 
 /// Names a buffer on the device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct BufferId(pub u32);
 
 /// Names an image on the device.

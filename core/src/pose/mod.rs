@@ -8,6 +8,8 @@ mod playback;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 pub(crate) use deform_bounds::DeformBounds;
 use glam::DAffine3;
 pub(crate) use placed::Placed;
@@ -17,7 +19,7 @@ use rayon::prelude::*;
 use crate::{
     bounds::Aabb,
     cascades::Extent,
-    scene::{NodeId, Playback, Primitive, Scene, Skin},
+    scene::{Node, NodeId, Playback, Primitive, Scene, Skin},
     view::Camera,
 };
 
@@ -30,15 +32,15 @@ pub(crate) struct Pose {
     /// One for each node.
     pub world_from_node: Vec<DAffine3>,
     weights: Vec<f32>,
-    /// Where each node's weights start, and then where the last one's end.
-    weight_starts: Vec<usize>,
+    /// Where each node's weights are.
+    weight_spans: Vec<Range<u32>>,
 }
 
 impl Pose {
     /// The pose when the view's clock reads `time_s`.
     pub fn at(scene: &Scene, time_s: f32) -> Self {
         let mut playbacks: Vec<&Playback> = Vec::with_capacity(scene.nodes.len());
-        for (id, node) in scene.nodes() {
+        for (id, node) in places(scene) {
             let inherited = node.parent.map_or(&scene.playback, |parent| playbacks[parent.index()]);
             playbacks.push(scene.playbacks.get(&id).unwrap_or(inherited));
         }
@@ -53,22 +55,23 @@ impl Pose {
     fn of<'a>(scene: &Scene, moment: impl Fn(NodeId) -> Moment<'a> + Sync) -> Self {
         let local = |id| moment(id).parent_from_node(id);
         let mut world_from_node: Vec<_> = node_ids(scene).map(local).collect();
-        let (mut weights, mut weight_starts) = (Vec::new(), vec![0]);
-        for (id, node) in scene.nodes() {
+        let (mut weights, mut weight_spans) = (Vec::new(), Vec::with_capacity(scene.nodes.len()));
+        for (id, node) in places(scene) {
             if let Some(parent) = node.parent {
                 world_from_node[id.index()] =
                     world_from_node[parent.index()] * world_from_node[id.index()];
             }
-            let targets = 0..scene.morph_target_count(id);
+            let (first, targets) = (weights.len() as u32, 0..scene.morph_target_count(id));
             weights.extend(targets.map(|target| moment(id).morph_weight(id, target)));
-            weight_starts.push(weights.len());
+            weight_spans.push(first..weights.len() as u32);
         }
-        Self { world_from_node, weights, weight_starts }
+        Self { world_from_node, weights, weight_spans }
     }
 
     /// One for each morph target of the node's mesh.
     pub fn weights(&self, node: NodeId) -> &[f32] {
-        &self.weights[self.weight_starts[node.index()]..self.weight_starts[node.index() + 1]]
+        let Range { start, end } = self.weight_spans[node.index()];
+        &self.weights[start as usize..end as usize]
     }
 
     /// For each joint, the matrix that takes a vertex bound to it into the world.
@@ -109,8 +112,15 @@ impl Pose {
     }
 }
 
+/// Every node, with the blanks in the places of removed ones.
+fn places(scene: &Scene) -> impl Iterator<Item = (NodeId, &Node)> {
+    (0..).zip(scene.nodes.iter()).map(|(place, node)| (scene.nodes.id_of(place), node))
+}
+
+/// The ids of the same.
 fn node_ids(scene: &Scene) -> impl IndexedParallelIterator<Item = NodeId> {
-    (0..scene.nodes.len() as u32).into_par_iter().with_min_len(NODES_A_TASK).map(NodeId)
+    let places = (0..scene.nodes.len() as u32).into_par_iter().with_min_len(NODES_A_TASK);
+    places.map(|place| scene.nodes.id_of(place))
 }
 
 impl Scene {

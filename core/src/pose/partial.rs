@@ -1,13 +1,17 @@
 //! Brings a part of a pose up to date, at a cost that follows the size of that part.
 
+use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::{Moment, NODES_A_TASK, Pose};
 use crate::scene::{NodeId, Primitive, Scene};
 
 impl Pose {
-    /// Poses `nodes` again. They are in rising order, and a parent that is not among them stays.
+    /// Poses `nodes`, which may be new. They are in rising order, and a parent that is not among them
+    /// stays.
     pub fn advance(&mut self, scene: &Scene, nodes: &[NodeId], time_s: f32) {
+        self.world_from_node.resize(scene.nodes.len(), DAffine3::IDENTITY);
+        self.weight_spans.resize(scene.nodes.len(), 0..0);
         let sample = |&node: &NodeId| {
             let moment = Moment { scene, playback: scene.playback_of(node), time_s };
             (moment, moment.parent_from_node(node))
@@ -19,8 +23,12 @@ impl Pose {
                 Some(parent) => self.world_from_node[parent.index()] * parent_from_node,
                 None => parent_from_node,
             };
-            let weights =
-                &mut self.weights[self.weight_starts[index]..self.weight_starts[index + 1]];
+            let (span, count) = (&mut self.weight_spans[index], scene.morph_target_count(node));
+            if span.len() != count {
+                *span = self.weights.len() as u32..(self.weights.len() + count) as u32;
+                self.weights.resize(span.end as usize, 0.0);
+            }
+            let weights = &mut self.weights[span.start as usize..span.end as usize];
             for (target, weight) in weights.iter_mut().enumerate() {
                 *weight = moment.morph_weight(node, target);
             }

@@ -11,7 +11,7 @@ use crate::{
 
 /// Every primitive that a node draws, and where it is.
 pub(crate) struct Placed {
-    /// In the order of the nodes, and then of each mesh's primitives.
+    /// In the scene's order.
     pub instances: Vec<(NodeId, Primitive)>,
     /// Over the world box of each.
     pub bvh: Bvh,

@@ -64,7 +64,7 @@ impl Answer {
         };
         let hit = |[instance, query, distance, _]: [u32; 4]| Hit {
             query: query as usize,
-            node: drawn.nodes[instance as usize],
+            node: drawn.owners.of(instance),
             distance: f32::from_bits(distance),
         };
         let found = entries(drawn.queries.hits).take(counters.length(HIT_LIST) as usize);
@@ -72,7 +72,7 @@ impl Answer {
         Hit::tidy(&mut hits);
         let picked = |Pick { pixel, instance, depth }| Picked {
             pixel,
-            node: instance.checked_sub(1).map(|index| drawn.nodes[index as usize]),
+            node: instance.checked_sub(1).map(|index| drawn.owners.of(index)),
             depth,
         };
         let picks = entries(drawn.queries.picks).map(bytemuck::cast).map(picked).collect();

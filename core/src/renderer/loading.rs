@@ -11,14 +11,11 @@ use crate::{
     frame::{FrameBuilder, Loader},
     passes::Capacities,
     pipeline_sort::{BuildOptions, BuildReport},
-    resident::{Demands, Resident},
-    scene::Scene,
-    shaders::{Features, forward},
+    resident::{Demands, Pace, Resident, Update},
+    scene::{Changes, Scene},
+    shaders::forward,
     view::View,
 };
-
-/// A scene can do without these for a few frames, and look much the same.
-const DISPENSABLE: Features = Features::MASKS.union(Features::DETAIL_MAPS).union(Features::FORWARD);
 
 /// What to do about the pipelines that a scene has come to need.
 pub(super) enum Building<'a> {
@@ -89,37 +86,49 @@ impl<B: Backend> GpuRenderer<B> {
         mut building: Building,
     ) -> Result<(), RenderError> {
         // Taken out, so that a load or an update which fails is started again from nothing.
-        let held = self.resident.take().filter(|held| scene.journal.has_had(held.revision));
-        let edits = held.as_ref().and_then(|held| scene.journal.edits_since(held.revision));
-        let (was_drawn, features_before) = (held.is_some(), self.frame.features());
+        let held = self.resident.take().filter(|held| held.is_of(scene));
+        let is_live = held.is_some() && matches!(building, Building::WithoutStalling);
+        let pace = if is_live { Pace::Live } else { Pace::Finished };
+        let edited = held.and_then(|held| Some((scene.journal.edits_since(held.revision?)?, held)));
 
-        let (expected, mut sent) = (Cell::new(u64::MAX), 0);
+        let (expected_bytes, mut sent) = (&Cell::new(u64::MAX), 0);
         let mut send = |frame: &mut FrameBuilder| {
             sent += frame.plan().upload_bytes.len();
             if let Building::WithProgress(progress) = &mut building {
-                progress(0.5 * (sent as f32 / expected.get() as f32).min(1.0));
+                progress(0.5 * (sent as f32 / expected_bytes.get() as f32).min(1.0));
             }
             self.queue.send(frame, Sent::Uploads)
         };
         let mut loader = Loader { frame: &mut self.frame, send: &mut send };
-        let mut resident = match held.filter(|_| edits.is_some()) {
-            Some(resident) => resident,
-            None => {
-                (self.pyramid_camera, self.motion) = (None, None);
-                let expect = |bytes| expected.set(bytes);
-                Resident::load(scene, &self.settings, &mut self.table, &mut loader, expect)?
+        let (settings, table, time_s) = (&self.settings, &mut self.table, view.time_s);
+        let update = &mut Update {
+            scene,
+            time_s,
+            pace,
+            settings,
+            table,
+            loader: &mut loader,
+            expected_bytes,
+        };
+        let caught_up = edited.map(|(edits, mut held)| {
+            held.update(Changes::of(edits), update).map(|keeps_indices| (held, keeps_indices))
+        });
+        let (resident, keeps_indices, is_load) = match caught_up {
+            // Gaps and room to grow may take a buffer past a limit that the scene itself is within.
+            Some(Err(RenderError::TooLarge { .. })) | None => (load(update)?, false, true),
+            Some(caught_up) => {
+                caught_up.map(|(held, keeps_indices)| (held, keeps_indices, false))?
             }
         };
-        resident.update(scene, edits.unwrap_or_default(), view.time_s, &mut loader)?;
+        self.motion.take_if(|_| !keeps_indices);
         self.sky.show(loader.frame, &view.environment)?;
-        if edits.is_none() {
+        if is_load {
             loader.finish()?;
-            self.queue.capacities = Capacities::UNKNOWN;
+            (self.pyramid_camera, self.queue.capacities) = (None, Capacities::UNKNOWN);
         }
-        let can_wait = was_drawn && DISPENSABLE.contains(features_before ^ resident.features);
         match building {
             _ if self.frame.unready_count() == 0 => {}
-            Building::WithoutStalling if can_wait => self.frame.build_pipelines_later(),
+            _ if resident.techniques.can_wait => self.frame.build_pipelines_later(),
             Building::WithProgress(progress) => self.build_with(progress)?,
             _ => self.frame.build_pipelines_now(),
         }
@@ -138,4 +147,16 @@ impl<B: Backend> GpuRenderer<B> {
         self.frame.build_pipelines_now();
         Ok(())
     }
+}
+
+/// Sends the whole scene.
+fn load(update: &mut Update) -> Result<Resident, RenderError> {
+    let plan = update.loader.frame.plan();
+    // What a failed update has left may overlap what this writes, which one plan must not.
+    if !(plan.uploads.is_empty() && plan.passes.is_empty()) {
+        (update.loader.send)(update.loader.frame)?;
+    }
+    let mut resident = Resident::new(update.settings, update.table, update.loader.frame);
+    resident.update(Changes::all_of(update.scene), update)?;
+    Ok(resident)
 }

@@ -21,7 +21,7 @@ use queue::{Queue, Sent};
 pub use stats::{ClusterCounts, FrameStats, Totals};
 
 use crate::{
-    backend::{Backend, DeviceInfo},
+    backend::{Backend, DeviceError, DeviceInfo},
     collision::Query,
     frame::FrameBuilder,
     inspect::{Debugging, FrameReport, Subject},
@@ -41,12 +41,12 @@ const MOST_ATTEMPTS: u32 = 12;
 /// calling this lets it happen while a device opens.
 pub fn prepare(scene: &Scene) {
     // A geometry that fails is reported by the first frame.
-    _ = resident::clusters_of(scene, None);
+    _ = resident::clusters_of(scene, scene.geometries.ids(), None);
 }
 
 /// Like [`prepare`], but a large scene's clusters go through `store`.
 pub fn prepare_with(scene: &Scene, store: &dyn Store) {
-    _ = resident::clusters_of(scene, Some(store));
+    _ = resident::clusters_of(scene, scene.geometries.ids(), Some(store));
 }
 
 /// Keeps a scene on a device, and plans its frames.
@@ -189,6 +189,18 @@ impl<B: Backend> GpuRenderer<B> {
         Ok(self.queue.picture.take().unwrap_or_default())
     }
 
+    /// If there is a last frame, lets `lend` give the backend an image, and has it
+    /// [present](crate::plan::FramePlan::present) that frame there.
+    pub fn present_after(
+        &mut self,
+        lend: impl FnOnce(&mut B) -> Result<(), DeviceError>,
+    ) -> Result<bool, RenderError> {
+        let Some(canvas) = self.canvas else { return Ok(false) };
+        lend(&mut self.queue.backend)?;
+        self.frame.plan().present = Some(canvas.color);
+        self.queue.send(&mut self.frame, Sent::Uploads).map(|()| true)
+    }
+
     /// Draws one finished picture, which depends on nothing that was drawn before.
     pub async fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, RenderError> {
         self.finish().await?;
@@ -205,7 +217,6 @@ impl<B: Backend> GpuRenderer<B> {
                 self.plan_and_send(scene, &earlier, [0, view.samples], Asked::default())?;
             }
             self.catch_up(scene, view, Building::Now)?;
-            self.resident.iter_mut().for_each(|resident| resident.refit(scene));
             for sample in 0..view.samples {
                 let asked = if sample == 0 { asked.clone() } else { Asked::default() };
                 self.plan_and_send(scene, view, [sample, view.samples], asked)?;

@@ -91,7 +91,7 @@ impl<B: Backend> GpuRenderer<B> {
         let forward = listing.forward(&seen);
         let (capacities, queries) = (&self.queue.capacities, asked.queries.len());
         let lists = Lists::new(capacities, resident, raster, queries, &self.frame.limits);
-        let has_clay = resident.has_clay || stands_in;
+        let has_clay = resident.instances.has_clay || stands_in;
         let shot = Shot {
             resident,
             view,
@@ -119,13 +119,15 @@ impl<B: Backend> GpuRenderer<B> {
         let View { camera, size, time_s, labels, .. } = *view;
         let pyramid = EarlierCamera { camera: debugging.culling_camera.unwrap_or(camera), size };
         self.pyramid_camera = (has_clay && view.culling == Culling::Full).then_some(pyramid);
-        self.motion = labels.motion.then_some(Motion { earlier_camera: camera, time_s });
+        let instances = resident.instances.count();
+        self.motion = labels.motion.then_some(Motion { earlier_camera: camera, time_s, instances });
         let earlier_labels = self.canvas.and_then(|it| it.label_images).filter(|_| sample > 0);
         let label_images = outputs.labels.or(earlier_labels);
         self.canvas = Some(picture::Canvas { size, color: outputs.picture, labels, label_images });
         Ok(Sent::Frame(Drawn {
             lists,
-            nodes: resident.instances.nodes.clone(),
+            owners: resident.instances.owners.clone(),
+            instances: resident.instances.live_count(),
             counters: outputs.counters,
             queries: outputs.queries,
             asked,

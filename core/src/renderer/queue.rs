@@ -1,6 +1,6 @@
 //! Sends plans to the backend, and takes in their results as they finish.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
 
 use super::{Answer, FrameStats, RenderError, Totals, picture::Canvas};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     layout::HIT_LIST,
     passes::{Asked, Capacities, Counters, ForwardCounts, Lists, QueryReadbacks},
     picture::Picture,
-    scene::NodeId,
+    resident::Owners,
 };
 
 /// What is needed to read a plan's results.
@@ -26,8 +26,8 @@ pub(super) enum Sent {
 
 pub(super) struct Drawn {
     pub lists: Lists,
-    /// The node of each instance.
-    pub nodes: Arc<[NodeId]>,
+    pub owners: Owners,
+    pub instances: u32,
     pub asked: Asked,
     pub time_s: f32,
     pub counters: usize,

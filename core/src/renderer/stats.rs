@@ -69,7 +69,7 @@ impl FrameStats {
         *self = Self {
             draw_calls: results.draw_calls,
             dispatches: results.dispatches,
-            instances_total: drawn.nodes.len() as u32,
+            instances_total: drawn.instances,
             instances_visible: counters.0[INSTANCES_TALLY as usize] + drawn.forward.instances,
             triangles_drawn: counters.0[TRIANGLES_TALLY as usize]
                 .saturating_add(drawn.forward.triangles),

@@ -1,7 +1,7 @@
 //! Keyframes, animated nodes and skins on the device.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, hash_map::Entry},
     sync::Arc,
 };
 
@@ -9,93 +9,139 @@ use glam::{DAffine3, DVec3, Quat, UVec4, Vec3, Vec4};
 
 use super::{
     anchors::{Anchor, Anchors},
-    heap::{Room, Writer},
+    buffers::Writer,
+    room::{Leased, Room},
 };
 use crate::{
     layout::{self, CUBIC_SPLINE, LINEAR, Link, STEP, quads_of},
     renderer::RenderError,
-    scene::{Channel, Interpolation, NodeId, Playback, Property, Scene, SkinId, Track, Transform},
+    scene::{
+        Changes, Channel, Interpolation, NodeId, Playback, Property, Scene, SkinId, Track,
+        Transform,
+    },
 };
 
 const PROPERTIES: [Property; 4] =
     [Property::Translation, Property::Rotation, Property::Scale, Property::MorphWeights];
 
 /// Where everything that animation reads lies.
+#[derive(Default)]
 pub(super) struct Animation {
-    /// For each clip, its first channel.
-    first_channels: Vec<u32>,
-    /// For each animated node.
-    links: BTreeMap<NodeId, u32>,
-    /// For each skin, its first joint's anchor.
-    first_joints: Vec<u32>,
-    /// Each joint's node, its skin and its place there, sorted.
-    joints: Vec<(NodeId, SkinId, u32)>,
+    clips: Vec<Option<Leased<PlacedClip>>>,
+    /// The lists of times and values by their addresses, each once however many channels share it.
+    lists: HashMap<usize, Keyframes>,
+    unwritten_lists: Vec<usize>,
+    /// For the place of each animated node.
+    links: BTreeMap<u32, Leased<u32>>,
+    skins: Vec<Option<Leased<PlacedSkin>>>,
+    /// The places of each joint's node and of its skin, and its index there.
+    joints: BTreeSet<[u32; 3]>,
 }
 
-/// The lists of times and values, each once however many channels share it.
-#[derive(Default)]
-pub(super) struct Keyframes<'a> {
-    words: HashMap<*const f32, u32>,
-    lists: Vec<(u32, &'a [f32])>,
+struct PlacedClip {
+    first_channel: u32,
+    lists: Vec<usize>,
+}
+
+struct PlacedSkin {
+    /// Its first joint's anchor.
+    first_joint: u32,
+    joints: Vec<[u32; 3]>,
+}
+
+struct Keyframes {
+    /// Held, so that no other list gets its address.
+    list: Arc<[f32]>,
+    word: Leased<u32>,
+    channels: usize,
 }
 
 impl Animation {
-    pub fn new<'a>(scene: &'a Scene, room: &mut Room) -> (Self, Keyframes<'a>) {
-        let mut keyframes = Keyframes::default();
-        let channels = scene.clips.iter().flat_map(|clip| &clip.channels);
-        for list in channels.flat_map(|channel| [&channel.times_s, &channel.values]) {
-            keyframes.words.entry(list.as_ptr()).or_insert_with(|| {
-                let at = room.reserve_words::<f32>(list.len());
-                keyframes.lists.push((at, list));
-                at
+    /// Finds room for the clips, skins and animated nodes that have changed.
+    pub fn place(&mut self, scene: &Scene, changes: &Changes, room: &mut Room) {
+        self.clips.resize_with(scene.clips.len(), || None);
+        self.skins.resize_with(scene.skins.len(), || None);
+        changes.clips.iter().for_each(|&place| self.place_clip(scene, place, room));
+        changes.skins.iter().for_each(|&place| self.place_skin(scene, place, room));
+        for &place in &changes.nodes {
+            // A link stays where it is, since the nodes below name it.
+            if scene.nodes.tenant(place).is_some_and(|node| scene.is_animated(node)) {
+                let lease = || room.lease(|it| it.reserve_with::<Link, layout::Anchor>(1));
+                _ = self.links.entry(place).or_insert_with(lease);
+            } else {
+                room.release(self.links.remove(&place));
+            }
+        }
+    }
+
+    fn place_clip(&mut self, scene: &Scene, place: u32, room: &mut Room) {
+        let channels = &scene.clips[place as usize].channels;
+        let lists = || channels.iter().flat_map(|channel| [&channel.times_s, &channel.values]);
+        for list in lists() {
+            let keyframes = self.lists.entry(address(list)).or_insert_with(|| {
+                self.unwritten_lists.push(address(list));
+                let word = room.lease(|it| it.reserve_words::<f32>(list.len()));
+                Keyframes { list: list.clone(), word, channels: 0 }
             });
+            keyframes.channels += 1;
         }
-        let first_channels = scene
-            .clips
-            .iter()
-            .map(|clip| room.reserve::<layout::Channel>(clip.channels.len()))
-            .collect();
-        let animated = scene.nodes().map(|(node, _)| node).filter(|&node| scene.is_animated(node));
-        let links =
-            animated.map(|node| (node, room.reserve_with::<Link, layout::Anchor>(1))).collect();
-        let first_joints = scene
-            .skins
-            .iter()
-            .map(|skin| room.reserve::<layout::Anchor>(skin.joints.len()))
-            .collect();
-        let mut joints = Vec::new();
-        for (skin, stored) in (0..).map(SkinId).zip(&scene.skins) {
-            joints.extend((0..).zip(&stored.joints).map(|(place, &(node, _))| (node, skin, place)));
+        let earlier = self.clips[place as usize].replace(room.lease(|it| PlacedClip {
+            first_channel: it.reserve::<layout::Channel>(channels.len()),
+            lists: lists().map(address).collect(),
+        }));
+        for &list in earlier.iter().flat_map(|clip| &clip.lists) {
+            if let Entry::Occupied(mut keyframes) = self.lists.entry(list) {
+                keyframes.get_mut().channels -= 1;
+                room.release((keyframes.get().channels == 0).then(|| keyframes.remove().word));
+            }
         }
-        joints.sort_unstable();
-        (Self { first_channels, links, first_joints, joints }, keyframes)
+        room.release(earlier);
+    }
+
+    fn place_skin(&mut self, scene: &Scene, place: u32, room: &mut Room) {
+        let earlier = self.skins[place as usize].take();
+        earlier.iter().flat_map(|skin| &skin.joints).for_each(|it| _ = self.joints.remove(it));
+        room.release(earlier);
+        let joints = (0..).zip(&scene.skins[place as usize].joints);
+        let joints: Vec<_> = joints.map(|(index, (node, _))| [node.0, place, index]).collect();
+        self.joints.extend(&joints);
+        self.skins[place as usize] = Some(room.lease(|it| PlacedSkin {
+            first_joint: it.reserve::<layout::Anchor>(joints.len()),
+            joints,
+        }));
     }
 
     /// The node's link, or zero.
     pub fn link_of(&self, node: NodeId) -> u32 {
-        self.links.get(&node).copied().unwrap_or(0)
+        self.links.get(&node.0).map_or(0, |at| **at)
     }
 
     pub fn joints_of(&self, skin: SkinId) -> u32 {
-        self.first_joints[skin.index()]
+        self.skins[skin.index()].as_ref().map_or(0, |skin| skin.first_joint)
+    }
+
+    fn channels_of(&self, clip: u32) -> u32 {
+        self.clips[clip as usize].as_ref().map_or(0, |clip| clip.first_channel)
     }
 
     pub fn record_of(&self, anchor: Anchor) -> layout::Anchor {
         anchor.record(|link| self.link_of(link))
     }
 
-    pub fn write(
-        &self,
-        keyframes: &Keyframes,
-        anchors: &mut Anchors,
+    pub fn write_clips(
+        &mut self,
+        scene: &Scene,
+        places: &[u32],
         out: &mut Writer,
     ) -> Result<(), RenderError> {
-        for &(at, list) in &keyframes.lists {
-            out.words(at, list)?;
+        for Keyframes { list, word, .. } in
+            self.unwritten_lists.drain(..).map(|it| &self.lists[&it])
+        {
+            out.words(**word, list)?;
             // Filling the quad lets the next list join this upload.
-            out.words(at + list.len() as u32, &[0_u32; 3][..list.len().wrapping_neg() % 4])?;
+            out.words(**word + list.len() as u32, &[0_u32; 3][..list.len().wrapping_neg() % 4])?;
         }
-        let word_of = |list: &Arc<[f32]>| keyframes.words[&list.as_ptr()];
+        let word_of = |list: &Arc<[f32]>| *self.lists[&address(list)].word;
         let record = |channel: &Channel| layout::Channel {
             times_word: word_of(&channel.times_s),
             values_word: word_of(&channel.values),
@@ -110,37 +156,34 @@ impl Animation {
             },
             unused: 0,
         };
-        for (clip, &at) in anchors.scene.clips.iter().zip(&self.first_channels) {
-            out.quads(at, &clip.channels.iter().map(record).collect::<Vec<_>>())?;
-        }
-        self.links.keys().try_for_each(|&node| self.write_link(node, anchors, out))?;
-        for (skin, stored) in (0..).map(SkinId).zip(&anchors.scene.skins) {
-            (0..stored.joints.len() as u32)
-                .try_for_each(|place| self.write_joint(skin, place, anchors, out))?;
+        for &place in places {
+            let records: Vec<_> = scene.clips[place as usize].channels.iter().map(record).collect();
+            out.quads(self.channels_of(place), &records)?;
         }
         Ok(())
     }
 
-    /// Writes again what depends on these nodes, and says whether anything does.
-    pub fn rewrite(
+    /// Writes the joints of `skins`, and the links and joints of `nodes`. Says whether there was a joint.
+    pub fn write(
         &self,
         nodes: &[NodeId],
+        skins: &[u32],
         anchors: &mut Anchors,
         out: &mut Writer,
     ) -> Result<bool, RenderError> {
-        let mut any = false;
-        for &node in nodes.iter().filter(|node| self.links.contains_key(node)) {
+        for &node in nodes.iter().filter(|node| self.links.contains_key(&node.0)) {
             self.write_link(node, anchors, out)?;
         }
-        for &node in nodes {
-            let first = self.joints.partition_point(|joint| joint.0 < node);
-            for &(_, skin, place) in self.joints[first..].iter().take_while(|joint| joint.0 == node)
-            {
-                self.write_joint(skin, place, anchors, out)?;
-                any = true;
-            }
+        let of_nodes =
+            nodes.iter().flat_map(|it| self.joints.range([it.0, 0, 0]..[it.0 + 1, 0, 0]));
+        let of_skins =
+            skins.iter().flat_map(|&it| &self.skins[it as usize]).flat_map(|it| &it.joints);
+        let joints: BTreeSet<_> =
+            of_nodes.chain(of_skins).map(|&[_, skin, index]| (skin, index)).collect();
+        for &(skin, index) in &joints {
+            self.write_joint(anchors.scene.skins.id_of(skin), index, anchors, out)?;
         }
-        Ok(any)
+        Ok(!joints.is_empty())
     }
 
     fn write_joint(
@@ -202,10 +245,14 @@ impl Animation {
         let place_of = |property| {
             let clip = track?.clip;
             let index = scene.channel_index(clip, node, property)?;
-            Some(self.first_channels[clip.index()] + index * quads_of::<layout::Channel>())
+            Some(self.channels_of(clip.0) + index * quads_of::<layout::Channel>())
         };
         PROPERTIES.map(|property| place_of(property).unwrap_or(0)).into()
     }
+}
+
+fn address(list: &Arc<[f32]>) -> usize {
+    list.as_ptr().addr()
 }
 
 fn timing(scene: &Scene, track: Option<Track>) -> Vec4 {

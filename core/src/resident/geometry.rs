@@ -1,9 +1,15 @@
 //! A geometry on the device: packed vertices and attributes, clusters, influences and morph targets.
 
+use std::ops::Index;
+
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
-use super::heap::{Room, Writer, take};
+use super::{
+    buffers::Writer,
+    clustering::Clustering,
+    room::{Lease, Leased, Room, Space},
+};
 use crate::{
     clusters::Clustered,
     layout::{
@@ -11,11 +17,60 @@ use crate::{
         Reach, Vertex,
     },
     renderer::RenderError,
-    scene::{Geometry, Influences, StoredGeometry},
+    scene::{Geometry, GeometryId, Influences, Scene, StoredGeometry},
 };
 
 /// Geometries are packed on every core, in batches of about this many vertices.
-const BATCH_VERTICES: u32 = 1 << 18;
+const BATCH_VERTICES: u64 = 1 << 18;
+
+/// Where each geometry lies.
+#[derive(Default)]
+pub(super) struct Geometries(Vec<Option<Leased<PlacedGeometry>>>);
+
+impl Geometries {
+    /// Empties `places`, and finds room for those that are there now.
+    pub fn place(&mut self, scene: &Scene, places: &[u32], new: &[Clustering], room: &mut Room) {
+        self.0.resize_with(scene.geometries.len(), || None);
+        room.release(places.iter().filter_map(|&place| self.0[place as usize].take()));
+        for &(id, clustered) in new {
+            let stored = &scene.geometries[id.index()];
+            self.0[id.index()] =
+                Some(room.lease(|room| PlacedGeometry::new(stored, clustered, room)));
+        }
+    }
+
+    pub fn write(
+        &self,
+        scene: &Scene,
+        new: &[Clustering],
+        out: &mut Writer,
+    ) -> Result<(), RenderError> {
+        let mut vertices = 0;
+        let is_same_batch = |&(id, _): &Clustering, _: &Clustering| {
+            let before = vertices;
+            vertices += u64::from(self[id].record.vertices);
+            before / BATCH_VERTICES == vertices / BATCH_VERTICES
+        };
+        for batch in new.chunk_by(is_same_batch) {
+            let pack = |&(id, clustered): &Clustering| {
+                Packed::new(&scene.geometries[id.index()].data, &clustered.vertex_order)
+            };
+            let packed: Vec<_> = batch.par_iter().map(pack).collect();
+            for (&(id, clustered), packed) in batch.iter().zip(&packed) {
+                self[id].write(&scene.geometries[id.index()], clustered, packed, out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Index<GeometryId> for Geometries {
+    type Output = PlacedGeometry;
+
+    fn index(&self, id: GeometryId) -> &PlacedGeometry {
+        self.0[id.index()].as_ref().expect("a mesh has only geometries that are there")
+    }
+}
 
 /// Where a geometry's parts lie.
 pub(super) struct PlacedGeometry {
@@ -30,7 +85,7 @@ pub(super) struct PlacedGeometry {
 }
 
 impl PlacedGeometry {
-    pub fn new(stored: &StoredGeometry, clustered: &Clustered, room: &mut Room) -> Self {
+    fn new(stored: &StoredGeometry, clustered: &Clustered, room: &mut Lease) -> Self {
         let StoredGeometry { data, bounds, deform_bounds, .. } = stored;
         let vertices = clustered.vertex_order.len();
         let lists = [
@@ -50,7 +105,7 @@ impl PlacedGeometry {
             half_size: bounds.half_size().as_vec3(),
             levels: clustered.levels.len() as u32,
             clusters: room.reserve::<Cluster>(clustered.clusters.len()),
-            first_vertex: take(&mut room.vertices, runs * vertices),
+            first_vertex: room.take(Space::Vertices, runs * vertices),
             vertices: vertices as u32,
             influences: room.reserve::<[u16; 8]>(vertices * data.influences.len()),
             influence_sets: data.influences.len() as u32,
@@ -128,22 +183,6 @@ impl PlacedGeometry {
         }
         Ok(())
     }
-}
-
-pub(super) fn write_all(
-    parts: &[(&StoredGeometry, &Clustered, &PlacedGeometry)],
-    out: &mut Writer,
-) -> Result<(), RenderError> {
-    let batch_of = |placed: &PlacedGeometry| placed.record.first_vertex / BATCH_VERTICES;
-    for batch in parts.chunk_by(|a, b| batch_of(a.2) == batch_of(b.2)) {
-        let packed: Vec<_> = (batch.par_iter())
-            .map(|(stored, clustered, _)| Packed::new(&stored.data, &clustered.vertex_order))
-            .collect();
-        for ((stored, clustered, placed), packed) in batch.iter().zip(&packed) {
-            placed.write(stored, clustered, packed, out)?;
-        }
-    }
-    Ok(())
 }
 
 /// The lists that have an entry for each vertex, in the device's order and form.

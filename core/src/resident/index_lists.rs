@@ -1,13 +1,12 @@
 //! The indices that the forward passes draw with. They lie in the heap, which is the one index buffer.
 
 use super::{
-    heap::{Room, Writer},
-    techniques::Techniques,
+    buffers::Writer,
+    room::{Leased, Room},
 };
 use crate::{
-    clusters::Clustered,
     renderer::RenderError,
-    scene::{Geometry, Scene, Topology},
+    scene::{Geometry, GeometryId, Scene, Topology},
 };
 
 /// The two triangles of a quad.
@@ -19,56 +18,65 @@ pub(crate) struct IndexList {
     pub count: u32,
 }
 
+#[derive(Default)]
 pub(crate) struct IndexLists {
-    /// Empty for a geometry that only Clay draws.
-    pub by_geometry: Vec<IndexList>,
+    /// For each geometry of triangles that has been drawn forward.
+    of_triangles: Vec<Option<Leased<IndexList>>>,
     /// Every line and point is a quad of four corners, so they all share one list.
-    quads: IndexList,
+    quads: Option<Leased<IndexList>>,
+    unwritten: Vec<GeometryId>,
+    are_quads_unwritten: bool,
 }
 
 impl IndexLists {
-    pub(super) fn new(scene: &Scene, techniques: &Techniques, room: &mut Room) -> Self {
-        let mut counts = vec![0; scene.geometries.len()];
-        let mut most_strokes = 0;
-        let primitives = scene.meshes.iter().flatten();
-        for primitive in primitives.filter(|&&it| techniques.of(scene, it).is_some()) {
-            let data = &scene.geometries[primitive.geometry.index()].data;
-            counts[primitive.geometry.index()] = match data.topology {
-                Topology::Triangles => data.indices.len(),
-                _ => {
-                    most_strokes = data.element_count().max(most_strokes);
-                    QUAD.len() * data.element_count()
-                }
-            };
-        }
-        let mut list =
-            |count| IndexList { first: room.reserve_words::<u32>(count), count: count as u32 };
-        let quads = list(QUAD.len() * most_strokes);
-        let lists =
-            scene.geometries.iter().zip(counts).map(|(stored, count)| match stored.data.topology {
-                Topology::Triangles => list(count),
-                _ => IndexList { count: count as u32, ..quads },
-            });
-        Self { by_geometry: lists.collect(), quads }
+    pub fn of(&self, scene: &Scene, id: GeometryId) -> IndexList {
+        let data = &scene.geometries[id.index()].data;
+        let held = if is_stroked(data) { &self.quads } else { &self.of_triangles[id.index()] };
+        IndexList { first: held.as_ref().map_or(0, |list| list.first), count: index_count(data) }
     }
 
-    pub(super) fn write(
-        &self,
-        scene: &Scene,
-        clustered: &[&Clustered],
-        out: &mut Writer,
-    ) -> Result<(), RenderError> {
-        let corner = |index: u32| 4 * (index / 6) + QUAD[index as usize % 6];
-        out.words(self.quads.first, &(0..self.quads.count).map(corner).collect::<Vec<_>>())?;
-        for ((stored, clustered), list) in
-            scene.geometries.iter().zip(clustered).zip(&self.by_geometry)
-        {
-            if list.count > 0 && stored.data.topology == Topology::Triangles {
-                out.words(list.first, &in_own_order(&stored.data, &clustered.vertex_order))?;
-            }
+    /// Gives up the lists of the geometries that were in `places`.
+    pub(super) fn forget(&mut self, scene: &Scene, places: &[u32], room: &mut Room) {
+        self.of_triangles.resize_with(scene.geometries.len(), || None);
+        room.release(places.iter().filter_map(|&place| self.of_triangles[place as usize].take()));
+    }
+
+    /// Finds room for a geometry's list, unless it has some.
+    pub(super) fn place(&mut self, scene: &Scene, id: GeometryId, room: &mut Room) {
+        let data = &scene.geometries[id.index()].data;
+        let (count, is_stroked) = (index_count(data), is_stroked(data));
+        let held = if is_stroked { &mut self.quads } else { &mut self.of_triangles[id.index()] };
+        if held.as_ref().is_some_and(|list| list.count >= count) {
+            return;
+        }
+        room.release(held.take());
+        *held = Some(
+            room.lease(|it| IndexList { first: it.reserve_words::<u32>(count as usize), count }),
+        );
+        self.are_quads_unwritten |= is_stroked;
+        self.unwritten.extend((!is_stroked).then_some(id));
+    }
+
+    pub(super) fn write(&mut self, scene: &Scene, out: &mut Writer) -> Result<(), RenderError> {
+        if let (true, Some(quads)) = (std::mem::take(&mut self.are_quads_unwritten), &self.quads) {
+            let corner = |index: u32| 4 * (index / 6) + QUAD[index as usize % 6];
+            out.words(quads.first, &(0..quads.count).map(corner).collect::<Vec<_>>())?;
+        }
+        for id in std::mem::take(&mut self.unwritten) {
+            let stored = &scene.geometries[id.index()];
+            let order = stored.clustered(None).map_or(&[][..], |it| &it.vertex_order);
+            out.words(self.of(scene, id).first, &in_own_order(&stored.data, order))?;
         }
         Ok(())
     }
+}
+
+fn is_stroked(data: &Geometry) -> bool {
+    data.topology != Topology::Triangles
+}
+
+fn index_count(data: &Geometry) -> u32 {
+    (if is_stroked(data) { QUAD.len() * data.element_count() } else { data.indices.len() }) as u32
 }
 
 /// Blending depends on the order of the triangles, so they keep the one that their author gave them.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{anchors::Anchors, heap::Writer};
+use super::{anchors::Anchors, buffers::Writer};
 use crate::{
     bounds::Aabb,
     layout::{self, cell_of, cell_origin},
@@ -13,68 +13,76 @@ use crate::{
 pub(crate) struct Lights {
     /// Directional ones first, and the sun first of all.
     order: Vec<(NodeId, Light)>,
-    /// Each node's place in `order`, sorted.
-    places: Vec<(NodeId, u32)>,
+    /// Each node's place in the scene and in `order`, sorted.
+    places: Vec<(u32, u32)>,
     /// The places of those below an animated node, and the time that they were written for.
     moving: Vec<u32>,
-    written_s: Option<f32>,
+    written_s: f32,
+    unwritten: Vec<u32>,
     pub directional: u32,
     pub toward_sun: Option<DVec3>,
     /// Round all that the lights with a range have reached.
     pub reach: Aabb,
 }
 
+impl Default for Lights {
+    fn default() -> Self {
+        let (order, places, moving, written_s, unwritten, directional, toward_sun) =
+            Default::default();
+        Self {
+            order,
+            places,
+            moving,
+            written_s,
+            unwritten,
+            directional,
+            toward_sun,
+            reach: Aabb::EMPTY,
+        }
+    }
+}
+
 impl Lights {
-    pub(super) fn new(anchors: &mut Anchors) -> Self {
+    /// Lists the lights again, and notes the places that hold another now.
+    pub(super) fn place(&mut self, anchors: &mut Anchors) {
         let (scene, sun) = (anchors.scene, anchors.scene.sun());
         let mut order: Vec<_> = scene.lights().map(|(node, &light)| (node, light)).collect();
         order.sort_by_key(|&(node, light)| {
             (light.kind != LightKind::Directional, Some(node) != sun)
         });
-        let mut places: Vec<_> = order.iter().map(|&(node, _)| node).zip(0..).collect();
-        let moving = places.iter().filter(|&&(node, _)| anchors.of(node).link.is_some());
-        let moving = moving.map(|&(_, place)| place).collect();
-        places.sort_unstable();
-        let directional =
-            order.partition_point(|(_, light)| light.kind == LightKind::Directional) as u32;
-        Self {
-            order,
-            places,
-            moving,
-            written_s: None,
-            directional,
-            toward_sun: None,
-            reach: Aabb::EMPTY,
-        }
+        let listed = || (0..).zip(&order);
+        let changed = listed().filter(|&(place, it)| self.order.get(place as usize) != Some(it));
+        self.unwritten.extend(changed.map(|(place, _)| place));
+        let moving = listed().filter(|(_, (node, _))| anchors.of(*node).link.is_some());
+        self.moving = moving.map(|(place, _)| place).collect();
+        self.places = listed().map(|(place, (node, _))| (node.0, place)).collect();
+        self.places.sort_unstable();
+        self.directional = order.partition_point(|it| it.1.kind == LightKind::Directional) as u32;
+        (self.order, self.toward_sun) = (order, self.toward_sun.filter(|_| sun.is_some()));
     }
 
     pub fn count(&self) -> u32 {
         self.order.len() as u32
     }
 
-    /// Writes the lights that may not be where they were: at first, all.
+    /// Writes the lights that may not be as they were. `edited` are the places of nodes.
     pub(super) fn update(
         &mut self,
         scene: &Scene,
-        edited: &[NodeId],
+        edited: impl Iterator<Item = u32>,
         time_s: f32,
         out: &mut Writer,
     ) -> Result<(), RenderError> {
-        let Some(written_s) = self.written_s.replace(time_s) else {
-            return (0..self.count()).try_for_each(|place| self.write(scene, place, time_s, out));
-        };
-        let has_moved = written_s != time_s;
-        for index in (0..self.moving.len()).filter(|_| has_moved) {
-            self.write(scene, self.moving[index], time_s, out)?;
+        if std::mem::replace(&mut self.written_s, time_s) != time_s {
+            self.unwritten.extend(&self.moving);
         }
-        for node in edited {
-            let Ok(found) = self.places.binary_search_by_key(node, |&(node, _)| node) else {
-                continue;
-            };
-            let place = self.places[found].1;
-            if !(has_moved && self.moving.binary_search(&place).is_ok()) {
-                self.write(scene, place, time_s, out)?;
-            }
+        let found =
+            edited.filter_map(|node| self.places.binary_search_by_key(&node, |it| it.0).ok());
+        self.unwritten.extend(found.map(|found| self.places[found].1));
+        self.unwritten.sort_unstable_by_key(|&place| std::cmp::Reverse(place));
+        self.unwritten.dedup();
+        while let Some(place) = self.unwritten.pop() {
+            self.write(scene, place, time_s, out)?;
         }
         Ok(())
     }
@@ -86,7 +94,9 @@ impl Lights {
         time_s: f32,
         out: &mut Writer,
     ) -> Result<(), RenderError> {
-        let (node, light) = self.order[place as usize];
+        let (node, listed) = self.order[place as usize];
+        let light = scene.nodes[node.index()].light.as_deref().copied().unwrap_or(listed);
+        self.order[place as usize].1 = light;
         let world_from_node = scene.world_from_node(node, time_s).unwrap_or_default();
         let (position, backward) =
             (world_from_node.translation, world_from_node.matrix3.z_axis.normalize_or(DVec3::Z));

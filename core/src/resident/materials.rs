@@ -3,14 +3,16 @@
 use glam::{Vec3, Vec4};
 
 use super::{
-    heap::{Room, Writer},
+    Tenancy,
+    buffers::Writer,
+    room::{Lease, Leased},
     table::{Descriptor, Table},
     textures::{Reading, Textures},
 };
 use crate::{
     layout::{
         self, BLENDS_LEVELS, IS_BLENDED, IS_DOUBLE_SIDED, IS_MASKED, IS_SRGB, IS_UNLIT, Map,
-        QUAD_BYTES, SHOWS_REFLECTION, USES_UV1, quads_of,
+        QUAD_BYTES, SHOWS_REFLECTION, USES_UV1,
     },
     plan::{BLOCK_ALIGNMENT, SamplerDescription, TableArray, TableEntry},
     renderer::{RenderError, Tier},
@@ -25,93 +27,131 @@ struct Record {
 }
 
 /// Where a material's graph has its own parts.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct GraphPlaces {
+    /// How many maps and parameters they hold.
+    counts: [usize; 2],
     maps: u32,
     parameters: u32,
-    /// On the bindless tier, if it has parameters.
-    block: Option<Descriptor>,
+    /// On the bindless tier, if it has parameters: their descriptor, and the word of its slot.
+    block: Option<(Descriptor, u32)>,
+}
+
+struct Placed {
+    /// It never moves, so that a material changes with no word to its instances.
+    at: Leased<u32>,
+    graph: Option<Leased<GraphPlaces>>,
+    readings: Vec<Reading>,
+    needs: Needs,
 }
 
 /// Where the materials lie.
-pub(super) struct Materials {
-    first: u32,
-    graphs: Vec<GraphPlaces>,
-}
+#[derive(Default)]
+pub(super) struct Materials(Vec<Placed>);
 
 /// The descriptors that a material's shaders may read.
+#[derive(Default)]
 pub(super) struct Needs {
     pub in_view: Vec<Descriptor>,
     pub as_caster: Vec<Descriptor>,
 }
 
 impl Materials {
-    pub fn new(scene: &Scene, tier: Tier, room: &mut Room) -> Self {
-        let has_block = |material| tier == Tier::Bindless && !parameters_of(material).is_empty();
-        let blocks = scene.materials.iter().filter(|material| has_block(material)).count();
-        let mut words = room.reserve_words::<u32>(blocks)..;
-        let place = |(source, material)| {
-            let word = has_block(material).then(|| words.next()).flatten();
-            let maps = room.reserve::<Map>(material.graph_maps().count());
-            if word.is_some() {
-                room.heap_quads =
-                    room.heap_quads.next_multiple_of(BLOCK_ALIGNMENT / QUAD_BYTES as u64);
-            }
-            let parameters = room.reserve::<Vec4>(parameters_of(material).len());
-            let block = word.map(|word| Descriptor { array: TableArray::Block, word, source });
-            GraphPlaces { maps, parameters, block }
-        };
-        let graphs = (0..).zip(&scene.materials).map(place).collect();
-        Self { first: room.reserve::<Record>(scene.materials.len()), graphs }
-    }
-
     pub fn at(&self, material: MaterialId) -> u32 {
-        self.first + material.0 * quads_of::<Record>()
+        *self.0[material.index()].at
     }
 
-    pub fn write(
-        &self,
+    pub fn needs(&self, material: MaterialId) -> &Needs {
+        &self.0[material.index()].needs
+    }
+
+    /// Finds room for the materials in `places`, and tells `textures` what they read. The blank in a
+    /// vacant place reads nothing and has no graph.
+    pub fn place(
+        &mut self,
         scene: &Scene,
+        places: &[u32],
+        textures: &mut Textures,
+        tenancy: &mut Tenancy,
+    ) {
+        self.0.resize_with(scene.materials.len(), || {
+            let at = tenancy.room.lease(|room| room.reserve::<Record>(1));
+            Placed { at, graph: None, readings: Vec::new(), needs: Needs::default() }
+        });
+        for &place in places {
+            let (material, placed) =
+                (&scene.materials[place as usize], &mut self.0[place as usize]);
+            placed.readings.drain(..).for_each(|reading| textures.lose_reader(reading));
+            let maps = Reading::of_maps(material).into_iter().flatten();
+            placed.readings.extend(maps.chain(Reading::of_graph(material)).map(|(_, it)| it));
+            placed.readings.iter().for_each(|&reading| textures.gain_reader(reading));
+
+            let counts = [material.graph_maps().count(), parameters_of(material).len()];
+            if let Some(earlier) = placed.graph.take_if(|graph| graph.counts != counts) {
+                earlier.block.into_iter().for_each(|it| tenancy.table.remove(tenancy.frame, it.0));
+                tenancy.room.release([earlier]);
+            }
+            if placed.graph.is_none() && counts != [0; 2] {
+                let table = (textures.tier() == Tier::Bindless).then_some(&mut *tenancy.table);
+                placed.graph =
+                    Some(tenancy.room.lease(|room| GraphPlaces::new(counts, place, table, room)));
+            }
+        }
+    }
+
+    /// The textures must have been written.
+    pub fn write(
+        &mut self,
+        scene: &Scene,
+        places: &[u32],
         textures: &Textures,
         table: &mut Table,
         out: &mut Writer,
     ) -> Result<(), RenderError> {
         let map = |(texture, reading)| map(scene, textures, texture, reading);
-        let mut at = self.first;
-        for (material, graph) in scene.materials.iter().zip(&self.graphs) {
-            let numbers = numbers(material, graph);
+        for &place in places {
+            let (material, placed) =
+                (&scene.materials[place as usize], &mut self.0[place as usize]);
+            let graph = placed.graph.as_deref();
             let maps = Reading::of_maps(material).map(|read| read.map_or_else(Map::default, map));
-            at = out.quads(at, &[Record { numbers, maps }])?;
-        }
-        for (material, graph) in scene.materials.iter().zip(&self.graphs) {
-            let parameters = parameters_of(material);
+            out.quads(*placed.at, &[Record { numbers: numbers(material, graph), maps }])?;
+            placed.needs = needs(material, graph, textures);
+            let (Some(graph), parameters) = (graph, parameters_of(material)) else { continue };
             out.quads(graph.maps, &Reading::of_graph(material).map(map).collect::<Vec<_>>())?;
             out.quads(graph.parameters, parameters)?;
-            if let Some(block) = graph.block {
+            if let Some((block, _)) = graph.block {
                 let offset = u64::from(graph.parameters) * QUAD_BYTES as u64;
                 let bytes = size_of_val(parameters) as u32;
-                table.add(block, TableEntry::Block { buffer: out.buffers.heap, offset, bytes });
+                table.fill(block, TableEntry::Block { buffer: out.buffers.heap, offset, bytes });
             }
         }
         Ok(())
     }
+}
 
-    /// One for each material, on the bindless tier.
-    pub fn needs(&self, scene: &Scene, textures: &Textures) -> Vec<Needs> {
-        let needs = |(material, graph): (&'_ Material, &GraphPlaces)| {
-            let maps = Reading::of_maps(material).map(|read| Some(textures.descriptor(read?.1)));
-            let of_graph: Vec<_> = (Reading::of_graph(material)
-                .map(|read| textures.descriptor(read.1)))
-            .chain(graph.block)
-            .collect();
-            let cuts = material.alpha_mode != AlphaMode::Opaque;
-            let cast = of_graph.iter().copied().filter(|_| material.graph_shapes_shadow());
-            Needs {
-                as_caster: maps[0].filter(|_| cuts).into_iter().chain(cast).collect(),
-                in_view: maps.into_iter().flatten().chain(of_graph).collect(),
-            }
-        };
-        scene.materials.iter().zip(&self.graphs).map(needs).collect()
+impl GraphPlaces {
+    fn new(counts: [usize; 2], source: u32, table: Option<&mut Table>, room: &mut Lease) -> Self {
+        let [maps, parameters] = counts;
+        let block = table.filter(|_| parameters > 0).map(|table| {
+            let word = room.reserve_words::<u32>(1);
+            (table.add(TableArray::Block, word, source), word)
+        });
+        let alignment = if block.is_some() { BLOCK_ALIGNMENT / QUAD_BYTES as u64 } else { 1 };
+        let first = u64::from(room.reserve::<Vec4>(parameters + alignment as usize - 1));
+        let parameters = first.next_multiple_of(alignment) as u32;
+        Self { counts, maps: room.reserve::<Map>(maps), parameters, block }
+    }
+}
+
+fn needs(material: &Material, graph: Option<&GraphPlaces>, textures: &Textures) -> Needs {
+    let maps = Reading::of_maps(material).map(|read| textures.descriptor(read?.1));
+    let read = Reading::of_graph(material).filter_map(|read| textures.descriptor(read.1));
+    let of_graph: Vec<_> = read.chain(graph.and_then(|it| Some(it.block?.0))).collect();
+    let cuts = material.alpha_mode != AlphaMode::Opaque;
+    let cast = of_graph.iter().copied().filter(|_| material.graph_shapes_shadow());
+    Needs {
+        as_caster: maps[0].filter(|_| cuts).into_iter().chain(cast).collect(),
+        in_view: maps.into_iter().flatten().chain(of_graph).collect(),
     }
 }
 
@@ -119,7 +159,7 @@ fn parameters_of(material: &Material) -> &[Vec4] {
     material.graph.as_ref().map_or(&[], |graph| &graph.program().parameters)
 }
 
-fn numbers(material: &Material, graph: &GraphPlaces) -> layout::Material {
+fn numbers(material: &Material, graph: Option<&GraphPlaces>) -> layout::Material {
     layout::Material {
         base_color: material.base_color,
         emissive: material.emissive,
@@ -136,8 +176,8 @@ fn numbers(material: &Material, graph: &GraphPlaces) -> layout::Material {
             AlphaMode::Mask(cutoff) => cutoff,
             AlphaMode::Blend => 0.5,
         },
-        graph_maps: graph.maps,
-        parameters: graph.block.map_or(graph.parameters, |block| block.word),
+        graph_maps: graph.map_or(0, |it| it.maps),
+        parameters: graph.map_or(0, |it| it.block.map_or(it.parameters, |(_, word)| word)),
         unused: 0,
     }
 }

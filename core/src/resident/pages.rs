@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use etagere::{BucketedAtlasAllocator, size2};
+use etagere::{AllocId, Allocation, BucketedAtlasAllocator, size2};
 use glam::UVec2;
 
 use crate::{backend::Limits, plan::ImageRegion, renderer::RenderError};
@@ -17,11 +17,12 @@ type Key = [u32; 2];
 
 pub(super) struct Pages {
     pub side: u32,
-    pub count: u32,
-    regions: HashMap<Key, ImageRegion>,
+    layers: Vec<BucketedAtlasAllocator>,
+    regions: HashMap<Key, (ImageRegion, AllocId)>,
 }
 
 impl Pages {
+    /// Just as many pages as `pieces` need.
     pub fn pack(
         pieces: impl Iterator<Item = (Key, UVec2)>,
         limits: &Limits,
@@ -39,32 +40,52 @@ impl Pages {
         let usual = (texels / USUAL_PAGES).isqrt() as u32;
         let side = longest.max(usual).max(LEAST_SIDE).next_power_of_two().min(limits.image_side);
 
-        let mut pages = Self { side, count: 1, regions: HashMap::with_capacity(levels.len()) };
-        let empty_page = || BucketedAtlasAllocator::new(size2(side as i32, side as i32));
-        let mut page = empty_page();
+        let regions = HashMap::with_capacity(levels.len());
+        let mut pages = Self { side, layers: Vec::new(), regions };
+        pages.extend_to(1);
         for (key, size) in levels {
-            let wanted = size2(size.x as i32, size.y as i32);
-            let allocation = page.allocate(wanted).or_else(|| {
-                (page, pages.count) = (empty_page(), pages.count + 1);
-                page.allocate(wanted)
-            });
-            let corner = allocation.expect("an empty page holds any level").rectangle.min;
-            let origin = UVec2::new(corner.x as u32, corner.y as u32);
-            pages
-                .regions
-                .insert(key, ImageRegion { level: 0, layer: pages.count - 1, origin, size });
+            // An empty page holds any level.
+            while !pages.put(pages.count() - 1, key, size) {
+                pages.extend_to(pages.count() + 1);
+            }
         }
-        RenderError::check_limit(
-            "the textures",
-            "pages",
-            pages.count.into(),
-            limits.image_layers.into(),
-        )?;
+        let (count, limit) = (pages.count().into(), limits.image_layers.into());
+        RenderError::check_limit("the textures", "pages", count, limit)?;
         Ok(pages)
     }
 
+    pub fn count(&self) -> u32 {
+        self.layers.len() as u32
+    }
+
+    /// Adds empty pages.
+    pub fn extend_to(&mut self, count: u32) {
+        let size = size2(self.side as i32, self.side as i32);
+        self.layers.resize_with(count as usize, || BucketedAtlasAllocator::new(size));
+    }
+
+    /// Says whether any page has room for a piece.
+    pub fn add(&mut self, key: Key, size: UVec2) -> bool {
+        (0..self.count()).any(|layer| self.put(layer, key, size))
+    }
+
+    pub fn remove(&mut self, key: Key) {
+        if let Some((region, id)) = self.regions.remove(&key) {
+            self.layers[region.layer as usize].deallocate(id);
+        }
+    }
+
     pub fn region(&self, key: Key) -> ImageRegion {
-        self.regions[&key]
+        self.regions[&key].0
+    }
+
+    fn put(&mut self, layer: u32, key: Key, size: UVec2) -> bool {
+        let found = self.layers[layer as usize].allocate(size2(size.x as i32, size.y as i32));
+        self.regions.extend(found.map(|Allocation { id, rectangle }| {
+            let origin = UVec2::new(rectangle.min.x as u32, rectangle.min.y as u32);
+            (key, (ImageRegion { level: 0, layer, origin, size }, id))
+        }));
+        found.is_some()
     }
 }
 
@@ -84,7 +105,7 @@ mod tests {
 
     #[test]
     fn thousands_of_textures_fit_the_layers_of_webgpu() {
-        assert!(pack(&[UVec2::splat(128); 4096]).count <= 256);
+        assert!(pack(&[UVec2::splat(128); 4096]).count() <= 256);
     }
 
     #[test]
@@ -99,9 +120,9 @@ mod tests {
         #[test]
         fn levels_stay_within_their_page_and_apart(sizes in prop::collection::vec((1..260_u32, 1..260_u32), 1..12)) {
             let pages = pack(&sizes.into_iter().map(UVec2::from).collect::<Vec<_>>());
-            let regions: Vec<_> = pages.regions.values().collect();
+            let regions: Vec<_> = pages.regions.values().map(|it| it.0).collect();
             for (index, a) in regions.iter().enumerate() {
-                prop_assert!((a.origin + a.size).max_element() <= pages.side && a.layer < pages.count);
+                prop_assert!((a.origin + a.size).max_element() <= pages.side && a.layer < pages.count());
                 for b in regions[..index].iter().filter(|b| b.layer == a.layer) {
                     prop_assert!(a.origin.cmpge(b.origin + b.size).any() || b.origin.cmpge(a.origin + a.size).any());
                 }

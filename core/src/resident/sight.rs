@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+use super::instances::Instances;
 use crate::{
     bounds::Aabb,
     cull::{Bvh, Frustum},
@@ -46,12 +47,12 @@ impl Member {
     }
 
     pub fn deforms(&self, scene: &Scene) -> bool {
-        super::instances::deforms(scene, self.node, self.primitive)
+        super::rigs::deforms(scene, self.node, self.primitive)
     }
 }
 
 pub(crate) struct Sight {
-    /// In the order of their nodes.
+    /// In the order of their instances. One that is gone has empty bounds.
     members: Vec<Member>,
     still: Bvh,
     rigged: Vec<usize>,
@@ -70,14 +71,7 @@ impl Sight {
         let each = members.par_iter_mut().with_min_len(MEMBERS_A_TASK);
         each.for_each(|member| *member = member.posed(scene, &pose));
         let rigged: Vec<_> = (0..members.len()).filter(|&index| members[index].is_rigged).collect();
-        let mut rig_nodes = BTreeSet::new();
-        for &Member { node, primitive, .. } in rigged.iter().map(|&index| &members[index]) {
-            let joints = scene.skin_of(node, primitive).into_iter().flat_map(|skin| &skin.joints);
-            for moving in joints.map(|&(joint, _)| joint).chain([node]) {
-                scene.ancestry(moving).find(|&above| !rig_nodes.insert(above));
-            }
-        }
-        let (still, rig_nodes) = (hierarchy_of(&members), rig_nodes.into_iter().collect());
+        let (still, rig_nodes) = (hierarchy_of(&members), rig_nodes(scene, &members, &rigged));
         Some(Self { members, still, rigged, edited: Vec::new(), rig_nodes, pose })
     }
 
@@ -85,17 +79,38 @@ impl Sight {
         self.members.len()
     }
 
+    /// Drops the members of the instances that are `gone`, and takes in new ones, whose nodes
+    /// [`Self::follow`] must be told of.
+    pub(super) fn replace(&mut self, scene: &Scene, gone: &[u32], new: Vec<Member>) {
+        let mut changes_rigs = new.iter().any(|member| member.is_rigged);
+        for &instance in gone {
+            let Some(index) = self.loosen(instance) else { continue };
+            let member = &mut self.members[index];
+            changes_rigs |= std::mem::take(&mut member.is_rigged);
+            member.bounds = Aabb::EMPTY;
+        }
+        self.rigged
+            .extend((self.members.len()..).zip(&new).filter(|it| it.1.is_rigged).map(|it| it.0));
+        self.members.extend(new);
+        if changes_rigs {
+            self.rigged.retain(|&index| self.members[index].is_rigged);
+            self.rig_nodes = rig_nodes(scene, &self.members, &self.rigged);
+        }
+    }
+
     /// Follows the edits of `nodes`, which are in rising order, and the rigs to `time_s`.
-    pub(super) fn follow(&mut self, scene: &Scene, nodes: &[NodeId], time_s: f32) {
+    pub(super) fn follow(
+        &mut self,
+        scene: &Scene,
+        instances: &Instances,
+        nodes: &[NodeId],
+        time_s: f32,
+    ) {
         self.pose.advance(scene, nodes, time_s);
         self.pose.advance(scene, &self.rig_nodes, time_s);
-        for &node in nodes {
-            let first = self.members.partition_point(|member| member.node < node);
-            let own =
-                (first..).zip(&mut self.members[first..]).take_while(|(_, it)| it.node == node);
-            for (index, member) in own {
-                self.edited.extend((!member.is_loose).then_some(index));
-                *member = Member { is_loose: true, ..member.posed(scene, &self.pose) };
+        for instance in nodes.iter().flat_map(|&node| instances.of_node(node)) {
+            if let Some(index) = self.loosen(instance) {
+                self.members[index] = self.members[index].posed(scene, &self.pose);
             }
         }
         if self.edited.len() * MEMBERS_AN_EDIT > self.members.len() {
@@ -108,6 +123,14 @@ impl Sight {
         self.rigged.iter().zip(posed).for_each(|(&index, member)| self.members[index] = member);
     }
 
+    /// Takes an instance out of the hierarchy, and gives its place if it is a member.
+    fn loosen(&mut self, instance: u32) -> Option<usize> {
+        let index = self.members.binary_search_by_key(&instance, |member| member.instance).ok()?;
+        let was_loose = std::mem::replace(&mut self.members[index].is_loose, true);
+        self.edited.extend((!was_loose).then_some(index));
+        Some(index)
+    }
+
     /// The members that may be within `frustum`, or without one, all that are anywhere.
     pub fn within(&self, frustum: Option<&Frustum>) -> Vec<&Member> {
         let Some(frustum) = frustum else {
@@ -118,6 +141,17 @@ impl Sight {
         let loose = self.rigged.iter().chain(&self.edited).map(|&index| member(index));
         still.chain(loose.filter(|it| frustum.may_see(&it.bounds))).collect()
     }
+}
+
+fn rig_nodes(scene: &Scene, members: &[Member], rigged: &[usize]) -> Vec<NodeId> {
+    let mut nodes = BTreeSet::new();
+    for &Member { node, primitive, .. } in rigged.iter().map(|&index| &members[index]) {
+        let joints = scene.skin_of(node, primitive).into_iter().flat_map(|skin| &skin.joints);
+        for moving in joints.map(|&(joint, _)| joint).chain([node]) {
+            scene.ancestry(moving).find(|&above| !nodes.insert(above));
+        }
+    }
+    nodes.into_iter().collect()
 }
 
 fn hierarchy_of(members: &[Member]) -> Bvh {

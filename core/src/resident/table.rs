@@ -1,83 +1,120 @@
 //! What the table's arrays can hold, and how each frame's copy of them comes to hold what it needs.
 
+use std::collections::VecDeque;
+
 use crate::{
     backend::FRAMES_IN_FLIGHT,
     descriptor_delta::{DescriptorDelta, Tenant},
     frame::FrameBuilder,
     inspect::{DescriptorStep, SlotReport},
-    plan::{BufferId, ImageDescription, ImageId, Resource, TableArray, TableEntry, TableWrite},
+    plan::{BufferId, Resource, TableArray, TableEntry, TableWrite},
     renderer::{Descriptors, RenderError},
 };
 
-/// Something that an array can hold. Those of one array have neighbouring words.
+/// Something that an array can hold.
 #[derive(Clone, Copy)]
 pub(super) struct Descriptor {
-    pub array: TableArray,
+    array: TableArray,
+    resource: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Held {
+    /// `None` until it is filled, and once it is removed.
+    entry: Option<TableEntry>,
     /// The word of the heap that tells shaders its slot.
-    pub word: u32,
+    word: u32,
     /// The index of its image in the scene, or for a block, of its material.
-    pub source: u32,
+    source: u32,
 }
 
 #[derive(Default)]
 struct Array {
-    entries: Vec<TableEntry>,
-    sources: Vec<u32>,
-    first_word: u32,
+    resources: Vec<Held>,
+    /// Those that were removed, oldest first.
+    vacant: VecDeque<u32>,
     capacity: u32,
     delta: DescriptorDelta,
+}
+
+impl Array {
+    fn count(&self) -> usize {
+        self.resources.len() - self.vacant.len()
+    }
 }
 
 /// It outlives a scene, so that the next one can retire its images.
 #[derive(Default)]
 pub(crate) struct Table {
     arrays: [Array; TableArray::ALL.len()],
+    /// Whether something has come or gone since the arrays were last told what there is.
+    is_edited: bool,
     /// Whether the arrays have been told of needs that they have not met yet.
     is_changing: bool,
 }
 
 impl Table {
-    pub(super) fn clear(&mut self, frame: &mut FrameBuilder) {
-        let entries = std::mem::take(&mut self.arrays).into_iter().flat_map(|array| array.entries);
-        frame.plan().retired.extend(entries.filter_map(|entry| match entry {
-            TableEntry::Image(image) => Some(Resource::from(image)),
-            TableEntry::Block { .. } => None,
-        }));
+    /// Empties the arrays, and gives them their numbers of slots.
+    pub(super) fn reset(&mut self, frame: &mut FrameBuilder, slots: [u32; TableArray::ALL.len()]) {
+        let arrays = slots.map(|capacity| Array {
+            capacity,
+            delta: DescriptorDelta::new(0, capacity),
+            ..Array::default()
+        });
+        let earlier = std::mem::replace(&mut self.arrays, arrays);
+        earlier.iter().flat_map(|it| &it.resources).for_each(|held| retire(frame, held.entry));
     }
 
-    /// Entries are added in the order of their words.
-    pub(super) fn add(
-        &mut self,
-        Descriptor { array, word, source }: Descriptor,
-        entry: TableEntry,
-    ) {
-        let array = &mut self.arrays[array as usize];
-        array.first_word = word - array.entries.len() as u32;
-        array.entries.push(entry);
-        array.sources.push(source);
+    /// Adds something that is [filled](Self::fill) later.
+    pub(super) fn add(&mut self, array: TableArray, word: u32, source: u32) -> Descriptor {
+        let Array { resources, vacant, delta, .. } = &mut self.arrays[array as usize];
+        let held = Held { entry: None, word, source };
+        let resource = vacant.pop_front_if(|it| !delta.has_slot(*it)).unwrap_or_else(|| {
+            resources.push(held);
+            delta.add_resource()
+        });
+        (resources[resource as usize], self.is_edited) = (held, true);
+        Descriptor { array, resource }
     }
 
-    pub(super) fn add_image(
-        &mut self,
-        frame: &mut FrameBuilder,
-        descriptor: Descriptor,
-        description: ImageDescription,
-    ) -> Result<ImageId, RenderError> {
-        let image = frame.unnamed_image(description)?;
-        self.add(descriptor, TableEntry::Image(image));
-        Ok(image)
+    pub(super) fn fill(&mut self, Descriptor { array, resource }: Descriptor, entry: TableEntry) {
+        self.arrays[array as usize].resources[resource as usize].entry = Some(entry);
     }
 
-    /// Gives the arrays their slots, once all has been added. Until frames say what they need, they
-    /// need everything; this says whether that fits.
-    pub(super) fn open(&mut self, capacities: [u32; TableArray::ALL.len()]) -> bool {
-        for (array, capacity) in self.arrays.iter_mut().zip(capacities) {
-            array.delta = DescriptorDelta::new(array.entries.len(), capacity);
-            array.delta.list(0..array.entries.len() as u32);
-            array.capacity = capacity;
+    /// Its image goes once the frames in flight have finished, and its slot is free a frame later.
+    pub(super) fn remove(&mut self, frame: &mut FrameBuilder, descriptor: Descriptor) {
+        let array = &mut self.arrays[descriptor.array as usize];
+        retire(frame, array.resources[descriptor.resource as usize].entry.take());
+        array.vacant.push_back(descriptor.resource);
+        self.is_edited = true;
+    }
+
+    /// Has every block written again, now that they lie in another buffer.
+    pub(super) fn move_blocks(&mut self, heap: BufferId) {
+        let array = &mut self.arrays[TableArray::Block as usize];
+        for held in &mut array.resources {
+            if let Some(TableEntry::Block { buffer, .. }) = &mut held.entry {
+                *buffer = heap;
+            }
         }
-        self.is_changing = true;
-        self.arrays.iter().all(|array| array.entries.len() <= array.capacity as usize)
+        array.delta = DescriptorDelta::new(array.resources.len(), array.capacity);
+        self.is_edited = true;
+    }
+
+    /// Whether the arrays hold all that there is at once.
+    pub(super) fn fits(&self) -> bool {
+        self.arrays.iter().all(|array| array.count() <= array.capacity as usize)
+    }
+
+    /// Once all has been filled: until frames say what they need, they need everything.
+    pub(super) fn need_all(&mut self) {
+        if std::mem::take(&mut self.is_edited) {
+            for Array { resources, delta, .. } in &mut self.arrays {
+                delta
+                    .list((0..).zip(&*resources).filter_map(|(it, held)| held.entry.and(Some(it))));
+            }
+            self.is_changing = true;
+        }
     }
 
     /// Says what the next frame needs, with any repeats.
@@ -86,9 +123,9 @@ impl Table {
         needed: impl Iterator<Item = &'a Descriptor> + Clone,
     ) -> Result<(), RenderError> {
         let arrays = TableArray::ALL.into_iter().zip(&mut self.arrays);
-        for (which, array) in arrays.filter(|(_, array)| !array.entries.is_empty()) {
+        for (which, array) in arrays.filter(|(_, array)| array.count() > 0) {
             let own = needed.clone().filter(|descriptor| descriptor.array == which);
-            let count = array.delta.list(own.map(|descriptor| descriptor.word - array.first_word));
+            let count = array.delta.list(own.map(|descriptor| descriptor.resource));
             let what = match which {
                 TableArray::Flat => "the textures in view",
                 TableArray::Volume => "the 3D textures in view",
@@ -106,7 +143,7 @@ impl Table {
     pub fn advance(&mut self, frame: &mut FrameBuilder, heap: BufferId, way: Descriptors) -> bool {
         frame.plan().table_copy = (frame.plan().table_copy + 1) % FRAMES_IN_FLIGHT;
         let mut is_whole = true;
-        for (array, Array { entries, first_word, delta, .. }) in
+        for (array, Array { resources, delta, .. }) in
             TableArray::ALL.into_iter().zip(&mut self.arrays)
         {
             if self.is_changing {
@@ -115,17 +152,15 @@ impl Table {
                 delta.hold();
             }
             for Tenant { slot, resource } in &delta.newest().entered {
-                frame.write(heap, 4 * u64::from(*first_word + resource), &[*slot]);
+                frame.write(heap, 4 * u64::from(resources[*resource as usize].word), &[*slot]);
             }
-            let write = |Tenant { slot, resource }| TableWrite {
-                array,
-                slot,
-                entry: entries[resource as usize],
+            let write = |Tenant { slot, resource }| {
+                Some(TableWrite { array, slot, entry: resources[resource as usize].entry? })
             };
             let writes = &mut frame.plan().table_writes;
             match way {
-                Descriptors::Delta => writes.extend(delta.replay().map(write)),
-                Descriptors::Full => writes.extend(delta.tenants().map(write)),
+                Descriptors::Delta => writes.extend(delta.replay().filter_map(write)),
+                Descriptors::Full => writes.extend(delta.tenants().filter_map(write)),
             }
         }
         self.is_changing = !is_whole;
@@ -143,13 +178,13 @@ impl Table {
             };
             let named = |Tenant { slot, resource }| SlotReport {
                 slot,
-                resource: format!("{kind} {}", array.sources[resource as usize]),
+                resource: format!("{kind} {}", array.resources[resource as usize].source),
             };
-            let Array { delta, capacity, entries, .. } = array;
+            let Array { delta, capacity, .. } = array;
             DescriptorStep {
                 array: name.into(),
                 capacity: *capacity,
-                resources: entries.len(),
+                resources: array.count(),
                 needed: delta.tenants().count(),
                 entered: delta.newest().entered.iter().copied().map(named).collect(),
                 left: delta.newest().left.iter().copied().map(named).collect(),
@@ -158,6 +193,12 @@ impl Table {
             }
         };
         let arrays = TableArray::ALL.into_iter().zip(&self.arrays);
-        arrays.filter(|(_, array)| !array.entries.is_empty()).map(step).collect()
+        arrays.filter(|(_, array)| array.count() > 0).map(step).collect()
+    }
+}
+
+fn retire(frame: &mut FrameBuilder, entry: Option<TableEntry>) {
+    if let Some(TableEntry::Image(image)) = entry {
+        frame.plan().retired.push(Resource::from(image));
     }
 }

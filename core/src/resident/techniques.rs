@@ -1,96 +1,33 @@
 //! Which primitives the forward passes draw, and with which pipelines.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
-use super::{instances, materials};
+use super::{
+    Pace,
+    demands::{self, Demands, Use},
+    materials,
+};
 use crate::{
     frame::FrameBuilder,
     layout::{CASTS_FORWARD, FIRST_CASCADE_VIEW, IS_FORWARD, NEEDS_STAND_IN},
-    plan::{Cull, PipelineDescription, PipelineId, ShaderError},
-    renderer::DrawPath,
-    scene::{AlphaMode, MaterialId, Primitive, Scene, Topology},
+    plan::{Cull, PipelineId, ShaderError},
+    renderer::{DrawPath, Settings},
+    scene::{Changes, MaterialId, Primitive, Scene},
     shaders::{
-        Features, Variant,
-        forward::{self, ForwardPass, Request},
+        Features,
+        forward::{ForwardPass, Request},
     },
 };
 
-/// A material, on triangles or on lines and points.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Use {
-    material: MaterialId,
-    is_stroke: bool,
-}
-
-impl Use {
-    pub fn of(scene: &Scene, primitive: Primitive) -> Self {
-        let topology = scene.geometries[primitive.geometry.index()].data.topology;
-        Self { material: primitive.material, is_stroke: topology != Topology::Triangles }
-    }
-
-    /// Clay shades every pixel with one shader, and keeps one triangle in each.
-    pub fn is_forward(self, scene: &Scene, path: DrawPath) -> bool {
-        let material = &scene.materials[self.material.index()];
-        let is_beyond_clay =
-            self.is_stroke || material.graph.is_some() || material.alpha_mode == AlphaMode::Blend;
-        is_beyond_clay || path != DrawPath::Clay
-    }
-
-    /// Clay draws every shadow that needs no graph, at a fraction of the cost.
-    fn casts_forward(self, scene: &Scene, path: DrawPath) -> bool {
-        let is_shaped = scene.materials[self.material.index()].graph_shapes_shadow();
-        self.is_stroke || is_shaped || path != DrawPath::Clay
-    }
-}
-
-/// All that a scene asks of the shaders.
-pub(crate) struct Demands {
-    pub features: Features,
-    forward: Vec<(Use, Vec<Request>)>,
-}
-
-impl Demands {
-    pub fn of(scene: &Scene, path: DrawPath, of_renderer: Features) -> Result<Self, ShaderError> {
-        let uses = scene.meshes.iter().flatten().map(|&primitive| Use::of(scene, primitive));
-        let (forward, clay): (BTreeSet<_>, _) = uses.partition(|it| it.is_forward(scene, path));
-        let of_material = |it: &Use| Features::of(&scene.materials[it.material.index()]);
-        let mut features = of_renderer | clay.iter().map(of_material).collect();
-        features |= forward.iter().map(of_material).collect::<Features>() & Features::MIRROR;
-        let clay_casts = forward.iter().filter(|it| !it.casts_forward(scene, path));
-        features |= clay_casts.map(of_material).collect::<Features>() & Features::MASKS;
-        features.set(Features::FORWARD, !forward.is_empty());
-        features.set(Features::RIGS, instances::are_any_rigged(scene));
-        let requests = |it: Use| {
-            let material = &scene.materials[it.material.index()];
-            let mut requests = forward::requests(material, it.is_stroke, features)?;
-            if !it.casts_forward(scene, path) {
-                requests.retain(|request| request.pass != ForwardPass::Casters);
-            }
-            Ok((it, requests))
-        };
-        Ok(Self {
-            features,
-            forward: forward.into_par_iter().map(requests).collect::<Result<_, _>>()?,
-        })
-    }
-
-    /// Every pipeline that a frame of the scene can need, with duplicates.
-    pub fn pipelines(self) -> Result<Vec<PipelineDescription>, ShaderError> {
-        let forward = self.forward.into_iter().flat_map(|(_, requests)| requests);
-        let shared = Variant::all_with(self.features).map(Variant::pipeline);
-        shared.chain(forward.map(|request| Ok(request.pipeline))).collect()
-    }
-}
+/// A scene can do without these for a few frames, and look much the same.
+const DISPENSABLE: Features = Features::MASKS.union(Features::DETAIL_MAPS).union(Features::FORWARD);
 
 /// How the forward passes draw one [`Use`].
-#[derive(Clone)]
 pub(crate) struct Technique {
     /// Those of its instances.
     pub flags: u32,
-    /// For each pass and each [`Cull`], a place in [`Techniques::pipelines`].
-    ranks: [[Option<u32>; 3]; ForwardPass::ALL.len()],
+    /// For each pass and each [`Cull`].
+    pipelines: [[Option<PipelineId>; 3]; ForwardPass::ALL.len()],
 }
 
 impl Technique {
@@ -99,57 +36,152 @@ impl Technique {
         let waits = stands_in && self.flags & NEEDS_STAND_IN != 0;
         !waits && (view < FIRST_CASCADE_VIEW || self.flags & CASTS_FORWARD != 0)
     }
-
-    pub fn rank(&self, pass: ForwardPass, cull: Cull) -> Option<u32> {
-        self.ranks[pass as usize][cull as usize]
-    }
 }
 
+#[derive(Default)]
 pub(crate) struct Techniques {
+    /// What the shaders can do. `None` before the first update.
+    features: Option<Features>,
+    /// Edits only widen the features, so that taking something away never builds a pipeline.
+    may_be_too_wide: bool,
+    /// Whether frames can be drawn while the listed pipelines are built.
+    pub can_wait: bool,
     /// Draws are sorted by their place here, which unlike an id does not depend on earlier scenes.
     pub pipelines: Vec<PipelineId>,
+    /// For each id, that place.
+    ranks: Vec<Option<u32>>,
+    /// All that meshes have, and some that they had.
+    uses: BTreeSet<Use>,
     /// For each material: on triangles, and on lines and points.
     by_material: Vec<[Option<Technique>; 2]>,
+    /// Those that need a stand-in.
+    waiting: Vec<Use>,
+    /// The materials whose instances have new flags.
+    pub(super) reflagged: BTreeSet<MaterialId>,
 }
 
 impl Techniques {
-    /// Lists the scene's pipelines with `frame`.
-    pub(super) fn new(
-        scene: &Scene,
-        demands: Demands,
-        path: DrawPath,
-        frame: &mut FrameBuilder,
-    ) -> Result<Self, ShaderError> {
-        frame.use_features(demands.features)?;
-        let has_every_shader = frame.has_every_shader();
-        let (mut pipelines, mut ranks) = (Vec::new(), HashMap::new());
-        let mut by_material = vec![[None, None]; scene.materials.len()];
-        for (it @ Use { material, is_stroke }, requests) in demands.forward {
-            let flags = materials::instance_flags(&scene.materials[material.index()])
-                | materials::bits([
-                    (IS_FORWARD, true),
-                    (CASTS_FORWARD, it.casts_forward(scene, path)),
-                ]);
-            let mut technique = Technique { flags, ranks: Default::default() };
-            for Request { pass, cull, pipeline } in requests {
-                let id = frame.pipeline(pipeline);
-                let rank = *ranks.entry(id).or_insert_with(|| {
-                    pipelines.push(id);
-                    pipelines.len() as u32 - 1
-                });
-                technique.ranks[pass as usize][cull as usize] = Some(rank);
-                if !(has_every_shader && frame.is_ready(id)) {
-                    technique.flags |= NEEDS_STAND_IN;
-                }
-            }
-            by_material[material.index()][usize::from(is_stroke)] = Some(technique);
-        }
-        Ok(Self { pipelines, by_material })
+    pub fn features(&self) -> Features {
+        self.features.unwrap_or_default()
     }
 
     /// `None` if Clay draws it.
     pub fn of(&self, scene: &Scene, primitive: Primitive) -> Option<&Technique> {
         let Use { material, is_stroke } = Use::of(scene, primitive);
         self.by_material[material.index()][usize::from(is_stroke)].as_ref()
+    }
+
+    /// The place in [`Self::pipelines`] of what draws a pass, if the technique takes part in it.
+    pub fn rank(&self, technique: &Technique, pass: ForwardPass, cull: Cull) -> Option<u32> {
+        self.ranks[technique.pipelines[pass as usize][cull as usize]?.0 as usize]
+    }
+
+    /// Lists with `frame` the pipelines that `changes` need.
+    pub(super) fn follow(
+        &mut self,
+        scene: &Scene,
+        changes: &Changes,
+        (settings, pace): (&Settings, Pace),
+        frame: &mut FrameBuilder,
+    ) -> Result<(), ShaderError> {
+        self.can_wait = pace == Pace::Live;
+        if frame.unready_count() == 0 {
+            self.stop_waiting();
+        }
+        self.may_be_too_wide |= changes.need_places();
+        let is_fitted = self.features.is_none() || (pace == Pace::Finished && self.may_be_too_wide);
+        if !is_fitted && !changes.need_places() {
+            return Ok(());
+        }
+
+        let (path, mut uses) = (settings.path, self.changed_uses(scene, changes, settings.path));
+        let features = if is_fitted {
+            self.may_be_too_wide = false;
+            self.uses = Use::of_meshes(scene, scene.meshes.iter());
+            settings.features() | demands::features_of(scene, &self.uses, scene.nodes.ids(), path)
+        } else {
+            let nodes = changes.nodes.iter().filter_map(|&place| scene.nodes.tenant(place));
+            self.features() | demands::features_of(scene, &uses, nodes, path)
+        };
+        if self.features.replace(features) != Some(features) {
+            self.can_wait &= DISPENSABLE.contains(frame.features() ^ features);
+            frame.use_features(features)?;
+            uses.clone_from(&self.uses);
+        }
+        self.list(scene, Demands::with(features, scene, &uses, path)?, path, frame);
+        Ok(())
+    }
+
+    /// Notes the uses that have come or gone, and gives those that may need other pipelines.
+    fn changed_uses(&mut self, scene: &Scene, changes: &Changes, path: DrawPath) -> BTreeSet<Use> {
+        self.by_material.resize_with(scene.materials.len(), || [None, None]);
+        let meshes = changes.meshes.iter().map(|&place| &scene.meshes[place as usize]);
+        let mut changed = Use::of_meshes(scene, meshes);
+        for &place in &changes.materials {
+            let [first, after] = [place, place + 1].map(Use::before);
+            let known = self.uses.extract_if(first..after, |_| true);
+            changed.extend(known.filter(|it| scene.materials.find(it.material).is_ok()));
+            // One that stays forward is replaced, and its flags compared.
+            let material = scene.materials.id_of(place);
+            for (is_stroke, held) in
+                [false, true].into_iter().zip(&mut self.by_material[place as usize])
+            {
+                let it = Use { material, is_stroke };
+                held.take_if(|_| !(changed.contains(&it) && it.is_forward(scene, path)));
+            }
+        }
+        self.uses.extend(&changed);
+        changed
+    }
+
+    fn list(&mut self, scene: &Scene, demands: Demands, path: DrawPath, frame: &mut FrameBuilder) {
+        let (has_every_shader, known) = (frame.has_every_shader(), self.pipelines.len());
+        for (it @ Use { material, is_stroke }, requests) in demands.forward {
+            let (mut pipelines, mut is_ready) = ([[None; 3]; _], has_every_shader);
+            for Request { pass, cull, pipeline } in requests {
+                let id = frame.pipeline(pipeline);
+                self.ranks.resize(self.ranks.len().max(id.0 as usize + 1), None);
+                self.ranks[id.0 as usize].get_or_insert_with(|| {
+                    self.pipelines.push(id);
+                    self.pipelines.len() as u32 - 1
+                });
+                pipelines[pass as usize][cull as usize] = Some(id);
+                is_ready &= frame.is_ready(id);
+            }
+            let waits = self.can_wait && !is_ready;
+            let casts = it.casts_forward(scene, path);
+            let flags = materials::instance_flags(&scene.materials[material.index()])
+                | materials::bits([
+                    (IS_FORWARD, true),
+                    (CASTS_FORWARD, casts),
+                    (NEEDS_STAND_IN, waits),
+                ]);
+            self.waiting.extend(waits.then_some(it));
+            let held = &mut self.by_material[material.index()][usize::from(is_stroke)];
+            if held.replace(Technique { flags, pipelines }).is_some_and(|it| it.flags != flags) {
+                self.reflagged.insert(material);
+            }
+        }
+        if self.pipelines.len() > known {
+            self.rank_pipelines(frame);
+        }
+    }
+
+    fn rank_pipelines(&mut self, frame: &FrameBuilder) {
+        self.pipelines.sort_by_key(|&id| {
+            let pipeline = frame.describe(id);
+            (pipeline.shader.key, pipeline.raster.map(|state| (state.blend, state.cull as u8)))
+        });
+        (0..).zip(&self.pipelines).for_each(|(rank, id)| self.ranks[id.0 as usize] = Some(rank));
+    }
+
+    fn stop_waiting(&mut self) {
+        for Use { material, is_stroke } in self.waiting.drain(..) {
+            if let Some(technique) = &mut self.by_material[material.index()][usize::from(is_stroke)]
+            {
+                technique.flags &= !NEEDS_STAND_IN;
+                self.reflagged.insert(material);
+            }
+        }
     }
 }

@@ -1,20 +1,27 @@
 //! Images on the device: in the table on the bindless tier, and in pages on the compat tier.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::{Arc, Weak},
+};
 
 use glam::UVec2;
 use half::f16;
 use rayon::prelude::*;
 
 use super::{
-    heap::{Room, Writer},
+    Tenancy,
+    buffers::Writer,
     pages::Pages,
+    room::Leased,
     table::{Descriptor, Table},
 };
 use crate::{
     backend::Limits,
     mips,
-    plan::{self, Format, ImageDescription, ImageRegion, ImageShape, ImageUse, TableArray},
+    plan::{
+        self, Format, ImageDescription, ImageRegion, ImageShape, ImageUse, TableArray, TableEntry,
+    },
     renderer::{RenderError, Tier},
     scene::{Encoding, Image, ImageId, Material, Scene, Stacking, Texture},
 };
@@ -31,7 +38,7 @@ pub(crate) struct Texturing {
 }
 
 /// An image, as some material reads it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Reading {
     pub stacking: Stacking,
     pub image: ImageId,
@@ -61,6 +68,14 @@ impl Reading {
         }
     }
 
+    fn array(self) -> TableArray {
+        match self.stacking {
+            Stacking::Flat => TableArray::Flat,
+            Stacking::Volume => TableArray::Volume,
+            Stacking::Cube => TableArray::Cube,
+        }
+    }
+
     /// Where each of those lies in an image of its own.
     fn regions(self, scene: &Scene) -> impl Iterator<Item = ImageRegion> + use<> {
         let (size, count) = self.pieces(scene);
@@ -72,63 +87,132 @@ impl Reading {
     }
 }
 
+/// A reading that is on the device.
+struct Placed {
+    /// What a [`Map`](crate::layout::Map) calls it.
+    handle: Leased<u32>,
+    /// On the bindless tier.
+    descriptor: Option<Descriptor>,
+    /// The pixels that were sent, and in how many levels or slices.
+    source: Weak<Image>,
+    pieces: u32,
+}
+
 /// The images that materials read, in each way that they read them.
 pub(super) struct Textures {
-    /// What a [`Map`](crate::layout::Map) calls each.
-    handles: BTreeMap<Reading, u32>,
+    texturing: Texturing,
+    readers: HashMap<Reading, u32>,
+    placed: BTreeMap<Reading, Placed>,
+    /// Those whose readers have changed, and once they are placed, those to write.
+    touched: BTreeSet<Reading>,
     /// On the compat tier, for each encoding. Its keys are a handle and a level or slice.
-    pages: Option<[Pages; 2]>,
-    color_format: Format,
+    pages: [Option<Pages>; 2],
 }
 
 impl Textures {
-    pub fn new(
-        scene: &Scene,
-        Texturing { tier, color_format }: Texturing,
-        limits: &Limits,
-        room: &mut Room,
-    ) -> Result<Self, RenderError> {
-        let read = |it| Reading::of_maps(it).into_iter().flatten().chain(Reading::of_graph(it));
-        let mut handles: BTreeMap<_, _> =
-            scene.materials.iter().flat_map(read).map(|(_, reading)| (reading, 0)).collect();
-        if tier == Tier::Bindless {
-            let words = room.reserve_words::<u32>(handles.len())..;
-            handles.values_mut().zip(words).for_each(|(handle, word)| *handle = word);
-            return Ok(Self { handles, pages: None, color_format });
-        }
-        for (reading, handle) in &mut handles {
-            *handle = room.reserve_words::<[u32; 2]>(reading.pieces(scene).1 as usize);
-        }
-        let pack = |encoding| {
-            let own = handles.iter().filter(|(reading, _)| reading.encoding == encoding);
-            let pieces = own.flat_map(|(reading, &handle)| {
-                reading.regions(scene).zip(0..).map(move |(it, index)| ([handle, index], it.size))
-            });
-            Pages::pack(pieces, limits)
-        };
-        Ok(Self {
-            pages: Some([pack(Encoding::Linear)?, pack(Encoding::Srgb)?]),
-            handles,
-            color_format,
-        })
+    pub fn new(texturing: Texturing) -> Self {
+        let (readers, placed, touched, pages) = Default::default();
+        Self { texturing, readers, placed, touched, pages }
+    }
+
+    pub fn tier(&self) -> Tier {
+        self.texturing.tier
     }
 
     pub fn handle(&self, reading: Reading) -> u32 {
-        self.handles[&reading]
+        *self.placed[&reading].handle
     }
 
     /// What the table calls it, on the bindless tier.
-    pub fn descriptor(&self, reading: Reading) -> Descriptor {
-        let array = match reading.stacking {
-            Stacking::Flat => TableArray::Flat,
-            Stacking::Volume => TableArray::Volume,
-            Stacking::Cube => TableArray::Cube,
+    pub fn descriptor(&self, reading: Reading) -> Option<Descriptor> {
+        self.placed[&reading].descriptor
+    }
+
+    pub fn gain_reader(&mut self, reading: Reading) {
+        *self.readers.entry(reading).or_default() += 1;
+        self.touched.insert(reading);
+    }
+
+    pub fn lose_reader(&mut self, reading: Reading) {
+        self.readers.entry(reading).and_modify(|count| *count -= 1);
+        self.touched.insert(reading);
+    }
+
+    /// Drops what nothing reads, and finds room for what is new or has new pixels.
+    pub fn place(&mut self, scene: &Scene, tenancy: &mut Tenancy) -> Result<(), RenderError> {
+        for reading in std::mem::take(&mut self.touched) {
+            let image = (self.readers[&reading] > 0).then(|| &scene.images[reading.image.index()]);
+            let held = self.placed.get(&reading).map(|it| it.source.as_ptr());
+            if held != image.map(Arc::as_ptr) {
+                self.evict(reading, tenancy);
+                self.touched.extend(image.and(Some(reading)));
+            }
+            if image.is_none() {
+                self.readers.remove(&reading);
+            }
+        }
+        for &reading in &self.touched {
+            let (pieces, is_paged) = (reading.pieces(scene).1, self.tier() == Tier::Compat);
+            let words = if is_paged { 2 * pieces as usize } else { 1 };
+            let handle = tenancy.room.lease(|room| room.reserve_words::<u32>(words));
+            let descriptor =
+                (!is_paged).then(|| tenancy.table.add(reading.array(), *handle, reading.image.0));
+            let source = Arc::downgrade(&scene.images[reading.image.index()]);
+            self.placed.insert(reading, Placed { handle, descriptor, source, pieces });
+        }
+        if self.tier() == Tier::Compat {
+            self.page(scene, Encoding::Linear, &tenancy.frame.limits)?;
+            self.page(scene, Encoding::Srgb, &tenancy.frame.limits)?;
+        }
+        Ok(())
+    }
+
+    /// About how much there is to write.
+    pub fn unwritten_bytes(&self, scene: &Scene) -> u64 {
+        let texels = |it: &Reading| scene.images[it.image.index()].size().element_product();
+        self.touched.iter().map(|reading| u64::from(texels(reading)) * 16 / 3).sum()
+    }
+
+    fn evict(&mut self, reading: Reading, tenancy: &mut Tenancy) {
+        let Some(Placed { handle, descriptor, pieces, .. }) = self.placed.remove(&reading) else {
+            return;
         };
-        Descriptor { array, word: self.handle(reading), source: reading.image.0 }
+        descriptor.into_iter().for_each(|it| tenancy.table.remove(tenancy.frame, it));
+        if let Some(pages) = &mut self.pages[reading.encoding as usize] {
+            (0..pieces).for_each(|index| pages.remove([*handle, index]));
+        }
+        tenancy.room.release([handle]);
+    }
+
+    /// An array cannot grow. So if the new pieces do not fit, all are packed and written again, with
+    /// half as many pages to spare.
+    fn page(
+        &mut self,
+        scene: &Scene,
+        encoding: Encoding,
+        limits: &Limits,
+    ) -> Result<(), RenderError> {
+        let is_own = |reading: &&Reading| reading.encoding == encoding;
+        let pieces = |&reading: &Reading| {
+            let handle = *self.placed[&reading].handle;
+            reading.regions(scene).zip(0..).map(move |(it, index)| ([handle, index], it.size))
+        };
+        let mut new = self.touched.iter().filter(is_own).flat_map(pieces);
+        let held = &mut self.pages[encoding as usize];
+        if held.as_mut().is_some_and(|pages| new.all(|(key, size)| pages.add(key, size))) {
+            return Ok(());
+        }
+        let mut pages = Pages::pack(self.placed.keys().filter(is_own).flat_map(pieces), limits)?;
+        if held.is_some() {
+            pages.extend_to((pages.count() * 3).div_ceil(2).min(limits.image_layers));
+        }
+        *held = Some(pages);
+        self.touched.extend(self.placed.keys().filter(is_own));
+        Ok(())
     }
 
     pub fn write(
-        &self,
+        &mut self,
         scene: &Scene,
         table: &mut Table,
         out: &mut Writer,
@@ -141,15 +225,16 @@ impl Textures {
                 format: self.format(encoding),
                 size: UVec2::splat(pages.side),
                 levels: 1,
-                shape: ImageShape::Array(pages.count),
+                shape: ImageShape::Array(pages.count()),
                 usage: ImageUse::Texture,
             })?;
             arrays.push((pages, array));
         }
         self.for_each_image(scene, |reading, pieces| {
-            let (target, regions): (_, Vec<_>) = match arrays.get(reading.encoding as usize) {
-                Some(&(pages, array)) => {
-                    let handle = self.handle(reading);
+            let (target, regions): (_, Vec<_>) = match self.descriptor(reading) {
+                None => {
+                    let (handle, (pages, array)) =
+                        (self.handle(reading), arrays[reading.encoding as usize]);
                     let regions: Vec<_> = (0..pieces.len() as u32)
                         .map(|index| pages.region([handle, index]))
                         .collect();
@@ -158,21 +243,24 @@ impl Textures {
                     out.words(handle, &places.collect::<Vec<_>>())?;
                     (array, regions)
                 }
-                None => {
+                Some(descriptor) => {
                     let frame = &mut *out.loader.frame;
-                    let description = self.described(scene, reading, &frame.limits)?;
-                    let image = table.add_image(frame, self.descriptor(reading), description)?;
+                    let image =
+                        frame.unnamed_image(self.described(scene, reading, &frame.limits)?)?;
+                    table.fill(descriptor, TableEntry::Image(image));
                     (image, reading.regions(scene).collect())
                 }
             };
             let format = self.format(reading.encoding);
             let mut placed = regions.into_iter().zip(pieces);
             placed.try_for_each(|(region, texels)| write_piece(out, target, format, region, texels))
-        })
+        })?;
+        self.touched.clear();
+        Ok(())
     }
 
     fn format(&self, encoding: Encoding) -> Format {
-        if encoding == Encoding::Srgb { self.color_format } else { Format::Rgba8Unorm }
+        if encoding == Encoding::Srgb { self.texturing.color_format } else { Format::Rgba8Unorm }
     }
 
     fn described(
@@ -211,7 +299,7 @@ impl Textures {
             );
             (texels / batch_texels, reading, image)
         };
-        let images: Vec<_> = self.handles.keys().map(with_batch).collect();
+        let images: Vec<_> = self.touched.iter().map(with_batch).collect();
         for batch in images.chunk_by(|a, b| a.0 == b.0) {
             let smaller = |&(_, reading, image): &(_, Reading, _)| match reading.stacking {
                 Stacking::Flat => mips::smaller_levels(image, reading.encoding),

@@ -1,26 +1,58 @@
-//! Typed indices into a scene.
+//! Typed handles to what a scene holds.
+
+use std::num::NonZeroU32;
+
+/// A place on a [`Shelf`](super::Shelf), and which of that place's tenants is meant.
+pub(crate) trait Id: Copy + Ord {
+    /// The kind of thing, for errors.
+    const WHAT: &str;
+
+    fn new(place: u32, generation: NonZeroU32) -> Self;
+
+    fn place(self) -> u32;
+}
 
 macro_rules! ids {
-    ($($name:ident: $what:literal,)*) => {$(
-        #[doc = concat!("Names ", $what, " in the scene that made it.")]
+    ($($name:ident: $article:literal $what:literal,)*) => {$(
+        #[doc = concat!("Names ", $article, " ", $what, " in the scene that made it, and nothing once that is removed.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(pub(crate) u32);
+        pub struct $name(pub(crate) u32, NonZeroU32);
 
         impl $name {
-            /// Its position among its kind, in the order of adding.
+            /// Its position among its kind. They count up from zero in the order of adding, and
+            /// those of removed things are given again.
             pub fn index(self) -> usize {
                 self.0 as usize
+            }
+
+            /// That of the first thing that a scene has in this place.
+            #[cfg(test)]
+            #[allow(dead_code, reason = "tests name only some kinds by number")]
+            pub(crate) const fn first(place: u32) -> Self {
+                Self(place, NonZeroU32::MIN)
+            }
+        }
+
+        impl Id for $name {
+            const WHAT: &str = $what;
+
+            fn new(place: u32, generation: NonZeroU32) -> Self {
+                Self(place, generation)
+            }
+
+            fn place(self) -> u32 {
+                self.0
             }
         }
     )*};
 }
 
 ids! {
-    ClipId: "an animation clip",
-    GeometryId: "a geometry",
-    ImageId: "an image",
-    MaterialId: "a material",
-    MeshId: "a mesh",
-    NodeId: "a node",
-    SkinId: "a skin",
+    ClipId: "a" "clip",
+    GeometryId: "a" "geometry",
+    ImageId: "an" "image",
+    MaterialId: "a" "material",
+    MeshId: "a" "mesh",
+    NodeId: "a" "node",
+    SkinId: "a" "skin",
 }

@@ -3,15 +3,21 @@
 //! Everything is checked on the way in, so the code that draws a scene can trust it.
 
 mod animation;
-mod edit;
+mod assets;
+mod copies;
 mod geometry;
+mod hierarchy;
 mod ids;
 mod journal;
 mod light;
 mod material;
 mod node;
+mod rigging;
+mod shelf;
 mod stacking;
 mod tangents;
+#[cfg(test)]
+mod tests;
 
 use std::{
     collections::HashMap,
@@ -19,12 +25,16 @@ use std::{
 };
 
 pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
+pub use copies::Appended;
 pub use geometry::{Geometry, Influences, MorphTarget, Primitive, Topology};
+pub(crate) use ids::Id;
 pub use ids::{ClipId, GeometryId, ImageId, MaterialId, MeshId, NodeId, SkinId};
-pub(crate) use journal::Revision;
+use journal::Edit;
+pub(crate) use journal::{Changes, Revision};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
+use shelf::Shelf;
 pub use stacking::Stacking;
 
 use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store};
@@ -33,7 +43,7 @@ use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store}
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
-    /// An id that this scene did not make.
+    /// An id that this scene did not make, or of something that it has removed.
     #[error("the scene has no {what} {index}")]
     Missing {
         /// The kind of thing.
@@ -49,7 +59,29 @@ pub enum SceneError {
         /// What is wrong with it.
         problem: String,
     },
+    /// Something that cannot be removed yet.
+    #[error("{what} {index} is still used by {user} {user_index}")]
+    #[non_exhaustive]
+    InUse {
+        /// The kind of thing.
+        what: &'static str,
+        /// Its index.
+        index: usize,
+        /// The kind of one thing that uses it.
+        user: &'static str,
+        /// That one's index.
+        user_index: usize,
+    },
 }
+
+impl SceneError {
+    fn in_use<I: Id, User: Id>(id: I, user: User) -> Self {
+        let [index, user_index] = [id.place(), user.place()].map(|place| place as usize);
+        Self::InUse { what: I::WHAT, index, user: User::WHAT, user_index }
+    }
+}
+
+type Result<T, E = SceneError> = std::result::Result<T, E>;
 
 /// A geometry, with what is worked out from it once and shared by every copy of the scene.
 #[derive(Debug)]
@@ -62,6 +94,12 @@ pub(crate) struct StoredGeometry {
 }
 
 impl StoredGeometry {
+    fn new(data: Geometry) -> Arc<Self> {
+        let (bounds, joints_needed) = (data.bounds(), data.joints_needed());
+        let deform_bounds = DeformBounds::of(&data);
+        Arc::new(Self { data, bounds, joints_needed, deform_bounds, clustered: OnceLock::new() })
+    }
+
     /// Built the first time that it is asked for: the software reference never does.
     pub fn clustered(
         &self,
@@ -81,24 +119,37 @@ pub(crate) struct Links {
     /// The node whose channels move this one: itself, or the one that it is a copy of.
     pub animated_as: NodeId,
     pub last_child: Option<NodeId>,
-    pub previous_sibling: Option<NodeId>,
+    previous_sibling: Option<NodeId>,
+    next_sibling: Option<NodeId>,
+    /// When it was last given something new to draw. Instances are in this order, so an edit only
+    /// ever adds them at the end, and a tie falls the same way on any renderer.
+    pub turn: u64,
+}
+
+impl Links {
+    fn alone(node: NodeId) -> Self {
+        let (last_child, previous_sibling, next_sibling) = (None, None, None);
+        Self { animated_as: node, last_child, previous_sibling, next_sibling, turn: 0 }
+    }
 }
 
 /// Meshes, materials, lights, cameras and animation in a hierarchy of nodes.
 ///
-/// A clone shares the geometry and the images.
+/// It may be edited between frames, and a renderer sends its device only what has changed. A clone
+/// shares the geometry and the images.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    pub(crate) geometries: Vec<Arc<StoredGeometry>>,
-    pub(crate) images: Vec<Arc<Image>>,
-    pub(crate) materials: Vec<Material>,
-    pub(crate) meshes: Vec<Vec<Primitive>>,
+    pub(crate) geometries: Shelf<GeometryId, Arc<StoredGeometry>, MeshId>,
+    pub(crate) images: Shelf<ImageId, Arc<Image>, MaterialId>,
+    pub(crate) materials: Shelf<MaterialId, Material, MeshId>,
+    pub(crate) meshes: Shelf<MeshId, Vec<Primitive>, NodeId>,
     /// A parent stands before its children.
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) nodes: Shelf<NodeId, Node, SkinId>,
     /// One for each node.
     pub(crate) links: Vec<Links>,
-    pub(crate) skins: Vec<Skin>,
-    pub(crate) clips: Vec<Clip>,
+    turns: u64,
+    pub(crate) skins: Shelf<SkinId, Skin, NodeId>,
+    pub(crate) clips: Shelf<ClipId, Clip, NodeId>,
     /// One for each clip.
     pub(crate) clip_durations_s: Vec<f32>,
     /// For each animated node, its channels as (clip, index within the clip).
@@ -124,12 +175,12 @@ impl Scene {
 
     /// Every node, parents first.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
-        self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
+        self.nodes.entries()
     }
 
     /// The node, if this scene has it.
     pub fn node(&self, node: NodeId) -> Option<&Node> {
-        self.nodes.get(node.index())
+        self.nodes.find(node).ok()
     }
 
     /// The first node with this name.
@@ -144,27 +195,32 @@ impl Scene {
 
     /// The mesh's primitives, if this scene has it.
     pub fn mesh(&self, mesh: MeshId) -> Option<&[Primitive]> {
-        self.meshes.get(mesh.index()).map(Vec::as_slice)
+        self.meshes.find(mesh).ok().map(Vec::as_slice)
     }
 
     /// The geometry, if this scene has it.
     pub fn geometry(&self, geometry: GeometryId) -> Option<&Geometry> {
-        self.geometries.get(geometry.index()).map(|stored| &stored.data)
+        self.geometries.find(geometry).ok().map(|stored| &stored.data)
     }
 
     /// The material, if this scene has it.
     pub fn material(&self, material: MaterialId) -> Option<&Material> {
-        self.materials.get(material.index())
+        self.materials.find(material).ok()
+    }
+
+    /// Every material.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = (MaterialId, &Material)> {
+        self.materials.entries()
     }
 
     /// The image, if this scene has it.
     pub fn image(&self, image: ImageId) -> Option<&Image> {
-        self.images.get(image.index()).map(Arc::as_ref)
+        self.images.find(image).ok().map(Arc::as_ref)
     }
 
     /// Every animation clip.
     pub fn clips(&self) -> impl ExactSizeIterator<Item = (ClipId, &Clip)> {
-        self.clips.iter().enumerate().map(|(index, clip)| (ClipId(index as u32), clip))
+        self.clips.entries()
     }
 
     /// The plane of the planar reflection.
@@ -177,10 +233,17 @@ impl Scene {
         self.nodes[node.index()].mesh.map_or(&[], |mesh| &self.meshes[mesh.index()])
     }
 
-    /// Every primitive that a node draws, in the order of the nodes and then of each mesh.
+    /// Those of `nodes` that have a mesh, by their turns.
+    pub(crate) fn in_turn(&self, nodes: impl Iterator<Item = NodeId>) -> Vec<NodeId> {
+        let mut drawn: Vec<_> = nodes.filter(|it| self.nodes[it.index()].mesh.is_some()).collect();
+        drawn.sort_unstable_by_key(|node| self.links[node.index()].turn);
+        drawn
+    }
+
+    /// Every primitive that a node draws, by the nodes' turns and then in the order of each mesh.
     pub(crate) fn instances(&self) -> impl Iterator<Item = (NodeId, Primitive)> {
-        let of_node = |(node, _)| self.primitives_of(node).iter().map(move |&part| (node, part));
-        self.nodes().flat_map(of_node)
+        let of_node = |node| self.primitives_of(node).iter().map(move |&part| (node, part));
+        self.in_turn(self.nodes.ids()).into_iter().flat_map(of_node)
     }
 
     /// `node`, its parent, and so on up to a root.

@@ -55,7 +55,7 @@ fn mesh_vertex(index: u32, vertex: u32) -> Varyings {
         let tangent = vertices[instance.first_vertex + geometry.vertices + vertex];
         out.tangent = vec4f(linear_part(instance.cell_from_mesh) * tangent.position, bitcast<f32>(tangent.normal));
     }
-    @if(LABELS) if earlier.is_known != 0u {
+    @if(LABELS) if index < earlier.instance_count {
         out.then = earlier_clip(out, vertex, posed.position, normal);
     }
     out = in_place(instance, out, posed.position, normal, frame.origin, frame.time_s);

@@ -2,17 +2,23 @@
 
 use claykiln_core::{
     glam::{DVec3, UVec2, Vec3},
-    scene::Geometry,
-    view::{Labels, Projection},
+    scene::{Geometry, Scene},
+    view::{Labels, Projection, View},
 };
 use claykiln_golden::scenes::{Stage, WHITE, matte};
 
+use pollster::block_on;
+
 use crate::device::{Draw, Renderer};
 
-on_every_device!(counts_round_a_workgroup, a_count_past_sixteen_bits, a_million);
+on_every_device!(
+    counts_round_a_workgroup,
+    a_count_past_sixteen_bits,
+    a_million_of_which_a_thousand_then_move
+);
 
 /// Draws a triangle over the centre of each of the first `count` pixels.
-fn assert_each_has_its_pixel(renderer: &mut Renderer, count: u32) {
+fn assert_each_has_its_pixel(renderer: &mut Renderer, count: u32) -> (Scene, View) {
     let side = count.isqrt() + 1;
     let mut stage = Stage::default();
     let corners = vec![Vec3::new(-0.4, -0.3, 0.0), Vec3::new(0.4, -0.3, 0.0), Vec3::Y * 0.4];
@@ -34,6 +40,7 @@ fn assert_each_has_its_pixel(renderer: &mut Renderer, count: u32) {
     let stats = renderer.stats();
     assert_eq!((stats.instances_total, stats.instances_visible), (count, count));
     assert_eq!(stats.triangles_drawn, count);
+    (scene, view)
 }
 
 fn counts_round_a_workgroup(renderer: &mut Renderer) {
@@ -46,6 +53,13 @@ fn a_count_past_sixteen_bits(renderer: &mut Renderer) {
     assert_each_has_its_pixel(renderer, 65_537);
 }
 
-fn a_million(renderer: &mut Renderer) {
-    assert_each_has_its_pixel(renderer, 1_000_000);
+fn a_million_of_which_a_thousand_then_move(renderer: &mut Renderer) {
+    let (mut scene, view) = assert_each_has_its_pixel(renderer, 1_000_000);
+    let moved: Vec<_> = scene.nodes().step_by(1000).map(|(id, _)| id).collect();
+    moved.iter().for_each(|&node| scene.set_transform(node, DVec3::Z * 5.0).unwrap());
+    let before = renderer.totals().uploaded_bytes;
+    renderer.submit(&scene, &view).unwrap();
+    block_on(renderer.finish()).unwrap();
+    assert_eq!(renderer.totals().uploaded_bytes - before, 1000 * 128);
+    assert_eq!(renderer.stats().instances_visible, 999_000);
 }

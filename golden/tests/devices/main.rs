@@ -17,6 +17,7 @@ macro_rules! on_every_device {
     };
 }
 
+mod churn;
 mod corpus;
 mod costs;
 mod culling;

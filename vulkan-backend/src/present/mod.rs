@@ -17,6 +17,7 @@ use swapchain::Swapchain;
 
 use crate::device::{Device, Owned};
 use crate::error::{During, Result};
+use crate::record::Destination;
 
 /// The only stage that waits for the window's image, so that the passes need not.
 pub(crate) const STAGE: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::BLIT;
@@ -25,9 +26,11 @@ pub(crate) const STAGE: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::BLIT;
 const PATIENCE_NS: u64 = 1_000_000_000;
 
 /// Whether pictures wait for the display.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Vsync {
     /// Each is shown whole, at the display's rate.
+    #[default]
     On,
     /// They come as fast as they are drawn, if the window system allows it.
     Off,
@@ -43,6 +46,14 @@ pub(crate) struct Target {
     /// ...and signals this afterwards.
     pub(crate) drawn: vk::Semaphore,
     index: u32,
+}
+
+impl Target {
+    pub(crate) fn destination(self) -> Destination {
+        let (Self { image, size, .. }, layout) = (self, vk::ImageLayout::PRESENT_SRC_KHR);
+        // The semaphores are waited for and signalled in this stage too, which links them up.
+        Destination { image, size, layout, stage: STAGE, holds_linear: false }
+    }
 }
 
 pub(crate) struct Presenter {

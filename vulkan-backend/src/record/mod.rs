@@ -13,6 +13,7 @@ mod transfers;
 
 use ash::vk;
 use claykiln_core::plan::FramePlan;
+pub(crate) use present::Destination;
 
 use crate::barriers::Planner;
 use crate::convert;
@@ -20,7 +21,6 @@ use crate::device::Device;
 use crate::error::{During, Result};
 use crate::frame::Frame;
 use crate::pipelines::Pipelines;
-use crate::present::Target;
 use crate::resources::Resources;
 
 /// The commands that a plan took.
@@ -53,7 +53,7 @@ pub(crate) struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Fills the frame's command buffer. The picture that the plan presents goes to `target`.
-    pub(crate) fn record(mut self, target: Option<Target>) -> Result<Calls> {
+    pub(crate) fn record(mut self, target: Option<Destination>) -> Result<Calls> {
         let Self { device, plan, frame, .. } = self;
         let once = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);

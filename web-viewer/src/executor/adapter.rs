@@ -58,7 +58,21 @@ fn limits_to_request(adapter: &wgpu::Adapter) -> wgpu::Limits {
 }
 
 fn describe(adapter: &wgpu::Adapter) -> DeviceInfo {
-    let (info, requested) = (adapter.get_info(), limits_to_request(adapter));
+    described(adapter.get_info(), &limits_to_request(adapter))
+}
+
+/// A device that is open already. It must have WebGPU's default limits, or better.
+pub(super) fn describe_device(device: &wgpu::Device) -> Result<DeviceInfo, DeviceError> {
+    let (limits, mut lack) = (device.limits(), None);
+    wgpu::Limits::defaults().check_limits_with_fail_fn(&limits, true, |name, needed, had| {
+        lack = Some(format!("its limit {name} is {had}, and must be {needed}"));
+    });
+    lack.map_or(Ok(described(device.adapter_info(), &limits)), |it| {
+        Err(DeviceError::Unsupported(it))
+    })
+}
+
+fn described(info: wgpu::AdapterInfo, requested: &wgpu::Limits) -> DeviceInfo {
     let limits = Limits {
         buffer_bytes: requested.max_storage_buffer_binding_size.min(requested.max_buffer_size),
         image_side: requested.max_texture_dimension_2d,

@@ -9,6 +9,7 @@ mod pipelines;
 mod progress;
 mod readback;
 mod resources;
+mod target;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -28,6 +29,7 @@ use pipelines::Pipelines;
 use progress::Progress;
 use readback::{Staged, Staging};
 use resources::Resources;
+use target::Target;
 use timer::Timer;
 
 /// Carries out plans on one wgpu device.
@@ -41,6 +43,9 @@ pub struct WgpuBackend {
     bindings: Bindings,
     staging: Staging,
     timer: Option<Timer>,
+    target: Target,
+    /// Whether the device is the backend's own, with its callbacks.
+    owns_device: bool,
     /// Submitted and not yet collected, oldest first.
     frames: VecDeque<Frame>,
 }
@@ -58,8 +63,35 @@ impl WgpuBackend {
     /// the best one. A browser without WebGPU gives [`DeviceError::NoDriver`].
     pub async fn open(wanted: Option<&str>) -> Result<Self, DeviceError> {
         let (info, device, queue) = adapter::open(wanted).await?;
-        let backend = Self {
-            fault: Fault::watch(&device),
+        let fault = Fault::watch(&device);
+        let backend = Self::on(info, device, queue, Some(fault));
+        backend.fault.check().map(|()| backend)
+    }
+
+    /// Draws on a device that another program owns, and leaves its callbacks as they are.
+    pub fn hosted(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, DeviceError> {
+        let info = adapter::describe_device(device)?;
+        fault::captured(device, || Ok(Self::on(info, device.clone(), queue.clone(), None)))
+    }
+
+    /// Has the next plan, if it presents, do so in `texture`.
+    pub fn lend(&mut self, texture: wgpu::Texture) -> Result<(), DeviceError> {
+        if self.owns_device {
+            return Err(DeviceError::Unsupported("the texture is of another device".into()));
+        }
+        self.target.lend(texture)
+    }
+
+    fn on(
+        info: DeviceInfo,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        watched: Option<Fault>,
+    ) -> Self {
+        Self {
+            owns_device: watched.is_some(),
+            fault: watched.unwrap_or_default(),
+            target: Target::default(),
             pipelines: Pipelines::default(),
             resources: Resources::default(),
             bindings: Bindings::new(&device),
@@ -69,9 +101,7 @@ impl WgpuBackend {
             info,
             device,
             queue,
-        };
-        backend.fault.check()?;
-        Ok(backend)
+        }
     }
 
     /// Runs `step` unless the device has failed. If either fails, so does every later call.
@@ -80,7 +110,12 @@ impl WgpuBackend {
         step: impl FnOnce(&mut Self) -> Result<T, DeviceError>,
     ) -> Result<T, DeviceError> {
         self.fault.check()?;
-        let value = step(self).map_err(|error| self.fault.record(error))?;
+        let outcome = if self.owns_device {
+            step(self)
+        } else {
+            fault::captured(&self.device.clone(), || step(self))
+        };
+        let value = outcome.map_err(|error| self.fault.record(error))?;
         self.fault.check().map(|()| value)
     }
 
@@ -98,6 +133,9 @@ impl WgpuBackend {
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let timestamps = self.record_passes(&mut encoder, plan, &mut results)?;
+        if let Some(picture) = plan.present {
+            self.target.record(&self.device, &mut encoder, self.resources.image(picture)?);
+        }
         let copy = |&readback| self.staging.copy(&mut encoder, readback, &self.resources);
         let readbacks: Vec<_> = plan.readbacks.iter().map(copy).collect::<Result<_, _>>()?;
         let commands = encoder.finish();
@@ -221,6 +259,8 @@ impl Backend for WgpuBackend {
 #[cfg(target_arch = "wasm32")]
 impl Drop for WgpuBackend {
     fn drop(&mut self) {
-        self.device.destroy();
+        if self.owns_device {
+            self.device.destroy();
+        }
     }
 }

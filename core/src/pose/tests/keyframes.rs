@@ -1,6 +1,6 @@
 use super::*;
 
-const NODE: NodeId = NodeId(0);
+const NODE: NodeId = NodeId::first(0);
 
 /// One node that plays one channel once.
 fn playing<const N: usize>(

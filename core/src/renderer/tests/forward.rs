@@ -67,11 +67,11 @@ fn a_frame_that_mixes_clay_and_forward_batches() {
     let raised = Graph::builder().output(Output::VertexOffset, Vec3::Y).build().unwrap();
     add_object(
         &mut scene,
-        GeometryId(0),
+        GeometryId::first(0),
         Material { graph: Some(raised), ..Default::default() },
         DVec3::ZERO,
     );
-    add_object(&mut scene, GeometryId(0), glass(), DVec3::Y * 2.0);
+    add_object(&mut scene, GeometryId::first(0), glass(), DVec3::Y * 2.0);
     let view = View { labels: Labels::ALL, ..view() };
     frame(&mut renderer, &scene, &view);
     insta::assert_snapshot!(outline(frame(&mut renderer, &scene, &view)));
@@ -96,7 +96,7 @@ fn a_pass_takes_a_call_for_each_primitive_in_view_or_each_geometry_or_just_one()
 fn clay_draws_the_shadows_that_no_graph_shapes() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(1));
     for material in [tinted(Vec3::ONE), glass()] {
-        add_object(&mut scene, GeometryId(0), material, DVec3::Y);
+        add_object(&mut scene, GeometryId::first(0), material, DVec3::Y);
     }
     let plan = frame(&mut renderer, &scene, &view());
     assert_eq!(["forward casters", "forward shade"].map(|pass| draws_of(plan, pass).len()), [0, 2]);
@@ -152,7 +152,7 @@ fn graphs_of_one_shape_share_their_pipelines_and_their_batch() {
         for index in 0..count {
             add_object(
                 &mut scene,
-                GeometryId(index % 3),
+                GeometryId::first(index % 3),
                 tinted(Vec3::splat(index as f32)),
                 DVec3::ZERO,
             );
@@ -169,7 +169,7 @@ fn an_instance_that_an_edit_turns_over_has_its_pipeline_already() {
     let (mut renderer, mut scene) = (renderer_with(FAST, on(DrawPath::Batched)), row(1));
     let made = frame(&mut renderer, &scene, &facing(0, 1)).pipelines.clone();
     let flipped = Transform::new(DVec3::ZERO, Quat::IDENTITY, Vec3::new(-1.0, 1.0, 1.0));
-    scene.set_transform(NodeId(0), flipped).unwrap();
+    scene.set_transform(NodeId::first(0), flipped).unwrap();
     let plan = frame(&mut renderer, &scene, &facing(0, 1));
     let (_, used) =
         made.iter().find(|it| it.0 == draws_of(plan, "forward shade")[0].pipeline).unwrap();
@@ -180,7 +180,7 @@ fn an_instance_that_an_edit_turns_over_has_its_pipeline_already() {
 fn with_new_material(material: Material) -> (GpuRenderer<Recorder>, Scene, Vec<PipelineId>) {
     let (mut renderer, mut scene) = (renderer(FAST), row(1));
     frame(&mut renderer, &scene, &view());
-    add_object(&mut scene, GeometryId(0), material, DVec3::Y);
+    add_object(&mut scene, GeometryId::first(0), material, DVec3::Y);
     let plan = frame(&mut renderer, &scene, &view());
     let later: Vec<_> = plan.later_pipelines.iter().map(|&(id, _)| id).collect();
     assert!(plan.pipelines.is_empty() && !later.is_empty());
@@ -244,7 +244,7 @@ fn a_scene_that_failed_to_load_leaves_no_upload_or_pipeline_to_the_next() {
     let mut too_large = row(2);
     let image = too_large.add_image(Image::from_fn(UVec2::new(FAST.image_side + 1, 1), |_| [0; 4]));
     let material = Material { base_color_texture: Some(Texture::new(image)), ..tinted(Vec3::ONE) };
-    add_object(&mut too_large, GeometryId(0), material, DVec3::ZERO);
+    add_object(&mut too_large, GeometryId::first(0), material, DVec3::ZERO);
     let mut used = renderer(FAST);
     assert!(matches!(used.submit(&too_large, &view()), Err(RenderError::TooLarge { .. })));
     assert_eq!(first_plan(&mut used), first_plan(&mut renderer(FAST)));
@@ -257,7 +257,7 @@ fn host_culling_follows_edits_of_a_few_instances_or_of_most() {
         [(399..400, 0.0, 5), (0..2, -90.0, 3), (100..400, 3.0, 302), (100..101, -90.0, 301)]
     {
         frame(&mut renderer, &scene, &facing(0, 4));
-        moved.for_each(|node| scene.set_transform(NodeId(node), DVec3::X * to_x).unwrap());
+        moved.for_each(|node| scene.set_transform(NodeId::first(node), DVec3::X * to_x).unwrap());
         frame(&mut renderer, &scene, &facing(0, 4));
         assert_eq!(renderer.stats().instances_visible, in_view);
     }

@@ -14,7 +14,6 @@ use claykiln::{
     view::{Camera, View},
 };
 use claykiln_core::inspect::{DebugView, Debugging};
-use claykiln_vulkan::VulkanBackend;
 use winit::{
     dpi::PhysicalSize,
     event::{KeyEvent, WindowEvent},
@@ -69,9 +68,8 @@ impl<'a> Viewer<'a> {
             .with_visible(false);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let size = pixels(window.inner_size());
-        let mut renderer = Renderer::on_window(&drawing.for_renderer(), |device, store| {
-            VulkanBackend::open_on_window(window.clone(), size, vsync, device, store)
-        })?;
+        let mut renderer =
+            Renderer::in_window(window.clone(), size, vsync, &drawing.for_renderer())?;
         let device = renderer.device();
         if device.kind == DeviceKind::Software {
             eprintln!("note: drawing in software, on {}. See `claykiln doctor`.", device.name);

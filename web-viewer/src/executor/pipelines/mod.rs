@@ -14,7 +14,7 @@ use claykiln_core::plan::{PipelineDescription, PipelineId};
 use errand::Errand;
 use shader::{Pipeline, Shader};
 
-use super::fault::unknown;
+use super::fault::{captured, unknown};
 
 type Built = Vec<(PipelineKey, Pipeline)>;
 
@@ -118,8 +118,9 @@ impl Pipelines {
         let (keys, device) = (wanted.iter().map(key_of).collect(), device.clone());
         let errand = Errand::start(move || {
             let mut built = Built::new();
-            build_each(&device, &wanted, |key, pipeline| built.push((key, pipeline)))
-                .map(|()| built)
+            let build =
+                || build_each(&device, &wanted, |key, pipeline| built.push((key, pipeline)));
+            captured(&device, build).map(|()| built)
         });
         self.batches.push(Batch { keys, errand });
     }

@@ -1,5 +1,5 @@
 //! Builds a scene in code, edits it from frame to frame, and asks what is where:
-//! `cargo run --example live -- last-frame.png`.
+//! `cargo run --example queries -- last-frame.png`.
 
 use std::error::Error;
 
@@ -12,7 +12,7 @@ use claykiln::{
 };
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let png = std::env::args_os().nth(1).ok_or("usage: live OUT.png")?;
+    let png = std::env::args_os().nth(1).ok_or("usage: queries OUT.png")?;
 
     let mut scene = Scene::new();
     let mut polished = Material::plain(Vec3::splat(0.4), 1.0, 0.1);

@@ -1,0 +1,127 @@
+use glam::{Affine3A, DVec3, UVec2, Vec3};
+
+use super::*;
+use crate::demo::shapes;
+
+/// A textured ball below a root, which a clip moves.
+fn model() -> Scene {
+    let mut scene = Scene::new();
+    let texture = Texture::new(scene.add_image(Image::from_fn(UVec2::ONE, |_| [9; 4])));
+    let material = Material { base_color_texture: Some(texture), ..Material::default() };
+    let material = scene.add_material(material).unwrap();
+    let shape = scene.add_geometry(shapes::sphere(1.0, 4)).unwrap();
+    let mesh = scene.add_mesh([Primitive::new(shape, material)]).unwrap();
+    let root = scene.add_node(Node::default()).unwrap();
+    scene.add_node(Node::default().with_parent(root).with_mesh(mesh)).unwrap();
+    let (times_s, values) = ([0.0, 1.0].into(), [0.0, 0.0, 0.0, 0.0, 8.0, 0.0].into());
+    let rise = Channel::new(root, Property::Translation, Interpolation::Linear, times_s, values);
+    let clip = scene.add_clip(Clip::new(vec![rise])).unwrap();
+    scene.play_all(Track::once(clip)).unwrap();
+    scene
+}
+
+fn places(scene: &Scene) -> [usize; 6] {
+    let Scene { nodes, meshes, materials, geometries, images, clips, .. } = scene;
+    [nodes.len(), meshes.len(), materials.len(), geometries.len(), images.len(), clips.len()]
+}
+
+#[test]
+fn the_id_of_a_removed_node_does_not_name_the_next_in_its_place() {
+    let mut scene = Scene::new();
+    let gone = scene.add_node(Node::default()).unwrap();
+    scene.remove_node(gone).unwrap();
+    let next = scene.add_node(Node::default()).unwrap();
+    assert_eq!((next.index(), scene.node(gone), scene.nodes().len()), (0, None, 1));
+    let missing = Err(SceneError::Missing { what: "node", index: 0 });
+    assert_eq!(scene.set_transform(gone, DVec3::X), missing);
+    assert_eq!(scene.remove_node(gone), missing);
+}
+
+#[test]
+fn a_child_never_takes_a_place_before_its_parent() {
+    let mut scene = Scene::new();
+    let [first, parent] = [(); 2].map(|()| scene.add_node(Node::at(DVec3::X)).unwrap());
+    scene.remove_node(first).unwrap();
+    assert_eq!(scene.add_node(Node::default().with_parent(parent)).unwrap().index(), 2);
+}
+
+#[test]
+fn removing_any_child_leaves_its_siblings_below_their_parent() {
+    for removed in 0..3 {
+        let mut scene = Scene::new();
+        let parent = scene.add_node(Node::default()).unwrap();
+        let mut add = |_| scene.add_node(Node::default().with_parent(parent)).unwrap();
+        let mut children: Vec<_> = (0..3).map(&mut add).collect();
+        scene.remove_node(children.remove(removed)).unwrap();
+        assert_eq!(Vec::from_iter(scene.subtree(parent)), [parent, children[1], children[0]]);
+    }
+}
+
+#[test]
+fn what_is_in_use_is_not_removed_and_the_error_names_a_user() {
+    let mut scene = model();
+    let refusals = [
+        scene.remove_image(ImageId::first(0)),
+        scene.remove_material(MaterialId::first(0)),
+        scene.remove_geometry(GeometryId::first(0)),
+        scene.remove_mesh(MeshId::first(0)),
+    ];
+    let expected = [
+        "image 0 is still used by material 0",
+        "material 0 is still used by mesh 0",
+        "geometry 0 is still used by mesh 0",
+        "mesh 0 is still used by node 1",
+    ];
+    assert_eq!(refusals.map(|refusal| refusal.unwrap_err().to_string()), expected);
+}
+
+#[test]
+fn a_skin_keeps_its_joints_and_refuses_a_geometry_that_needs_more() {
+    let mut scene = model();
+    let (ball, joint) = (NodeId::first(1), scene.add_node(Node::default()).unwrap());
+    let skin = scene.add_skin(Skin::new(vec![(joint, Affine3A::IDENTITY)])).unwrap();
+    scene.set_skin(ball, skin).unwrap();
+    assert_eq!(scene.remove_node(joint).unwrap_err().to_string(), "node 2 is still used by node 1");
+
+    let mut bent = Geometry::new(vec![Vec3::X; 3], vec![0, 1, 2]);
+    bent.influences = vec![vec![Influences { joints: [1; 4], weights: glam::Vec4::X }; 3]];
+    assert!(scene.set_geometry(GeometryId::first(0), bent.clone()).is_err());
+    let bent = [Primitive::new(scene.add_geometry(bent).unwrap(), MaterialId::first(0))];
+    assert!(scene.set_mesh(MeshId::first(0), bent).is_err());
+    let bent = scene.add_mesh(bent).unwrap();
+    assert!(scene.set_node_mesh(ball, Some(bent)).is_err());
+    assert_eq!(scene.primitives_of(ball)[0].geometry, GeometryId::first(0));
+
+    scene.remove_node(ball).unwrap();
+    scene.remove_node(joint).unwrap();
+    assert_eq!(scene.skins.ids().len(), 0);
+}
+
+#[test]
+fn a_copy_goes_on_moving_once_its_original_is_gone() {
+    let mut scene = model();
+    let copy = scene.duplicate(NodeId::first(0), None).unwrap();
+    scene.remove_node(NodeId::first(0)).unwrap();
+    let stranger = scene.add_node(Node::default()).unwrap();
+    scene.remove_unused();
+    let height = |node| scene.world_from_node(node, 0.5).unwrap().translation.y;
+    assert_eq!([height(copy), height(stranger)], [4.0, 0.0]);
+}
+
+#[test]
+fn an_appended_model_has_its_own_parts_and_leaves_nothing_behind() {
+    let (mut scene, model) = (model(), model());
+    scene.play_all(Playback::Still).unwrap();
+    for _ in 0..3 {
+        let Appended { root, clips } = scene.append(&model, None).unwrap();
+        scene.set_transform(root, DVec3::X * 9.0).unwrap();
+        assert_eq!((places(&scene), clips.len()), ([5, 2, 2, 2, 2, 2], 1));
+        assert!(scene.bounds(0.5).max.abs_diff_eq(DVec3::new(10.0, 5.0, 1.0), 1e-6));
+        let (_, material) = scene.materials().last().unwrap();
+        assert_eq!(material.base_color_texture.unwrap().image.index(), 1);
+
+        scene.remove_node(root).unwrap();
+        scene.remove_unused();
+        assert_eq!((scene.nodes().len(), scene.clips().len(), scene.images.ids().len()), (2, 1, 1));
+    }
+}
