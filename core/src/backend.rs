@@ -93,6 +93,8 @@ pub struct Limits {
     pub multi_draw: bool,
     /// Whether compute shaders have 64-bit atomics on buffers and 32-bit atomics on images.
     pub wide_atomics: bool,
+    /// Whether an image in the table may have a BC7 format, at any size.
+    pub block_textures: bool,
     /// The largest buffer that a shader can bind whole.
     pub buffer_bytes: u64,
     /// The longest side of an image.
@@ -107,6 +109,7 @@ impl Limits {
         table_slots: [0; TableArray::ALL.len()],
         multi_draw: false,
         wide_atomics: false,
+        block_textures: false,
         buffer_bytes: 128 << 20,
         image_side: 8192,
         image_layers: 256,

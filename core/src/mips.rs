@@ -56,19 +56,25 @@ pub(crate) fn level_count(size: UVec2) -> u32 {
     size.max_element().ilog2() + 1
 }
 
-/// The levels below `image`, each half the size of the last, rounded down, to one texel.
+/// Each level is half the size of the last, rounded down.
+pub(crate) fn level_size(size: UVec2, level: u32) -> UVec2 {
+    (size >> level).max(UVec2::ONE)
+}
+
+/// The levels below `image` down to one texel: its own as far as they go, and then filtered ones.
 pub(crate) fn smaller_levels(image: &Image, encoding: Encoding) -> Vec<Image> {
     let mut levels = Vec::new();
-    for _ in 1..level_count(image.size()) {
-        levels.push(halved(levels.last().unwrap_or(image), encoding));
+    for level in 1..level_count(image.size()) {
+        let filtered = || halved(levels.last().unwrap_or(image), encoding);
+        levels.push(image.own_level(level).unwrap_or_else(filtered));
     }
     levels
 }
 
 /// A box filter. Along a side of odd length each texel covers parts of three.
 fn halved(source: &Image, encoding: Encoding) -> Image {
-    let from = source.size();
-    let to = (from / 2).max(UVec2::ONE);
+    let (from, pixels) = (source.size(), source.pixels());
+    let to = level_size(from, 1);
     let covered = |at: u32, from: u32, to: u32| {
         let (start, end) = (at * from, (at + 1) * from);
         (start / to..end.div_ceil(to)).map(move |texel| {
@@ -80,7 +86,7 @@ fn halved(source: &Image, encoding: Encoding) -> Image {
         let mut sum = Vec4::ZERO;
         for (y, height) in covered(at.y, from.y, to.y) {
             for (x, width) in covered(at.x, from.x, to.x) {
-                sum += width * height * encoding.decode(source.pixels()[(y * from.x + x) as usize]);
+                sum += width * height * encoding.decode(pixels[(y * from.x + x) as usize]);
             }
         }
         encoding.encode(sum)

@@ -85,6 +85,7 @@ impl Features {
                 shader_sampled_image_array_dynamic_indexing,
                 shader_storage_buffer_array_dynamic_indexing,
                 shader_storage_image_extended_formats,
+                texture_compression_bc,
             }),
             v12: keep!(v12: PhysicalDeviceVulkan12Features {
                 descriptor_binding_partially_bound,
@@ -211,6 +212,7 @@ impl Adapter {
             table_slots: room.table_slots(kind),
             multi_draw: features.has_multi_draw(),
             wide_atomics: features.has_wide_atomics() && has_subgroups(&v11),
+            block_textures: features.v10.texture_compression_bc == vk::TRUE,
             buffer_bytes: v11
                 .max_memory_allocation_size
                 .min(v10.limits.max_storage_buffer_range.into())

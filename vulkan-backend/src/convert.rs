@@ -17,6 +17,8 @@ pub(crate) fn format(format: Format) -> vk::Format {
         Format::Rg32Uint => vk::Format::R32G32_UINT,
         Format::Rgba32Uint => vk::Format::R32G32B32A32_UINT,
         Format::Depth32Float => vk::Format::D32_SFLOAT,
+        Format::Bc7RgbaUnorm => vk::Format::BC7_UNORM_BLOCK,
+        Format::Bc7RgbaUnormSrgb => vk::Format::BC7_SRGB_BLOCK,
     }
 }
 

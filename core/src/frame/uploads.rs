@@ -6,6 +6,7 @@ use super::{FrameBuilder, append};
 use crate::{
     plan::{BufferId, ImageId, ImageRegion, Upload, UploadTarget},
     renderer::RenderError,
+    scene::{BLOCK_SIDE, Block},
 };
 
 const UPLOAD_ALIGNMENT: usize = 16;
@@ -63,12 +64,33 @@ impl Loader<'_> {
     pub fn write_image<T: NoUninit>(
         &mut self,
         image: ImageId,
-        mut region: ImageRegion,
+        region: ImageRegion,
         texels: &[T],
     ) -> Result<(), RenderError> {
-        let width = region.size.x as usize;
-        for rows in texels.chunks(PLAN_BYTES / size_of::<T>() / width * width) {
-            region.size.y = (rows.len() / width) as u32;
+        self.write_rows(image, region, texels, 1)
+    }
+
+    pub fn write_blocks(
+        &mut self,
+        image: ImageId,
+        region: ImageRegion,
+        blocks: &[Block],
+    ) -> Result<(), RenderError> {
+        self.write_rows(image, region, blocks, BLOCK_SIDE)
+    }
+
+    /// Each item is a square of `side` texels, which the region's far edges may cut.
+    fn write_rows<T: NoUninit>(
+        &mut self,
+        image: ImageId,
+        mut region: ImageRegion,
+        items: &[T],
+        side: u32,
+    ) -> Result<(), RenderError> {
+        let (width, bottom) =
+            (region.size.x.div_ceil(side) as usize, region.origin.y + region.size.y);
+        for rows in items.chunks(PLAN_BYTES / size_of::<T>() / width * width) {
+            region.size.y = ((rows.len() / width) as u32 * side).min(bottom - region.origin.y);
             self.frame.write_image(image, region, rows);
             region.origin.y += region.size.y;
             self.send_if_full()?;

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::{
     ImportError, Result, Warning,
     accessor::Buffers,
+    basis::{self, Ktx2},
     error::{Place, invalid, too_large, warning},
     json::{self, Index},
     uri::Files,
@@ -38,6 +39,16 @@ fn left_out(place: Place, problem: impl std::fmt::Display) -> Warning {
 
 fn reader(bytes: &[u8]) -> ImageResult<ImageReader<Cursor<&[u8]>>> {
     Ok(ImageReader::new(Cursor::new(bytes)).with_guessed_format()?)
+}
+
+type Problem = Box<dyn std::error::Error + Send + Sync>;
+
+/// Reads the header alone.
+fn size_of_image(bytes: &[u8]) -> std::result::Result<(u32, u32), Problem> {
+    if basis::is_ktx2(bytes) {
+        return Ok(Ktx2::open(bytes)?.size.into());
+    }
+    Ok(reader(bytes)?.into_dimensions()?)
 }
 
 impl<'a> EncodedImages<'a> {
@@ -77,8 +88,7 @@ impl<'a> EncodedImages<'a> {
             }
         }
 
-        let sizes: Vec<_> =
-            sources.par_iter().map(|(_, bytes)| reader(bytes)?.into_dimensions()).collect();
+        let sizes: Vec<_> = sources.par_iter().map(|(_, bytes)| size_of_image(bytes)).collect();
         let mut images = Vec::with_capacity(sources.len());
         for ((indices, bytes), size) in sources.into_iter().zip(sizes) {
             let place = Place("images", indices[0].get());
@@ -110,7 +120,10 @@ impl<'a> EncodedImages<'a> {
 }
 
 impl Encoded<'_> {
-    fn decode(&self) -> std::result::Result<Image, Box<dyn std::error::Error>> {
+    fn decode(&self) -> std::result::Result<Image, Problem> {
+        if basis::is_ktx2(&self.bytes) {
+            return Ktx2::open(&self.bytes)?.transcode();
+        }
         let mut reader = reader(&self.bytes)?;
         let mut limits = image::Limits::default();
         // The decoder's own allowance would refuse the largest images, above all at 16 bits.

@@ -377,6 +377,8 @@ pub struct Texture {
 pub struct TextureExtensions {
     #[serde(rename = "EXT_texture_webp")]
     pub webp: TextureSource,
+    #[serde(rename = "KHR_texture_basisu")]
+    pub basis: TextureSource,
 }
 
 #[derive(Default, Deserialize)]

@@ -42,7 +42,7 @@ impl json::Material {
 }
 
 fn image_of(texture: &json::Texture) -> Option<Index> {
-    texture.extensions.webp.source.or(texture.source)
+    texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source)
 }
 
 /// The images that `materials` read, each once and in order. This checks every index on the way.
@@ -101,7 +101,7 @@ fn material(
             return None;
         };
         let Some(image) = image_of(texture) else {
-            warn("a texture with no PNG, JPEG or WebP image is left out");
+            warn("a texture with no PNG, JPEG, WebP or KTX2 image is left out");
             return None;
         };
         let sampler = texture.sampler.map(|index| sampler(&file.samplers[index.get()]));

@@ -4,6 +4,7 @@
 //! oversized file is refused early. Then it decodes on every core, and last it fills the scene.
 
 mod accessor;
+mod basis;
 mod clips;
 mod container;
 mod error;

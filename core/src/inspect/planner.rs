@@ -17,6 +17,7 @@ const LIMITS: Limits = Limits {
     table_slots: [65_536, 4096, 4096, 16_384],
     multi_draw: true,
     wide_atomics: true,
+    block_textures: true,
     buffer_bytes: u32::MAX as u64,
     image_side: 16_384,
     image_layers: 2048,

@@ -111,12 +111,15 @@ pub enum Format {
     Rg32Uint,
     Rgba32Uint,
     Depth32Float,
+    Bc7RgbaUnorm,
+    Bc7RgbaUnormSrgb,
 }
 
 impl Format {
-    /// The size of one texel.
+    /// The size of one texel, or its share of a block.
     pub fn texel_bytes(self) -> u32 {
         match self {
+            Self::Bc7RgbaUnorm | Self::Bc7RgbaUnormSrgb => 1,
             Self::Rgba8Unorm | Self::Rgba8UnormSrgb | Self::R32Uint | Self::Depth32Float => 4,
             Self::Rgba16Float | Self::Rg32Uint => 8,
             Self::Rgba32Float | Self::Rgba32Uint => 16,
@@ -184,7 +187,7 @@ pub struct Upload {
     /// Where they go.
     pub target: UploadTarget,
     /// In [`FramePlan::upload_bytes`](super::FramePlan::upload_bytes), starting at a multiple of
-    /// 16. Image rows have no padding.
+    /// 16. Image rows, of texels or of whole blocks, have no padding.
     pub bytes: Span,
 }
 

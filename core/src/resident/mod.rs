@@ -2,6 +2,7 @@
 
 mod anchors;
 mod animation;
+mod blocks;
 mod geometry;
 mod heap;
 mod index_lists;
@@ -142,7 +143,8 @@ impl Resident {
             poses: frame.buffer::<Vec4>("poses", room.pose_quads)?,
             lights: frame.buffer::<Light>("lights", lights.count().into())?,
         };
-        let texels: u64 = scene.images.iter().map(|image| image.pixels().len() as u64).sum();
+        let texels: u64 =
+            scene.images.iter().map(|image| u64::from(image.size().element_product())).sum();
         let instance_bytes = u64::from(instances.count()) * size_of::<Instance>() as u64;
         expect_bytes(16 * (room.heap_quads + rest_vertices) + instance_bytes + texels * 16 / 3);
 

@@ -7,6 +7,7 @@ use half::f16;
 use rayon::prelude::*;
 
 use super::{
+    blocks::Blocks,
     heap::{Room, Writer},
     pages::Pages,
     table::{Descriptor, Table},
@@ -146,7 +147,16 @@ impl Textures {
             })?;
             arrays.push((pages, array));
         }
-        self.for_each_image(scene, |reading, pieces| {
+        let mut plain = Vec::new();
+        for &reading in self.handles.keys() {
+            let Some(blocks) = self.blocks(scene, reading, &out.loader.frame.limits) else {
+                plain.push(reading);
+                continue;
+            };
+            let (frame, descriptor) = (&mut *out.loader.frame, self.descriptor(reading));
+            blocks.write(table.add_image(frame, descriptor, blocks.description)?, out.loader)?;
+        }
+        Self::for_each_image(scene, &plain, |reading, pieces| {
             let (target, regions): (_, Vec<_>) = match arrays.get(reading.encoding as usize) {
                 Some(&(pages, array)) => {
                     let handle = self.handle(reading);
@@ -169,6 +179,17 @@ impl Textures {
             let mut placed = regions.into_iter().zip(pieces);
             placed.try_for_each(|(region, texels)| write_piece(out, target, format, region, texels))
         })
+    }
+
+    fn blocks<'a>(
+        &self,
+        scene: &'a Scene,
+        reading: Reading,
+        limits: &Limits,
+    ) -> Option<Blocks<'a>> {
+        let image = &scene.images[reading.image.index()];
+        Blocks::of(image, self.format(reading.encoding), limits)
+            .filter(|_| self.pages.is_none() && reading.stacking == Stacking::Flat)
     }
 
     fn format(&self, encoding: Encoding) -> Format {
@@ -197,8 +218,8 @@ impl Textures {
 
     /// Calls `take` with the texels of each image's slices, or of its mip levels, largest first.
     fn for_each_image(
-        &self,
         scene: &Scene,
+        readings: &[Reading],
         mut take: impl FnMut(Reading, &[&[[u8; 4]]]) -> Result<(), RenderError>,
     ) -> Result<(), RenderError> {
         let mut texels = 0;
@@ -211,7 +232,7 @@ impl Textures {
             );
             (texels / batch_texels, reading, image)
         };
-        let images: Vec<_> = self.handles.keys().map(with_batch).collect();
+        let images: Vec<_> = readings.iter().map(with_batch).collect();
         for batch in images.chunk_by(|a, b| a.0 == b.0) {
             let smaller = |&(_, reading, image): &(_, Reading, _)| match reading.stacking {
                 Stacking::Flat => mips::smaller_levels(image, reading.encoding),

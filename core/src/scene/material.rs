@@ -1,4 +1,4 @@
-//! glTF's metallic-roughness material, and the images that it samples.
+//! glTF's metallic-roughness material, and how it samples images.
 
 use std::collections::BTreeMap;
 
@@ -212,56 +212,4 @@ pub enum Filter {
     Nearest,
     /// Weighted by distance.
     Linear,
-}
-
-/// 8-bit RGBA pixels with straight alpha, top row first.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Image {
-    size: UVec2,
-    pixels: Vec<[u8; 4]>,
-}
-
-impl Image {
-    /// The longest side that an image may have.
-    pub const MAX_SIDE: u32 = 16_384;
-
-    /// Wraps `pixels`, which must hold four bytes for each texel.
-    pub fn from_rgba8(size: UVec2, pixels: Vec<u8>) -> Result<Self, SceneError> {
-        let invalid = |problem| Err(SceneError::Invalid { what: "image", problem });
-        let UVec2 { x, y } = size;
-        if size.min_element() == 0 || size.max_element() > Self::MAX_SIDE {
-            return invalid(format!("{x}x{y} is not within 1 to {} a side", Self::MAX_SIDE));
-        }
-        if pixels.len() != 4 * x as usize * y as usize {
-            return invalid(format!("{} bytes do not make {x}x{y} RGBA texels", pixels.len()));
-        }
-        let pixels = bytemuck::try_cast_vec(pixels)
-            .unwrap_or_else(|(_, spare_capacity)| bytemuck::cast_slice(&spare_capacity).to_vec());
-        Ok(Self { size, pixels })
-    }
-
-    /// Calls `texel` for each position. The size is clamped to what an image may have.
-    pub fn from_fn(size: UVec2, mut texel: impl FnMut(UVec2) -> [u8; 4]) -> Self {
-        let size = size.clamp(UVec2::ONE, UVec2::splat(Self::MAX_SIDE));
-        let positions = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-        let mut pixels = Vec::with_capacity(size.element_product() as usize);
-        pixels.extend(positions.map(&mut texel));
-        Self { size, pixels }
-    }
-
-    /// Width and height in texels.
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    /// The texels, row by row.
-    pub fn pixels(&self) -> &[[u8; 4]] {
-        &self.pixels
-    }
-}
-
-impl std::fmt::Debug for Image {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Image({}x{})", self.size.x, self.size.y)
-    }
 }

@@ -6,6 +6,7 @@ mod animation;
 mod edit;
 mod geometry;
 mod ids;
+mod image;
 mod journal;
 mod light;
 mod material;
@@ -21,9 +22,11 @@ use std::{
 pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
 pub use geometry::{Geometry, Influences, MorphTarget, Primitive, Topology};
 pub use ids::{ClipId, GeometryId, ImageId, MaterialId, MeshId, NodeId, SkinId};
+pub use image::Image;
+pub(crate) use image::{BLOCK_SIDE, Block, block_grid};
 pub(crate) use journal::Revision;
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Encoding, Filter, Image, Material, Sampler, Texture, Wrap};
+pub use material::{AlphaMode, Encoding, Filter, Material, Sampler, Texture, Wrap};
 pub use node::{Mirror, Node, Skin, Transform};
 pub use stacking::Stacking;
 

@@ -44,7 +44,7 @@ fn other_kinds_of_file_are_told_apart() {
 
 #[test]
 fn a_required_extension_that_is_not_read_is_refused_by_name() {
-    for name in ["ACME_glow", "KHR_draco_mesh_compression", "KHR_texture_basisu"] {
+    for name in ["ACME_glow", "KHR_animation_pointer"] {
         let mut document = Document::triangle();
         document.json["extensionsRequired"] = json!(["KHR_materials_unlit", name]);
         assert_eq!(document.refusal(), format!("the file needs {name}, which is not supported"));

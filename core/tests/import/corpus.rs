@@ -7,10 +7,9 @@ use claykiln_core::import::{self, ImportError};
 use crate::document::warnings;
 
 /// Each file that is refused, by the end of its path, with what the message must name.
-const REFUSED: [(&str, &str); 6] = [
+const REFUSED: [(&str, &str); 5] = [
     ("Compatibility_04.gltf", "glTF 2.1"),
     ("Compatibility_05.gltf", "FAKE_materials_quantumRendering"),
-    ("CesiumBalloonKTX2.glb", "KHR_texture_basisu"),
     ("dream-apartment.glb", "EXT_meshopt_compression"),
     ("draco/MorphPrimitivesTest.gltf", "KHR_draco_mesh_compression"),
     ("draco/RiggedFigure.gltf", "KHR_draco_mesh_compression"),

@@ -2,11 +2,13 @@
 
 mod accessors;
 mod animation;
+mod basis;
 mod broken;
 mod containers;
 mod corpus;
 mod document;
 mod graphs;
 mod hierarchy;
+mod ktx2_file;
 mod materials;
 mod meshes;

@@ -17,6 +17,7 @@ macro_rules! on_every_device {
     };
 }
 
+mod compressed;
 mod corpus;
 mod costs;
 mod culling;

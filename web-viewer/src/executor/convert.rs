@@ -14,6 +14,8 @@ pub(super) fn format(format: Format) -> wgpu::TextureFormat {
         Format::Rg32Uint => wgpu::TextureFormat::Rg32Uint,
         Format::Rgba32Uint => wgpu::TextureFormat::Rgba32Uint,
         Format::Depth32Float => wgpu::TextureFormat::Depth32Float,
+        Format::Bc7RgbaUnorm => wgpu::TextureFormat::Bc7RgbaUnorm,
+        Format::Bc7RgbaUnormSrgb => wgpu::TextureFormat::Bc7RgbaUnormSrgb,
     }
 }
 
