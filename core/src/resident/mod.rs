@@ -2,6 +2,7 @@
 
 mod anchors;
 mod animation;
+mod blocks;
 mod buffers;
 mod clustering;
 mod demands;

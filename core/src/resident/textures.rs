@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::{
     Tenancy,
+    blocks::Blocks,
     buffers::Writer,
     pages::Pages,
     room::Leased,
@@ -230,7 +231,17 @@ impl Textures {
             })?;
             arrays.push((pages, array));
         }
-        self.for_each_image(scene, |reading, pieces| {
+        let mut plain = Vec::new();
+        for &reading in &self.touched {
+            let Some((blocks, descriptor)) = self.blocks(scene, reading, &out.loader.frame.limits) else {
+                plain.push(reading);
+                continue;
+            };
+            let image = out.loader.frame.unnamed_image(blocks.description)?;
+            table.fill(descriptor, TableEntry::Image(image));
+            blocks.write(image, out.loader)?;
+        }
+        Self::for_each_image(scene, &plain, |reading, pieces| {
             let (target, regions): (_, Vec<_>) = match self.descriptor(reading) {
                 None => {
                     let (handle, (pages, array)) =
@@ -259,6 +270,12 @@ impl Textures {
         Ok(())
     }
 
+    fn blocks<'a>(&self, scene: &'a Scene, reading: Reading, limits: &Limits) -> Option<(Blocks<'a>, Descriptor)> {
+        let descriptor = self.descriptor(reading).filter(|_| reading.stacking == Stacking::Flat)?;
+        let image = &scene.images[reading.image.index()];
+        Some((Blocks::of(image, self.format(reading.encoding), limits)?, descriptor))
+    }
+
     fn format(&self, encoding: Encoding) -> Format {
         if encoding == Encoding::Srgb { self.texturing.color_format } else { Format::Rgba8Unorm }
     }
@@ -285,8 +302,8 @@ impl Textures {
 
     /// Calls `take` with the texels of each image's slices, or of its mip levels, largest first.
     fn for_each_image(
-        &self,
         scene: &Scene,
+        readings: &[Reading],
         mut take: impl FnMut(Reading, &[&[[u8; 4]]]) -> Result<(), RenderError>,
     ) -> Result<(), RenderError> {
         let mut texels = 0;
@@ -299,7 +316,7 @@ impl Textures {
             );
             (texels / batch_texels, reading, image)
         };
-        let images: Vec<_> = self.touched.iter().map(with_batch).collect();
+        let images: Vec<_> = readings.iter().map(with_batch).collect();
         for batch in images.chunk_by(|a, b| a.0 == b.0) {
             let smaller = |&(_, reading, image): &(_, Reading, _)| match reading.stacking {
                 Stacking::Flat => mips::smaller_levels(image, reading.encoding),

@@ -18,6 +18,7 @@ macro_rules! on_every_device {
 }
 
 mod churn;
+mod compressed;
 mod corpus;
 mod costs;
 mod culling;
