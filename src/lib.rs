@@ -76,7 +76,9 @@ pub mod graph {
 pub mod view {
     pub use claykiln_core::{
         environment::{Environment, EnvironmentError},
-        view::{Background, Camera, Culling, Labels, Projection, Shadows, ToneMap, View},
+        view::{
+            Background, Camera, Culling, Intrinsics, Labels, Projection, Shadows, ToneMap, View,
+        },
     };
 }
 

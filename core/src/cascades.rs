@@ -97,21 +97,36 @@ fn fitted_reach(camera: &Camera, extent: Extent) -> f64 {
     LANDSCAPE_REACH * (steps.ceil() / 2.0).exp2()
 }
 
-/// The centre and radius of the smallest sphere round the frustum between two distances.
+/// The corners of what the view shows at a distance, in its own space.
+fn corners_at(view: &View, distance: f64) -> [DVec3; 4] {
+    let window = view.camera.projection.window_at(distance, view.aspect());
+    [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
+        .map(|ndc| window.at(ndc.into()).extend(-distance))
+}
+
+/// The centre and radius of a sphere round the frustum between two distances. It is the smallest,
+/// unless the lens is off-centre.
 fn slice_sphere(view: &View, start: f64, end: f64) -> (DVec3, f64) {
-    let corner =
-        |distance| view.camera.projection.half_height_at(distance) * view.aspect().hypot(1.0);
-    let widening = (corner(end).powi(2) - corner(start).powi(2)) / (end - start);
+    let window = |distance| view.camera.projection.window_at(distance, view.aspect());
+    let spread = |distance| window(distance).half_size.length_squared();
+    let widening = (spread(end) - spread(start)) / (end - start);
     let along = ((start + end + widening) / 2.0).min(end);
-    (view.camera.eye() + along * view.camera.forward(), corner(end).hypot(end - along))
+    let centre = window(along).middle.extend(-along);
+    let corners = [start, end].into_iter().flat_map(|distance| corners_at(view, distance));
+    let radius = corners.map(|corner| corner.distance(centre)).fold(0.0, f64::max);
+    (view.camera.world_from_view.transform_point3(centre), radius)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::view::Intrinsics;
 
     fn cascades(eye: DVec3, target: DVec3) -> (View, [Cascade; CASCADES]) {
-        let camera = Camera::look_at(eye, target, DVec3::Y, Projection::perspective(1.0, 0.1));
+        fit_to(Camera::look_at(eye, target, DVec3::Y, Projection::perspective(1.0, 0.1)))
+    }
+
+    fn fit_to(camera: Camera) -> (View, [Cascade; CASCADES]) {
         let view = View { shadows: Shadows::Within(200.0), ..View::new(camera, [320, 180]) };
         let extent =
             Extent { at_rest: Aabb::around(DVec3::ZERO, DVec3::splat(900.0)), moves: false };
@@ -140,15 +155,23 @@ mod tests {
 
     #[test]
     fn each_map_holds_the_far_corners_of_its_slice_inside_its_border() {
-        let (view, fitted) = cascades(DVec3::new(5.0, 2.0, 1.0), DVec3::X);
         let inside = 1.0 - f64::from(REACH_TEXELS) / f64::from(MAP_SIDE / 2);
-        for cascade in fitted {
-            let half = view.camera.projection.half_height_at(cascade.end);
-            for (x, y) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
-                let corner = DVec3::new(x * half * view.aspect(), y * half, -cascade.end);
-                let world = view.camera.world_from_view.transform_point3(corner);
-                let clip = cascade.clip_from_world.transform_point3(world);
-                assert!(clip.x.abs() <= inside && clip.y.abs() <= inside && clip.z > 0.0, "{clip}");
+        let askew = Intrinsics::new([90.0, 400.0], [-250.0, 170.0], [320, 180]);
+        for lens in [Projection::perspective(1.0, 0.1), Projection::pinhole(askew, 0.1)] {
+            let (view, fitted) =
+                fit_to(Camera::look_at(DVec3::new(5.0, 2.0, 1.0), DVec3::X, DVec3::Y, lens));
+            let Intrinsics { focal_px, centre_px, .. } = lens.intrinsics(view.size).unwrap();
+            for pixel in [[0.0, 0.0], [0.0, 180.0], [320.0, 0.0], [320.0, 180.0]] {
+                let slope = (glam::DVec2::from(pixel) - centre_px) / focal_px;
+                for cascade in fitted {
+                    let corner = cascade.end * DVec3::new(slope.x, -slope.y, -1.0);
+                    let world = view.camera.world_from_view.transform_point3(corner);
+                    let clip = cascade.clip_from_world.transform_point3(world);
+                    assert!(
+                        clip.truncate().abs().max_element() <= inside && clip.z > 0.0,
+                        "{clip}"
+                    );
+                }
             }
         }
     }

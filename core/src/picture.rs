@@ -1,8 +1,8 @@
 //! A finished picture and its labels.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
-/// Colour, and the labels that the view asked for. Every list is row by row, top row first; a label
+/// Colour, and the labels that the view asked for. Every list is row by row, top row first; one
 /// that was not asked for is empty.
 #[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -11,6 +11,9 @@ pub struct Picture {
     pub size: UVec2,
     /// sRGB with straight alpha.
     pub color: Vec<[u8; 4]>,
+    /// Radiance after exposure, with no tone curve and no limit of one. It is premultiplied by its
+    /// alpha, as in an EXR file.
+    pub linear_color: Vec<Vec4>,
     /// Distance along the view axis; 0 for the background.
     pub depth: Vec<f32>,
     /// The [`label`](crate::scene::Node::label) of the node in each pixel; 0 for the background.

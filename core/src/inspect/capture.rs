@@ -15,7 +15,7 @@ use crate::{
     environment::Environment,
     picture::Picture,
     scene::SceneError,
-    view::{Background, Camera, Culling, Projection, Shadows, ToneMap, View},
+    view::{Background, Camera, Culling, Intrinsics, Projection, Shadows, ToneMap, View},
 };
 
 const FORMAT: &str = "claykiln-capture";
@@ -112,6 +112,7 @@ pub struct CapturedView {
 #[expect(missing_docs, reason = "they are a projection's")]
 pub enum Lens {
     Perspective { vertical_fov_rad: f64, near: f64, far: Option<f64> },
+    Pinhole { focal_px: [f64; 2], centre_px: [f64; 2], size: [u32; 2], near: f64, far: Option<f64> },
     Orthographic { half_height: f64, near: f64, far: f64 },
 }
 
@@ -133,6 +134,13 @@ impl From<&View> for CapturedView {
             Projection::Perspective { vertical_fov_rad, near, far } => {
                 Lens::Perspective { vertical_fov_rad, near, far: far.is_finite().then_some(far) }
             }
+            Projection::Pinhole { intrinsics, near, far } => Lens::Pinhole {
+                focal_px: intrinsics.focal_px.into(),
+                centre_px: intrinsics.centre_px.into(),
+                size: intrinsics.size.into(),
+                near,
+                far: far.is_finite().then_some(far),
+            },
             Projection::Orthographic { half_height, near, far } => {
                 Lens::Orthographic { half_height, near, far }
             }
@@ -164,6 +172,11 @@ impl CapturedView {
         let projection = match self.lens {
             Lens::Perspective { vertical_fov_rad, near, far } => Projection::Perspective {
                 vertical_fov_rad,
+                near,
+                far: far.unwrap_or(f64::INFINITY),
+            },
+            Lens::Pinhole { focal_px, centre_px, size, near, far } => Projection::Pinhole {
+                intrinsics: Intrinsics::new(focal_px, centre_px, size),
                 near,
                 far: far.unwrap_or(f64::INFINITY),
             },

@@ -80,12 +80,12 @@ impl Navigator {
         }
         let radius = within_reach(bounds.radius());
         match &mut self.camera.projection {
-            Projection::Perspective { vertical_fov_rad, .. } => {
-                self.distance = within_reach(radius / (*vertical_fov_rad / 2.0).sin());
-            }
             Projection::Orthographic { half_height, .. } => *half_height = radius,
+            lens => self.distance = within_reach(radius / lens.half_height_at(1.0).atan().sin()),
         }
-        self.place(bounds.centre() - self.distance * self.camera.forward(), self.camera.forward());
+        let middle = self.camera.projection.window_at(self.distance, 1.0).middle;
+        let to_middle = self.camera.world_from_view.matrix3 * middle.extend(-self.distance);
+        self.place(bounds.centre() - to_middle, self.camera.forward());
     }
 
     fn shift(&mut self, in_view: DVec3) {
@@ -105,7 +105,9 @@ impl Navigator {
     /// A file's planes suit its camera's own place, so a perspective one that moves gets wider ones.
     fn place(&mut self, eye: DVec3, forward: DVec3) {
         let mut projection = self.camera.projection;
-        if let Projection::Perspective { near, far, .. } = &mut projection {
+        if let Projection::Perspective { near, far, .. } | Projection::Pinhole { near, far, .. } =
+            &mut projection
+        {
             (*near, *far) = (near.min(NEAR_SHARE * self.distance), f64::INFINITY);
         }
         self.camera = Camera::look_at(DVec3::ZERO, forward, DVec3::Y, projection);

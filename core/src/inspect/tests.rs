@@ -11,7 +11,7 @@ use crate::{
     picture::Picture,
     renderer::{Choices, DrawPath, Tier},
     scene::*,
-    view::{Camera, Projection, View},
+    view::{Camera, Intrinsics, Projection, View},
 };
 
 const VERSION_1: &[u8] = include_bytes!("capture-1.json");
@@ -119,6 +119,18 @@ fn a_capture_comes_back_as_it_went() {
     let read = Capture::from_json(capture.to_json().unwrap().as_bytes()).unwrap();
     assert_eq!(read, capture);
     assert_eq!(read.view.lit_by(view.environment).camera, view.camera);
+}
+
+#[test]
+fn a_capture_keeps_a_calibrated_lens() {
+    let mut view = from(DVec3::Z);
+    let intrinsics = Intrinsics::new([30.0, 12.0], [11.0, 3.0], [32, 16]);
+    view.camera.projection = Projection::pinhole(intrinsics, 0.5);
+    let text = serde_json::to_string(&CapturedView::from(&view)).unwrap();
+    let lens = r#"{"pinhole":{"focal_px":[30.0,12.0],"centre_px":[11.0,3.0],"size":[32,16],"near":0.5,"far":null}}"#;
+    assert!(text.contains(lens), "{text}");
+    let read: CapturedView = serde_json::from_str(&text).unwrap();
+    assert_eq!(read.lit_by(view.environment).camera, view.camera);
 }
 
 #[test]

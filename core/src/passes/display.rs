@@ -13,6 +13,13 @@ use crate::{
     view::{Background, ToneMap},
 };
 
+/// The sum of the samples of the linear colour.
+#[derive(Clone, Copy)]
+pub(crate) struct LinearSums {
+    pub image: ImageId,
+    pub samples: u32,
+}
+
 pub(super) fn display(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, RenderError> {
     let view = shot.view;
     let display = Display {
@@ -32,14 +39,49 @@ pub(super) fn display(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, 
     };
     frame.constants("display", &display);
     let sums_size = if shot.samples > 1 { view.size } else { UVec2::ONE };
-    let even = frame.storage_image("even sums", Format::Rgba32Uint, sums_size)?;
-    let odd = frame.storage_image("odd sums", Format::Rgba32Uint, sums_size)?;
-    let (earlier, sums) = if shot.sample.is_multiple_of(2) { (odd, even) } else { (even, odd) };
+    let sums = sums_in_turn(frame, shot, ["even sums", "odd sums"], [sums_size; 2])?;
     let picture = frame.storage_image("picture", Format::Rgba8Unorm, view.size)?;
+    add_sample(frame, shot, "display", Shader::Display, sums);
+    Ok(picture)
+}
+
+/// Adds the sample with no curve too, if the view asks. It has the display pass's constants.
+pub(super) fn linear(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+) -> Result<Option<LinearSums>, RenderError> {
+    if !shot.view.linear_color {
+        return Ok(None);
+    }
+    let sizes = [shot.view.size, if shot.samples > 1 { shot.view.size } else { UVec2::ONE }];
+    let sums = sums_in_turn(frame, shot, ["even linear sums", "odd linear sums"], sizes)?;
+    add_sample(frame, shot, "linear colour", Shader::Linear, sums);
+    Ok(Some(LinearSums { image: sums[1], samples: shot.sample + 1 }))
+}
+
+/// The image that the last sample wrote, and the one that this writes. WebGPU cannot read and write
+/// one image of four channels in a pass, so even and odd samples have one each.
+fn sums_in_turn(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    names: [&'static str; 2],
+    sizes: [UVec2; 2],
+) -> Result<[ImageId; 2], RenderError> {
+    let even = frame.storage_image(names[0], Format::Rgba32Uint, sizes[0])?;
+    let odd = frame.storage_image(names[1], Format::Rgba32Uint, sizes[1])?;
+    Ok(if shot.sample.is_multiple_of(2) { [odd, even] } else { [even, odd] })
+}
+
+fn add_sample(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    pass: &'static str,
+    shader: Shader,
+    [earlier, sums]: [ImageId; 2],
+) {
     frame
-        .run("display", Shader::Display)
+        .run(pass, shader)
         .bind("earlier_sums", earlier)
         .bind("sample_sums", sums)
-        .cover(view.size);
-    Ok(picture)
+        .cover(shot.view.size);
 }

@@ -17,6 +17,7 @@ mod tallies;
 mod viewpoints;
 
 pub(crate) use batches::{Forward, ForwardCounts, Listing, Seen};
+pub(crate) use display::LinearSums;
 pub(crate) use labels::{LabelImages, Motion, are_needed as needs_labels};
 pub(crate) use lists::{Capacities, Counters, Lists};
 pub(crate) use queries::{Asked, QueryReadbacks};
@@ -65,6 +66,7 @@ impl Shot<'_> {
 /// What a frame leaves behind.
 pub(crate) struct Outputs {
     pub picture: ImageId,
+    pub linear: Option<LinearSums>,
     pub labels: Option<LabelImages>,
     /// Places among the plan's readbacks.
     pub counters: usize,
@@ -100,6 +102,7 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
 
     shading::shade(frame, shot, &camera, mirror.as_ref())?;
     let picture = display::display(frame, shot)?;
+    let linear = display::linear(frame, shot)?;
     let labels = labels::draw(frame, shot)?;
     let queries = queries::collect(frame, shot, &tallies)?;
     let probes = shot.asked.subject.map(|it| explain::explain(frame, shot, &tallies, it));
@@ -110,5 +113,13 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
         offset: 0,
         bytes: size_of::<Counters>() as u64,
     });
-    Ok(Outputs { picture, labels, counters, queries, probes, culled_with: tallies.culled_with })
+    Ok(Outputs {
+        picture,
+        linear,
+        labels,
+        counters,
+        queries,
+        probes,
+        culled_with: tallies.culled_with,
+    })
 }

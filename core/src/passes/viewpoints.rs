@@ -188,6 +188,10 @@ struct Lens {
 }
 
 impl Lens {
+    fn aspect(&self) -> f64 {
+        f64::from(self.size.x) / f64::from(self.size.y)
+    }
+
     fn pixels_from_ndc(&self) -> DMat4 {
         let half = self.size.as_dvec2() / 2.0;
         DMat4::from_translation((half - self.offset).extend(0.0))
@@ -199,18 +203,21 @@ impl Lens {
     }
 
     fn clip_from_view(&self, projection: Projection) -> DMat4 {
-        self.pixels_from_ndc()
-            * projection.clip_from_view(f64::from(self.size.x) / f64::from(self.size.y))
+        self.pixels_from_ndc() * projection.clip_from_view(self.aspect())
     }
 
     fn camera(&self, camera: &Camera) -> Viewpoint {
         let (frame_from_view, clip_from_view) =
             (self.frame_from_view(camera), self.clip_from_view(camera.projection));
         let (eye, least_w) = match camera.projection {
-            Projection::Perspective { near, .. } => (frame_from_view.translation.extend(1.0), near),
+            Projection::Perspective { near, .. } | Projection::Pinhole { near, .. } => {
+                (frame_from_view.translation.extend(1.0), near)
+            }
             Projection::Orthographic { .. } => (-camera.forward().extend(0.0), 1.0),
         };
-        let pixel_size = 2.0 * camera.projection.half_height_at(1.0).abs() / f64::from(self.size.y);
+        let window = camera.projection.window_at(1.0, self.aspect());
+        // Where pixels are not square, an error shows first across their shorter side.
+        let pixel_size = (2.0 * window.half_size.abs() / self.size.as_dvec2()).min_element();
         Viewpoint {
             clip_from_frame: (clip_from_view * DMat4::from(frame_from_view.inverse())).as_mat4(),
             frame_from_clip: (DMat4::from(frame_from_view) * clip_from_view.inverse()).as_mat4(),

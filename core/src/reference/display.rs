@@ -10,15 +10,32 @@ use crate::{
 
 /// One sample in the display's linear range, over the background. Both have premultiplied alpha.
 pub(super) fn premultiplied(view: &View, radiance: Vec4) -> Vec4 {
-    let background = match view.background {
-        Background::Color([r, g, b]) => Encoding::Srgb.decode([r, g, b, 255]),
-        Background::Environment | Background::Transparent => Vec4::ZERO,
-    };
+    let background = background(view);
     if radiance.w == 0.0 {
         return background;
     }
     let exposed = radiance.truncate() / radiance.w * view.exposure_stops.exp2();
     background.lerp(tone_mapped(view.tone_map, exposed).extend(1.0), radiance.w)
+}
+
+/// The same with no curve and no limit of one.
+pub(super) fn linear(view: &View, radiance: Vec4) -> Vec4 {
+    /// The sum of the most samples is still finite.
+    const BRIGHTEST: f32 = 1e35;
+    let exposed = radiance.truncate() * view.exposure_stops.exp2();
+    within(exposed, BRIGHTEST).extend(radiance.w) + background(view) * (1.0 - radiance.w)
+}
+
+fn background(view: &View) -> Vec4 {
+    match view.background {
+        Background::Color([r, g, b]) => Encoding::Srgb.decode([r, g, b, 255]),
+        Background::Environment | Background::Transparent => Vec4::ZERO,
+    }
+}
+
+/// Not a number becomes zero.
+fn within(radiance: Vec3, most: f32) -> Vec3 {
+    radiance.map(|value| if value > 0.0 { value.min(most) } else { 0.0 })
 }
 
 /// The mean of `samples` samples, as sRGB with straight alpha.
@@ -33,7 +50,7 @@ pub(super) fn encoded(sum: Vec4, samples: u32) -> [u8; 4] {
 pub(super) fn tone_mapped(curve: ToneMap, radiance: Vec3) -> Vec3 {
     /// White under every curve, and small enough to square.
     const BLINDING: f32 = 1e12;
-    let radiance = radiance.map(|value| if value > 0.0 { value.min(BLINDING) } else { 0.0 });
+    let radiance = within(radiance, BLINDING);
     let mapped = match curve {
         ToneMap::Neutral => neutral(radiance),
         ToneMap::Aces => aces(radiance),

@@ -69,13 +69,12 @@ impl Lens {
     /// The unit direction in which `pixel` looks.
     pub fn ray(&self, pixel: UVec2) -> Vec3 {
         let Camera { world_from_view, projection } = self.camera;
+        let window = projection.window_at(1.0, aspect(self.viewport.size));
         let slope = match projection {
-            Projection::Perspective { .. } => projection.half_height_at(1.0),
-            Projection::Orthographic { .. } => 0.0,
+            Projection::Orthographic { .. } => DVec2::ZERO,
+            _ => window.at(self.viewport.ndc_of(pixel)),
         };
-        let ndc = self.viewport.ndc_of(pixel);
-        let in_view = DVec3::new(ndc.x * aspect(self.viewport.size) * slope, ndc.y * slope, -1.0);
-        (world_from_view.matrix3 * in_view).normalize().as_vec3()
+        (world_from_view.matrix3 * slope.extend(-1.0)).normalize().as_vec3()
     }
 
     /// The distance of `point` along the view axis.

@@ -51,6 +51,7 @@ pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
     let mut shadows = ShadowMaps::fit(&stage);
     let mut picture = Picture { size: view.size, ..Picture::default() };
     let mut sums = Canvas::filled(view.size, Vec4::ZERO);
+    let mut linear_sums = view.linear_color.then(|| Canvas::filled(view.size, Vec4::ZERO));
 
     for sample in 0..view.samples {
         let lens = Lens::new(view.camera, view.size, View::sample_offset(sample));
@@ -58,18 +59,28 @@ pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
             .mirror()
             .map(|mirror| look(&stage, &lens.mirrored(mirror), shadows.as_mut(), None).radiance);
         let Look { radiance, opaque } = look(&stage, &lens, shadows.as_mut(), reflection.as_ref());
-        sums.tiles.par_iter_mut().zip(radiance.tiles).for_each(|(sums, radiance)| {
-            for (sum, radiance) in sums.iter_mut().zip(radiance) {
-                *sum += display::premultiplied(view, radiance);
-            }
-        });
+        add(&mut sums, &radiance, |radiance| display::premultiplied(view, radiance));
+        if let Some(sums) = &mut linear_sums {
+            add(sums, &radiance, |radiance| display::linear(view, radiance));
+        }
         if sample == 0 && view.labels != Labels::NONE {
             let solid = if stage.blends() { nearest(&stage, &lens, Layer::Solid) } else { opaque };
             labels::fill(&mut picture, &stage, &lens, &solid);
         }
     }
     picture.color = sums.to_rows(|_, sum| display::encoded(sum, view.samples));
+    if let Some(sums) = linear_sums {
+        picture.linear_color = sums.to_rows(|_, sum| sum / view.samples as f32);
+    }
     Ok(picture)
+}
+
+fn add(sums: &mut Canvas<Vec4>, radiance: &Canvas<Vec4>, shown: impl Fn(Vec4) -> Vec4 + Sync) {
+    sums.tiles.par_iter_mut().zip(&radiance.tiles).for_each(|(sums, radiance)| {
+        for (sum, &radiance) in sums.iter_mut().zip(radiance) {
+            *sum += shown(radiance);
+        }
+    });
 }
 
 /// What one lens sees.

@@ -122,7 +122,8 @@ impl<B: Backend> GpuRenderer<B> {
         self.motion = labels.motion.then_some(Motion { earlier_camera: camera, time_s });
         let earlier_labels = self.canvas.and_then(|it| it.label_images).filter(|_| sample > 0);
         let label_images = outputs.labels.or(earlier_labels);
-        self.canvas = Some(picture::Canvas { size, color: outputs.picture, labels, label_images });
+        let (color, linear) = (outputs.picture, outputs.linear);
+        self.canvas = Some(picture::Canvas { size, color, linear, labels, label_images });
         Ok(Sent::Frame(Drawn {
             lists,
             nodes: resident.instances.nodes.clone(),

@@ -100,6 +100,7 @@ shaders! {
     BinLights: "bin_lights", [WRITES_BINS], [];
     Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR];
     Display: "display", [], [];
+    Linear: "linear", [], [];
     Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
     Pick: "pick", [], [COMPUTE_RASTER];
     Explain: "explain", [], [COMPUTE_RASTER];

@@ -1,7 +1,8 @@
 //! Cameras. Depth is reversed throughout: 1 at the near plane, falling to 0 at the far one.
 
-use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 
+use super::Intrinsics;
 use crate::{bounds::Aabb, scene::SceneError};
 
 /// How a camera maps what it sees to the picture. The width follows the picture's shape.
@@ -12,6 +13,16 @@ pub enum Projection {
     Perspective {
         /// The angle from the bottom of the picture to the top.
         vertical_fov_rad: f64,
+        /// Nothing nearer is drawn. Greater than zero.
+        near: f64,
+        /// Nothing farther is drawn. May be infinite.
+        far: f64,
+    },
+    /// Rays from one point, through a calibrated lens. It may be off-centre, and its pixels need not
+    /// be square.
+    Pinhole {
+        /// A picture of another size than theirs scales them by its height.
+        intrinsics: Intrinsics,
         /// Nothing nearer is drawn. Greater than zero.
         near: f64,
         /// Nothing farther is drawn. May be infinite.
@@ -28,15 +39,49 @@ pub enum Projection {
     },
 }
 
+/// What a picture shows of a plane that faces the camera, in view space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Window {
+    pub middle: DVec2,
+    pub half_size: DVec2,
+}
+
+impl Window {
+    /// The point that is drawn at `ndc`, which runs from -1 to 1 with +Y up.
+    pub fn at(&self, ndc: DVec2) -> DVec2 {
+        self.middle + ndc * self.half_size
+    }
+}
+
 impl Projection {
     /// A perspective with no far plane.
     pub fn perspective(vertical_fov_rad: f64, near: f64) -> Self {
         Self::Perspective { vertical_fov_rad, near, far: f64::INFINITY }
     }
 
+    /// A calibrated lens with no far plane.
+    pub fn pinhole(intrinsics: Intrinsics, near: f64) -> Self {
+        Self::Pinhole { intrinsics, near, far: f64::INFINITY }
+    }
+
+    /// Its intrinsics in a picture of this size. Parallel rays have none.
+    pub fn intrinsics(&self, size: impl Into<UVec2>) -> Option<Intrinsics> {
+        let size = size.into();
+        let middle = size.as_dvec2() / 2.0;
+        match self {
+            Self::Perspective { .. } => {
+                Some(Intrinsics::new([middle.y / self.half_height_at(1.0); 2], middle, size))
+            }
+            Self::Pinhole { intrinsics, .. } => Some(intrinsics.resized(size)),
+            Self::Orthographic { .. } => None,
+        }
+    }
+
     /// The distances of the near and far planes.
     pub fn depth_range(&self) -> (f64, f64) {
-        let (Self::Perspective { near, far, .. } | Self::Orthographic { near, far, .. }) = *self;
+        let (Self::Perspective { near, far, .. }
+        | Self::Pinhole { near, far, .. }
+        | Self::Orthographic { near, far, .. }) = *self;
         (near, far)
     }
 
@@ -44,15 +89,33 @@ impl Projection {
     pub(crate) fn half_height_at(&self, distance: f64) -> f64 {
         match *self {
             Self::Perspective { vertical_fov_rad, .. } => distance * (vertical_fov_rad / 2.0).tan(),
+            Self::Pinhole { intrinsics: Intrinsics { focal_px, size, .. }, .. } => {
+                distance * f64::from(size.y) / (2.0 * focal_px.y)
+            }
             Self::Orthographic { half_height, .. } => half_height,
         }
     }
 
+    /// What a picture of this `aspect` shows of the plane that is `distance` ahead.
+    pub(crate) fn window_at(&self, distance: f64, aspect: f64) -> Window {
+        let (middle, pixel_aspect) = match self {
+            Self::Pinhole { intrinsics, .. } => (
+                distance * intrinsics.middle_slope(),
+                intrinsics.focal_px.y / intrinsics.focal_px.x,
+            ),
+            Self::Perspective { .. } | Self::Orthographic { .. } => (DVec2::ZERO, 1.0),
+        };
+        let half_size = self.half_height_at(distance) * DVec2::new(aspect * pixel_aspect, 1.0);
+        Window { middle, half_size }
+    }
+
     /// The matrix to clip space, where +Y is up and visible points have `0 < z <= w`.
     pub fn clip_from_view(&self, aspect: f64) -> DMat4 {
-        let scale = 1.0 / self.half_height_at(1.0);
+        let Window { middle, half_size } = self.window_at(1.0, aspect);
+        let x = DVec4::new(1.0, 0.0, middle.x, 0.0) / half_size.x;
+        let y = DVec4::new(0.0, 1.0, middle.y, 0.0) / half_size.y;
         let (z, w) = match *self {
-            Self::Perspective { near, far, .. } => {
+            Self::Perspective { near, far, .. } | Self::Pinhole { near, far, .. } => {
                 let slope = near / (far - near);
                 (DVec4::new(0.0, 0.0, slope, near * (1.0 + slope)), DVec4::NEG_Z)
             }
@@ -60,7 +123,7 @@ impl Projection {
                 (DVec4::new(0.0, 0.0, 1.0, far) / (far - near), DVec4::W)
             }
         };
-        DMat4::from_cols(DVec4::X * scale / aspect, DVec4::Y * scale, z, w).transpose()
+        DMat4::from_cols(x, y, z, w).transpose()
     }
 
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
@@ -70,7 +133,13 @@ impl Projection {
             {
                 "the field of view must be between 0 and 180 degrees"
             }
-            Self::Perspective { near, far, .. } if !(near > 0.0 && far > near) => {
+            Self::Pinhole { intrinsics, .. } if !intrinsics.are_drawable() => {
+                "the focal lengths must be 0.0001 to 1,000,000 heights of the picture, and the \
+                 principal point within 1,000 of its middle"
+            }
+            Self::Perspective { near, far, .. } | Self::Pinhole { near, far, .. }
+                if !(near > 0.0 && far > near) =>
+            {
                 "the near plane must be ahead of the eye, and the far plane beyond it"
             }
             Self::Orthographic { half_height, .. } if !half_height.is_normal() => {
@@ -115,25 +184,31 @@ impl Camera {
 
     /// A three-quarter view that just holds `bounds` in a picture of this `aspect`.
     pub fn framing(bounds: Aabb, aspect: f64) -> Self {
+        let near = with_size(bounds).radius() / 100.0;
+        let projection = Projection::perspective(40_f64.to_radians(), near);
+        Self::look_at(DVec3::new(0.55, 0.4, 1.0), DVec3::ZERO, DVec3::Y, projection)
+            .moved_to_hold(bounds, aspect)
+    }
+
+    /// The same camera, moved to where it just holds `bounds` round the middle of the picture. Its rays
+    /// must not be parallel.
+    #[doc(hidden)]
+    pub fn moved_to_hold(mut self, bounds: Aabb, aspect: f64) -> Self {
         /// Room round the model, as a share of the picture.
         const MARGIN: f64 = 0.08;
-        let has_size = !bounds.is_empty() && bounds.radius() > 0.0;
-        let bounds = if has_size { bounds } else { Aabb::around(DVec3::ZERO, DVec3::ONE) };
-        let projection = Projection::perspective(40_f64.to_radians(), bounds.radius() / 100.0);
-        let mut camera =
-            Self::look_at(DVec3::new(0.55, 0.4, 1.0), DVec3::ZERO, DVec3::Y, projection);
-
-        let view_from_world = camera.world_from_view.matrix3.transpose();
-        let slope = projection.half_height_at(1.0) * (1.0 - MARGIN);
+        let (bounds, world_from_view) = (with_size(bounds), self.world_from_view.matrix3);
+        let Window { middle, half_size } = self.projection.window_at(1.0, aspect);
         let needed_distance = |corner: u32| {
             let signs =
                 DVec3::from([0, 1, 2].map(|axis| f64::from(corner >> axis & 1) * 2.0 - 1.0));
-            let point = view_from_world * (signs * bounds.half_size());
-            point.z + (point.x.abs() / aspect).max(point.y.abs()) / slope
+            let point = world_from_view.transpose() * (signs * bounds.half_size());
+            let aside = (point.truncate() + middle * point.z).abs();
+            point.z + (aside / (half_size * (1.0 - MARGIN))).max_element()
         };
         let distance = (0..8).map(needed_distance).fold(1.1 * bounds.radius(), f64::max);
-        camera.world_from_view.translation = bounds.centre() - distance * camera.forward();
-        camera
+        self.world_from_view.translation =
+            bounds.centre() - distance * (world_from_view * middle.extend(-1.0));
+        self
     }
 
     /// Where the camera is.
@@ -144,5 +219,68 @@ impl Camera {
     /// The unit vector along which it looks.
     pub fn forward(&self) -> DVec3 {
         -self.world_from_view.matrix3.z_axis
+    }
+}
+
+/// A camera needs something to frame, even in an empty scene.
+fn with_size(bounds: Aabb) -> Aabb {
+    let has_size = !bounds.is_empty() && bounds.radius() > 0.0;
+    if has_size { bounds } else { Aabb::around(DVec3::ZERO, DVec3::ONE) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn askew() -> Intrinsics {
+        Intrinsics::new([300.0, 120.0], [11.0, 130.0], [200, 100])
+    }
+
+    fn pixel_of(in_view: DVec3, projection: Projection, size: [u32; 2]) -> DVec2 {
+        let size = UVec2::from(size).as_dvec2();
+        let ndc = projection.clip_from_view(size.x / size.y).project_point3(in_view);
+        (DVec2::new(ndc.x, -ndc.y) + 1.0) / 2.0 * size
+    }
+
+    #[test]
+    fn a_point_lands_where_the_intrinsics_say_at_any_size() {
+        let point = DVec3::new(1.0, 2.0, -4.0);
+        let pinhole = Projection::pinhole(askew(), 0.1);
+        assert!(pixel_of(point, pinhole, [200, 100]).abs_diff_eq([86.0, 70.0].into(), 1e-9));
+        for projection in [pinhole, Projection::perspective(0.7, 0.1)] {
+            for size in [[200, 100], [400, 200], [37, 91]] {
+                let Intrinsics { focal_px, centre_px, .. } = projection.intrinsics(size).unwrap();
+                let expected = centre_px + focal_px * DVec2::new(0.25, -0.5);
+                assert!(pixel_of(point, projection, size).abs_diff_eq(expected, 1e-9), "{size:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_off_centre_camera_holds_a_box_in_the_middle_of_its_picture() {
+        let lens = Projection::pinhole(askew(), 0.1);
+        let camera = Camera::look_at(DVec3::Z, DVec3::ZERO, DVec3::Y, lens);
+        let square = Aabb::around(DVec3::X, DVec3::new(1.0, 0.5, 0.0));
+        let view_from_world = camera.moved_to_hold(square, 2.0).world_from_view.inverse();
+        let corner = pixel_of(view_from_world.transform_point3(square.max), lens, [200, 100]);
+        assert!(corner.abs_diff_eq([192.0, 50.0 - 18.4].into(), 1e-9), "{corner}");
+    }
+
+    #[test]
+    fn intrinsics_that_cannot_be_drawn_are_refused() {
+        let edits: [fn(&mut Intrinsics); 6] = [
+            |it| it.focal_px.x = 0.0,
+            |it| it.focal_px.y = -120.0,
+            |it| it.focal_px.y = f64::NAN,
+            |it| it.centre_px.x = f64::NAN,
+            |it| it.centre_px.y = 1e30,
+            |it| it.size.y = 0,
+        ];
+        assert_eq!(Projection::pinhole(askew(), 0.1).validate(), Ok(()));
+        for edit in edits {
+            let mut intrinsics = askew();
+            edit(&mut intrinsics);
+            assert!(Projection::pinhole(intrinsics, 0.1).validate().is_err(), "{intrinsics:?}");
+        }
     }
 }

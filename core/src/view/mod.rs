@@ -1,11 +1,13 @@
 //! What to draw in one frame, and how.
 
 mod camera;
+mod intrinsics;
 
 use std::sync::Arc;
 
 pub use camera::{Camera, Projection};
 use glam::{UVec2, Vec2};
+pub use intrinsics::Intrinsics;
 use serde::{Deserialize, Serialize};
 
 use crate::{environment::Environment, scene::SceneError};
@@ -39,6 +41,8 @@ pub struct View {
     pub samples: u32,
     /// The pictures to give beside the colour.
     pub labels: Labels,
+    /// Whether to give the [colour before the tone curve](crate::picture::Picture::linear_color) too.
+    pub linear_color: bool,
     /// What motion is measured from in a finished picture: where the camera was
     /// [`View::MOTION_INTERVAL_S`] earlier. `None` means that it has not moved.
     pub earlier_camera: Option<Camera>,
@@ -72,6 +76,7 @@ impl View {
             lod_error_px: 1.0,
             samples: 1,
             labels: Labels::NONE,
+            linear_color: false,
             earlier_camera: None,
         }
     }

@@ -27,6 +27,8 @@ mod edits;
 mod forward;
 mod inspection;
 mod instances;
+mod lenses;
+mod linear;
 mod motion;
 mod pictures;
 mod queries;

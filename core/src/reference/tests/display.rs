@@ -50,3 +50,17 @@ fn samples_average_in_linear_light_and_leave_no_dark_fringe() {
     let on_black = draw(&scene, &View { background: Background::Color([0; 3]), ..view });
     assert_shows(on_black.color[0], [f32::from(alpha) / 255.0, 0.0, 0.0]);
 }
+
+#[test]
+fn linear_colour_is_exposed_premultiplied_and_neither_curved_nor_clamped() {
+    let mut scene = Scene::new();
+    put(&mut scene, shapes::quad([1.0, 4.0]), unlit(Vec3::X * 50.0), DVec3::NEG_X);
+    let view = View { samples: 256, exposure_stops: 1.0, tone_map: ToneMap::Aces, ..head_on(1) };
+    assert!(draw(&scene, &view).linear_color.is_empty());
+
+    let view = View { linear_color: true, ..view };
+    let clear = draw(&scene, &view).linear_color[0];
+    assert!((clear.w - 0.25).abs() < 0.01 && clear.truncate() == Vec3::X * 100.0 * clear.w);
+    let on_blue = draw(&scene, &View { background: Background::Color([0, 0, 255]), ..view });
+    assert!(on_blue.linear_color[0].abs_diff_eq([clear.x, 0.0, 1.0 - clear.w, 1.0].into(), 1e-6));
+}

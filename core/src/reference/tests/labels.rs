@@ -1,15 +1,9 @@
-use glam::{Affine3A, DMat4, DVec2, Quat, Vec2, Vec4};
+use glam::{Affine3A, Quat, Vec2, Vec4};
 
 use super::*;
 use crate::{
-    reference::{
-        lens::{Lens, Viewport},
-        nearest,
-        raster::Layer,
-        stage::Stage,
-        triangle::Triangle,
-    },
     scene::{Channel, Clip, Influences, Interpolation, MorphTarget, Property, Skin, Track},
+    view::Intrinsics,
 };
 
 /// A floor 2 below the eye, which reaches behind it.
@@ -32,27 +26,14 @@ fn the_depth_of_a_floor_is_the_eyes_height_over_the_rays_slope() {
 
 #[test]
 fn pixels_unproject_onto_the_floor_through_off_centre_intrinsics() {
-    let (scene, view) = above_a_floor();
-    let (focal_px, centre_px) = (DVec2::new(30.0, 12.0), DVec2::new(11.0, 3.0));
-    let half = view.size.as_dvec2() / 2.0;
-    // The view's own focal length is half its height, and its centre is the picture's.
-    let skew =
-        DMat4::from_translation(((centre_px / half - 1.0) * DVec2::new(1.0, -1.0)).extend(0.0))
-            * DMat4::from_scale((focal_px / half.y).extend(1.0));
-    let centred = Lens::new(view.camera, view.size, Vec2::ZERO);
-    let clip_from_world = skew * centred.viewport.clip_from_world;
-    let lens = Lens { viewport: Viewport { clip_from_world, ..centred.viewport }, ..centred };
-
-    let stage = Stage::new(&scene, &view);
-    nearest(&stage, &lens, Layer::Opaque).to_rows(|pixel, fragment| {
-        let slope = (pixel.as_dvec2() + 0.5 - centre_px) / focal_px;
-        assert_eq!(fragment.id().is_some(), slope.y > 0.0, "{pixel}");
-        if let Some(id) = fragment.id() {
-            let found = Triangle::new(&stage, &lens.viewport, id).at(pixel).position();
-            let expected = DVec3::new(slope.x, 0.0, -1.0) * 2.0 / slope.y;
-            assert!(found.abs_diff_eq(expected, 1e-6), "{found}, not {expected}");
-        }
-    });
+    let (scene, mut view) = above_a_floor();
+    let intrinsics = Intrinsics::new([30.0, 12.0], [11.0, 3.0], view.size);
+    view.camera.projection = Projection::pinhole(intrinsics, 0.1);
+    for (at, depth) in draw(&scene, &view).depth.into_iter().enumerate() {
+        let slope = ((at / 40) as f32 + 0.5 - 3.0) / 12.0;
+        let expected = if slope > 0.0 { 2.0 / slope } else { 0.0 };
+        assert!((depth - expected).abs() < 1e-5, "{depth} at {at}");
+    }
 }
 
 #[test]
