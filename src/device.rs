@@ -82,7 +82,18 @@ pub(crate) fn open(
 }
 
 fn open_wgpu(wanted: Option<&str>) -> Result<Device, DeviceError> {
-    Ok(Device::Wgpu(Box::new(block_on(WgpuBackend::open(wanted))?)))
+    Ok(Device::Wgpu(Box::new(block_on(WgpuBackend::open(wanted)).map_err(with_its_cause)?)))
+}
+
+/// wgpu only finds no device. On Linux it needs Vulkan's loader, and Vulkan says if that is missing.
+fn with_its_cause(error: DeviceError) -> DeviceError {
+    match error {
+        DeviceError::NoDriver(_) if cfg!(target_os = "linux") => match claykiln_vulkan::devices() {
+            Err(cause @ DeviceError::NoLoader(_)) => cause,
+            _ => error,
+        },
+        _ => error,
+    }
 }
 
 /// Where both backends fail, Vulkan's error is the one that says what is missing.

@@ -33,6 +33,8 @@ fn bad_input_exits_1() {
         ("square.gltf --ids absent/i.npy", "cannot write absent/i.npy"),
         ("square.gltf --stats sub", "cannot write sub"),
         ("square.gltf --device absent", r#"no device matches "absent""#),
+        ("square.gltf --backend wgpu --device absent", r#"no device matches "absent""#),
+        ("square.gltf --backend reference --intrinsics 1e-300,1,0,0", "the focal lengths must"),
         ("square.gltf --backend wgpu --tier bindless", "the device cannot do this"),
     ] {
         let command = folder.command(&format!("render {arguments} -o earlier.png --depth d.npy"));
@@ -49,6 +51,24 @@ fn a_named_backend_with_no_driver_exits_1() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_missing_loader_has_a_message_of_its_own() {
+    let folder = Folder::new();
+    // The search for a library ends at the first file of its name.
+    folder.write("libraries/libvulkan.so.1", "");
+    let without_loader = |backend| {
+        let mut command = folder
+            .command(&format!("render square.gltf -o new.png --size 8x8 --backend {backend}"));
+        command.env("LD_LIBRARY_PATH", folder.path("libraries"));
+        command
+    };
+    let expected = "the Vulkan loader is not installed";
+    assert_refused(&folder, without_loader("vulkan"), 1, expected);
+    assert_refused(&folder, without_loader("wgpu"), 1, expected);
+    assert!(exits(0, &mut without_loader("auto")).stderr.contains(expected));
+}
+
 #[test]
 fn wrong_usage_exits_2() {
     let folder = Folder::new();
@@ -61,6 +81,9 @@ fn wrong_usage_exits_2() {
         ("--eye 1,2,3 --target 1,2,3", "--eye is at the target"),
         ("--eye 1,2,3 --fov 180", "between 0 and 180"),
         ("--eye 1,2,3 --camera 0", "cannot be used with"),
+        ("--intrinsics 500,500,320", "four numbers"),
+        ("--intrinsics 500,-500,320,240", "above zero"),
+        ("--intrinsics 500,500,320,240 --camera 0", "cannot be used with"),
         ("--time inf", "expected a number"),
         ("--background red", "a colour such as"),
         ("--ambient 1 --env none", "cannot be used with"),

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const RED: [u8; 4] = [255, 0, 0, 255];
+/// On the reference, 48×32, with nothing behind the scene and no tone curve.
+pub const PLAIN: &str = "--backend reference --size 48x32 --background transparent --tonemap none";
 
 /// A square of 2 m in the plane z = 0, unlit and red, on node 1.
 ///
@@ -90,7 +92,11 @@ impl Folder {
     }
 
     pub fn names(&self) -> Vec<String> {
-        let entries = self.0.path().read_dir().unwrap();
+        self.names_in(".")
+    }
+
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
         let mut names: Vec<_> =
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
@@ -109,10 +115,9 @@ impl Folder {
         exits(0, &mut self.command(words))
     }
 
-    /// Draws `scene` on the reference, 48×32, with nothing behind it and no tone curve.
+    /// Draws `scene` the [`PLAIN`] way.
     pub fn draw(&self, scene: &str, options: &str) -> RgbaImage {
-        let plain = "--backend reference --size 48x32 --background transparent --tonemap none";
-        self.run(&format!("render {scene} -o drawn.png {plain} {options}"));
+        self.run(&format!("render {scene} -o drawn.png {PLAIN} {options}"));
         self.image("drawn.png")
     }
 }

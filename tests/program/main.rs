@@ -1,6 +1,7 @@
 //! The program and the library, used as people use them. The tests need a Vulkan driver, which may
 //! be a software one.
 
+mod batch;
 mod bench;
 mod capture;
 mod corpus;

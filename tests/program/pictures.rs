@@ -14,9 +14,17 @@ fn the_camera_is_the_files_first_a_chosen_one_or_an_explicit_one() {
         ("--eye 0,0,2 --fov 90", [16, 8, 31, 23]),
         ("--eye -1,0,4 --target -1,0,-1 --fov 90", [24, 12, 31, 19]),
         ("--eye -1,0,4 --target -1,0,-1 --fov 90 --up -1,0,0", [20, 16, 27, 23]),
+        ("--eye 0,0,4 --intrinsics 32,16,10,20", [2, 16, 17, 23]),
     ] {
         assert_eq!(covered(&folder.draw("square.gltf", options)), expected, "{options}");
     }
+}
+
+#[test]
+fn intrinsics_with_no_eye_frame_the_scene() {
+    let picture = Folder::new().draw("square.gltf", "--intrinsics 200,90,-5,40");
+    let [left, top, right, bottom] = covered(&picture);
+    assert!(left > 0 && top > 0 && right < 47 && bottom < 31 && right - left > 36);
 }
 
 #[test]
@@ -56,9 +64,16 @@ fn a_model_of_any_size_at_any_distance_is_framed_alike() {
 fn a_smoothed_edge_keeps_its_colour_and_post_off_leaves_it_hard() {
     let folder = Folder::new();
     let is_partial = |pixel: &image::Rgba<u8>| (1..255).contains(&pixel[3]);
-    let smooth = folder.draw("square.gltf", "--eye 1,1,4");
-    assert!(smooth.pixels().any(is_partial));
-    assert!(smooth.pixels().all(|pixel| pixel[3] == 0 || pixel.0[..3] == RED[..3]));
+    for backend in ["reference", "vulkan", "wgpu"] {
+        let plain = PLAIN.replace("reference", backend);
+        folder.run(&format!("render square.gltf -o a.png {plain} --eye 1,1,4 --samples 4"));
+        let smooth = folder.image("a.png");
+        assert!(smooth.pixels().any(is_partial), "{backend}");
+        assert!(
+            smooth.pixels().all(|pixel| pixel[3] == 0 || pixel.0[..3] == RED[..3]),
+            "{backend}"
+        );
+    }
     assert!(!folder.draw("square.gltf", "--eye 1,1,4 --post off").pixels().any(is_partial));
 }
 

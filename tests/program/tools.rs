@@ -1,4 +1,4 @@
-//! `compare` and `doctor`.
+//! `compare`, `doctor` and `completions`.
 
 use image::{Rgba, RgbaImage};
 
@@ -47,4 +47,16 @@ fn with_no_driver_doctor_says_what_to_install() {
     let folder = Folder::new();
     let report = exits(0, &mut without_driver(folder.command("doctor"))).stdout;
     assert!(report.contains("drawn by reference") && report.contains("mesa-vulkan-drivers"));
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = folder.run(&format!("completions {shell}")).stdout;
+        assert!(
+            ["batch", "turntable", "intrinsics"].iter().all(|it| script.contains(it)),
+            "{shell}"
+        );
+    }
 }

@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     outputs::check(png.iter().chain(stats))?;
     let progress = Progress::start();
     let (shot, mut renderer) =
-        session::open(drawing, &drawing.for_renderer(), Some(Track::looping), &progress)?;
+        session::open(drawing, &drawing.settings.for_renderer(), Some(Track::looping), &progress)?;
     session::load(&shot, &mut renderer, &progress)?;
     let mut bench = Bench { start_s: shot.view.time_s, shot, renderer };
 

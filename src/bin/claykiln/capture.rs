@@ -11,7 +11,7 @@ use crate::shot::Shot;
 /// so that the frame culls by the depths of the one before, as frames usually do.
 pub fn take(shot: &Shot, renderer: &mut Renderer) -> Result<Vec<u8>> {
     let mut view = shot.view.clone();
-    view.labels = Labels::NONE;
+    (view.labels, view.linear_color) = (Labels::NONE, false);
     renderer.set_timed(true);
     let (picture, report) = renderer.render_with_report(&shot.scene, &view)?;
     let device = renderer.device();

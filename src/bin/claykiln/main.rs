@@ -2,34 +2,55 @@
 
 #![forbid(unsafe_code)]
 
+mod arrays;
+mod batch;
 mod bench;
+mod camera;
 mod capture;
 mod compare;
+mod completions;
 mod doctor;
 mod inspect;
-mod labels;
+mod metadata;
 mod named_files;
 mod options;
 mod outputs;
+mod picture_files;
 mod pipelines;
 mod process;
 mod progress;
 mod render;
 mod session;
 mod shot;
+mod sky;
 mod statistics;
+mod stored_camera;
 mod view;
 
 use std::{process::ExitCode, time::Instant};
 
 use clap::Parser;
 
+const EXAMPLES: &str = "\
+Examples:
+  claykiln render demo:plaza -o plaza.png                 a first picture, with no file
+  claykiln render model.glb -o a.png --depth depth.npy    a picture and its depth
+  claykiln batch models --out thumbnails --size 256x256   every model in a folder
+  claykiln view model.glb                                 look round it in a window
+  claykiln doctor                                         is the GPU found?
+
+`claykiln COMMAND --help` lists a command's options.";
+
 /// Draws glTF scenes from the GPU, with or without a display.
 #[derive(Parser)]
-#[command(name = "claykiln", version, after_help = "Try: claykiln render demo:plaza -o plaza.png")]
+#[command(name = "claykiln", version, after_help = EXAMPLES)]
 enum Command {
     /// Draw one finished picture, and its labels.
+    #[command(after_help = render::EXAMPLES)]
     Render(render::Arguments),
+    /// Draw many scenes or cameras in one process; a rerun skips what is finished.
+    #[command(after_help = batch::EXAMPLES)]
+    Batch(batch::Arguments),
     /// Time frames.
     Bench(bench::Arguments),
     /// Show a scene in a window.
@@ -42,18 +63,23 @@ enum Command {
     Compare(compare::Arguments),
     /// List the devices, and say what to install.
     Doctor(doctor::Arguments),
+    /// Print a shell's completions.
+    #[command(after_help = completions::EXAMPLES)]
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
     let started = Instant::now();
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments, started),
+        Command::Batch(arguments) => batch::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
         Command::View(arguments) => view::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Pipelines(arguments) => pipelines::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

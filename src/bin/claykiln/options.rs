@@ -5,6 +5,7 @@ use std::{num::NonZeroU32, path::PathBuf};
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
 };
 use claykiln::{
     Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
@@ -26,6 +27,13 @@ pub struct Drawing {
     /// A .gltf or .glb file, or demo:NAME (try demo:plaza).
     #[arg(value_name = "SCENE")]
     pub source: PathBuf,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// All that says how to draw a scene.
+#[derive(Args)]
+pub struct Settings {
     /// Width and height in pixels.
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: UVec2,
@@ -43,7 +51,7 @@ pub struct Drawing {
     pub work: Work,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Scene")]
 pub struct Reading {
     /// Which of the file's scenes [default: the one that it names].
@@ -54,7 +62,7 @@ pub struct Reading {
     pub confine: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Scene")]
 pub struct Content {
     /// The time in the animation. Without it `render` applies none, and the others start at 0.
@@ -65,7 +73,7 @@ pub struct Content {
     pub animation: Option<String>,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Camera")]
 pub struct CameraOptions {
     /// One of the file's cameras [default: its first, else a view that frames the scene].
@@ -85,9 +93,14 @@ pub struct CameraOptions {
     /// The vertical field of view.
     #[arg(long, value_name = "DEG", value_parser = angle, requires = "eye", default_value = "45")]
     pub fov: f64,
+    /// A calibrated lens, in pixels of --size from the top left corner. It frames the scene, or
+    /// looks from --eye.
+    #[arg(long, value_name = "FX,FY,CX,CY", allow_hyphen_values = true, value_parser = intrinsics)]
+    #[arg(conflicts_with_all = ["camera", "fov"])]
+    pub intrinsics: Option<[f64; 4]>,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Light and picture")]
 pub struct Look {
     /// The surrounding light [default: studio, or a demo's own sky].
@@ -142,7 +155,7 @@ pub struct DeviceOptions {
     cache_dir: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Device")]
 pub struct Work {
     /// Which descriptors a frame writes: those that changed, or all that it needs.
@@ -157,6 +170,14 @@ pub struct Work {
     /// How far a simplified surface may stray; 0 draws full detail.
     #[arg(long, value_name = "PX", default_value = "1", value_parser = not_negative)]
     pub lod_error: f32,
+}
+
+#[derive(Args, Debug)]
+pub struct Sampling {
+    /// Samples a pixel [default: 16 on a GPU, 4 in software, 1 with --post off].
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(View::MAX_SAMPLES)))]
+    pub samples: Option<u32>,
 }
 
 impl Look {
@@ -180,7 +201,7 @@ impl DeviceOptions {
     }
 }
 
-impl Drawing {
+impl Settings {
     pub fn for_renderer(&self) -> RendererOptions {
         let mut options = self.device.for_renderer();
         options.descriptors = self.work.descriptors;
@@ -233,12 +254,19 @@ fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("expected a size such as 1920x1080, 1 to {} a side", View::MAX_SIDE))
 }
 
+/// Exactly `N` finite numbers with commas between them.
+fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
+    let number = |part: &str| part.trim().parse().ok().filter(|it: &f64| it.is_finite());
+    text.split(',').map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
 fn vector(text: &str) -> Result<DVec3, &'static str> {
-    let numbers: Result<Vec<f64>, _> = text.split(',').map(|part| part.trim().parse()).collect();
-    match numbers.as_deref() {
-        Ok(&[x, y, z]) if DVec3::new(x, y, z).is_finite() => Ok(DVec3::new(x, y, z)),
-        _ => Err("expected three numbers, such as 1.5,0,-2"),
-    }
+    numbers(text).map(DVec3::from).ok_or("expected three numbers, such as 1.5,0,-2")
+}
+
+fn intrinsics(text: &str) -> Result<[f64; 4], &'static str> {
+    let given = numbers(text).filter(|&[fx, fy, _, _]| fx > 0.0 && fy > 0.0);
+    given.ok_or("expected four numbers, the first two above zero, such as 900,900,640,360")
 }
 
 fn background(text: &str) -> Result<Background, &'static str> {

@@ -92,13 +92,14 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf
     Ok(Some((temporary(target.parent().unwrap_or(&target), bytes)?, target)))
 }
 
-fn temporary(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+/// A file in `folder` that holds `bytes`, and goes unless it is given a name.
+pub fn temporary(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     // Made as any other file is, since a temporary one is private to its owner.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
 }
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }

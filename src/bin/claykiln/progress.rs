@@ -2,9 +2,10 @@
 //! line now and then in a log.
 
 use std::{
+    fmt::Display,
     io::IsTerminal,
     sync::{
-        Arc,
+        Arc, Mutex,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread::{self, JoinHandle},
@@ -22,13 +23,38 @@ pub struct Progress {
     line: ProgressBar,
     /// Dropping the sender stops the thread.
     display: Option<(Sender<()>, JoinHandle<()>)>,
+    /// The warnings that it had nowhere to show.
+    kept: Mutex<Vec<String>>,
 }
 
 impl Progress {
     pub fn start() -> Self {
         let line = ProgressBar::hidden().with_style(ProgressStyle::default_spinner());
         let (shown, (running, stopped)) = (line.clone(), mpsc::channel());
-        Self { line, display: Some((running, thread::spawn(move || display(&shown, &stopped)))) }
+        let display = Some((running, thread::spawn(move || display(&shown, &stopped))));
+        Self { line, display, kept: Mutex::default() }
+    }
+
+    /// One that shows no stage and keeps its warnings, for work that goes on beside other work.
+    pub fn unseen() -> Self {
+        Self { line: ProgressBar::hidden(), display: None, kept: Mutex::default() }
+    }
+
+    pub fn into_warnings(mut self) -> Vec<String> {
+        self.kept.get_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Says how far the work has come, in the stage's place.
+    pub fn show(&self, state: String) {
+        self.line.set_message(state);
+    }
+
+    pub fn warn(&self, problem: impl Display) {
+        if self.display.is_some() {
+            self.say(format_args!("warning: {problem}"));
+        } else if let Ok(mut kept) = self.kept.lock() {
+            kept.push(problem.to_string());
+        }
     }
 
     /// Starts a stage. It may report the share that is done through what this gives.

@@ -3,29 +3,34 @@
 use std::{path::PathBuf, time::Instant};
 
 use anyhow::Result;
-use clap::{Args, value_parser};
-use claykiln::{Backend, DrawPath, scene::Track, view::View};
+use clap::Args;
+use claykiln::{Backend, DrawPath, scene::Track};
 
 use crate::{
     capture,
-    labels::LabelFiles,
-    options::{Drawing, WrongUsage},
-    outputs::{self, ending_in},
+    metadata::NodeNames,
+    options::{Drawing, Sampling, WrongUsage},
+    outputs,
+    picture_files::PictureFiles,
     progress::Progress,
     session,
     shot::Play,
     statistics::{Meter, Statistics},
 };
 
+pub const EXAMPLES: &str = "\
+Examples:
+  claykiln render model.glb -o model.png --background transparent
+  claykiln render model.glb -o model.exr --env sky.hdr --eye 2,1,3 --fov 30
+  claykiln render model.glb -o a.png --size 640x480 --intrinsics 525,525,320,240 \\
+      --depth depth.npy --ids ids.npy --metadata a.json";
+
 #[derive(Args)]
 pub struct Arguments {
-    /// The picture.
-    #[arg(short, long, value_name = "FILE.png", value_parser = ending_in(&["png"]))]
-    output: PathBuf,
-    /// Samples a pixel [default: 16 on a GPU, 4 in software, 1 with --post off].
-    #[arg(long, value_name = "N")]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(View::MAX_SAMPLES)))]
-    samples: Option<u32>,
+    #[command(flatten)]
+    files: PictureFiles,
+    #[command(flatten)]
+    sampling: Sampling,
     /// Write the statistics as JSON.
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
@@ -34,13 +39,12 @@ pub struct Arguments {
     capture: Option<PathBuf>,
     #[command(flatten)]
     drawing: Drawing,
-    #[command(flatten)]
-    labels: LabelFiles,
 }
 
 pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
-    let Arguments { output, samples, stats, capture, drawing, labels } = arguments;
-    let mut wanted = drawing.for_renderer();
+    let Arguments { files, sampling, stats, capture, drawing } = arguments;
+    let settings = &drawing.settings;
+    let mut wanted = settings.for_renderer();
     if capture.is_some() {
         if wanted.backend == Some(Backend::Reference) {
             return Err(WrongUsage("--backend reference has no frame to --capture".into()).into());
@@ -48,16 +52,16 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
         // Naming the usual path makes `auto` fall back to a software driver, not to the reference.
         wanted.path.get_or_insert(DrawPath::Clay);
     }
-    outputs::check(labels.paths().chain([output]).chain(stats).chain(capture))?;
+    outputs::check(files.paths().chain(stats).chain(capture))?;
     let progress = Progress::start();
-    if drawing.content.animation.is_some() && drawing.content.time.is_none() {
-        progress.say(format_args!("warning: without --time, no animation is applied"));
+    if settings.content.animation.is_some() && settings.content.time.is_none() {
+        progress.warn("without --time, no animation is applied");
     }
 
-    let play: Play = drawing.content.time.and(Some(Track::once));
+    let play: Play = settings.content.time.and(Some(Track::once));
     let (mut shot, mut renderer) = session::open(drawing, &wanted, play, &progress)?;
-    shot.view.samples = samples.unwrap_or(drawing.look.samples(renderer.device()));
-    shot.view.labels = labels.wanted();
+    shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(renderer.device()));
+    files.ask(&mut shot.view);
     shot.seek(shot.view.time_s);
     session::load(&shot, &mut renderer, &progress)?;
 
@@ -69,8 +73,8 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let (timing, first_frame) = (meter.stop(&renderer), started.elapsed());
 
     progress.stage("writing");
-    let mut files = labels.encode(&picture)?;
-    files.push((output, claykiln::encode_png(&picture)?));
+    let names = files.metadata.as_ref().map(|_| NodeNames::of(&shot.scene)).unwrap_or_default();
+    let mut files = files.encode(&picture, &shot.view, &names)?;
     if let Some(path) = stats {
         let mut statistics = Statistics::new(&renderer, &shot.view, timing, first_frame);
         statistics.passes.add(renderer.stats(), 1);

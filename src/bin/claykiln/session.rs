@@ -30,21 +30,26 @@ pub fn open(
         progress.stage("opening the device");
         Ok((shot, opening.join().unwrap_or_else(|panic| resume_unwind(panic))?))
     })?;
-    if let Some(reason) = renderer.fallback() {
-        let device = renderer.device();
-        let reason = match reason {
-            DeviceError::NoLoader(_) | DeviceError::NoDriver(_) => "no GPU driver was found".into(),
-            other => other.to_string(),
-        };
-        progress.say(format_args!(
-            "note: {reason}; falling back to software ({} on {}). See `claykiln doctor`.",
-            device.backend, device.name
-        ));
-    }
+    note_fallback(&renderer, progress);
     if renderer.tier().is_some() {
         prepare(&shot, wanted, progress);
     }
     Ok((shot, renderer))
+}
+
+/// Says so if no GPU draws, and why.
+pub fn note_fallback(renderer: &Renderer, progress: &Progress) {
+    let reason = match renderer.fallback() {
+        None => return,
+        Some(DeviceError::NoLoader(_)) => "the Vulkan loader is not installed".into(),
+        Some(DeviceError::NoDriver(_)) => "no GPU driver was found".into(),
+        Some(other) => other.to_string(),
+    };
+    let device = renderer.device();
+    progress.say(format_args!(
+        "note: {reason}; falling back to software ({} on {}). See `claykiln doctor`.",
+        device.backend, device.name
+    ));
 }
 
 /// Builds the scene's clusters, or reads them from the cache.

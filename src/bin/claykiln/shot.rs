@@ -1,21 +1,20 @@
 //! From the options to a scene, and a view of it at any time.
 
-use std::{collections::HashMap, path::Path, sync::Arc};
+use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, Result, anyhow};
 use claykiln::{
     import::{self, ImportError, ImportOptions, Warning},
     scene::{ClipId, NodeId, Scene, Track},
-    view::{Camera, Environment, Projection, Shadows, View},
+    view::{Camera, Shadows, View},
 };
-use claykiln_core::{
-    demo,
-    inspect::{Origin, Surroundings},
-};
+use claykiln_core::{demo, inspect::Origin};
 
 use crate::{
-    options::{CameraOptions, Drawing, Look, Reading, WrongUsage},
+    camera,
+    options::{Drawing, Reading, Settings},
     progress::Progress,
+    sky::Sky,
 };
 
 /// How a clip is played, or `None` to leave the scene still.
@@ -39,7 +38,20 @@ struct Choice<T> {
 
 impl Shot {
     pub fn load(options: &Drawing, play: Play, progress: &Progress) -> Result<Self> {
-        let Drawing { source, size, reading, content, look, work, .. } = options;
+        progress.stage("preparing the environment");
+        let sky = Sky::new(&options.settings.look)?;
+        Self::under(&sky, &options.source, &options.settings, play, progress)
+    }
+
+    /// The same, where many shots share a sky.
+    pub fn under(
+        sky: &Sky,
+        source: &Path,
+        options: &Settings,
+        play: Play,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let Settings { size, reading, content, look, work, .. } = options;
         let demo = demo_name(source);
         let (mut scene, cameras) = open(source, reading, progress)?;
 
@@ -58,14 +70,15 @@ impl Shot {
 
         let time_s = content.time.unwrap_or(0.0);
         let carrier = choose("camera", &cameras, options.camera.camera.as_deref())?;
-        let carrier = carrier.filter(|_| options.camera.eye.is_none());
+        let carrier =
+            carrier.filter(|_| options.camera.eye.is_none() && options.camera.intrinsics.is_none());
         let camera = match carrier.and_then(|node| scene.camera(node, time_s)) {
             Some(carried) => carried,
-            None => fixed_camera(&options.camera, &scene, time_s, size.as_dvec2().to_array())?,
+            None => camera::fixed(&options.camera, scene.bounds(time_s), *size)?,
         };
 
         progress.stage("preparing the environment");
-        let (environment, surroundings) = environment(look, demo)?;
+        let (environment, surroundings) = sky.over(demo)?;
         let mut view = View::lit_by(environment, camera, *size);
         (view.background, view.tone_map) = (look.background, look.tonemap);
         view.exposure_stops = look.exposure;
@@ -86,6 +99,16 @@ impl Shot {
         let mut shot = Self { scene, view, origin, carrier };
         shot.seek(time_s);
         Ok(shot)
+    }
+
+    /// Whether the camera is one of the scene's own.
+    pub fn is_carried(&self) -> bool {
+        self.carrier.is_some()
+    }
+
+    /// Puts the camera where no animation moves it.
+    pub fn fix_camera(&mut self, camera: Camera) {
+        (self.view.camera, self.carrier) = (camera, None);
     }
 
     /// Sets the view's clock, and moves its camera along with the node that carries it.
@@ -111,7 +134,7 @@ pub fn demo_name(source: &Path) -> Option<&str> {
 }
 
 /// A capture may be passed on, so it names none of the user's folders.
-fn file_name(path: &Path) -> String {
+pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
@@ -152,9 +175,9 @@ fn warn(warnings: &[Warning], progress: &Progress) {
     warnings.iter().for_each(|warning| *counts.entry(&warning.problem).or_default() += 1);
     for warning @ Warning { place, problem, .. } in warnings {
         match counts.remove(problem) {
-            Some(1) => progress.say(format_args!("warning: {warning}")),
+            Some(1) => progress.warn(warning),
             Some(count) => {
-                progress.say(format_args!("warning: {place} and {} more: {problem}", count - 1));
+                progress.warn(format_args!("{place} and {} more: {problem}", count - 1));
             }
             None => {}
         }
@@ -193,42 +216,4 @@ fn choose<T: Copy>(what: &str, choices: &[Choice<T>], wanted: Option<&str>) -> R
         format!("the scene has no {what} {wanted:?}; it has {}{rest}", listed.join(", "))
     })?;
     Ok(Some(chosen.value))
-}
-
-fn fixed_camera(
-    options: &CameraOptions,
-    scene: &Scene,
-    time_s: f32,
-    [width, height]: [f64; 2],
-) -> Result<Camera> {
-    /// The near plane's share of the scene's radius or of the way to the target, whichever is less.
-    /// Depth is reversed, so a close one costs no precision.
-    const NEAR_SHARE: f64 = 1e-3;
-    let bounds = scene.bounds(time_s);
-    let Some(eye) = options.eye else { return Ok(Camera::framing(bounds, width / height)) };
-    let middle = if bounds.is_empty() { Default::default() } else { bounds.centre() };
-    let target = options.target.unwrap_or(middle);
-    if eye == target {
-        return Err(WrongUsage("--eye is at the target; give another --target".into()).into());
-    }
-    let radius = Some(bounds.radius()).filter(|radius| radius.is_normal());
-    let near = NEAR_SHARE * eye.distance(target).min(radius.unwrap_or(f64::INFINITY));
-    let projection = Projection::perspective(options.fov.to_radians(), near);
-    Ok(Camera::look_at(eye, target, options.up, projection))
-}
-
-fn environment(look: &Look, demo: Option<&str>) -> Result<(Arc<Environment>, Surroundings)> {
-    let built_in = match (look.ambient, look.env.as_deref()) {
-        (Some(radiance), _) => Surroundings::Uniform(radiance),
-        (_, None) => demo.map_or(Surroundings::Studio, |name| Surroundings::Demo(name.into())),
-        (_, Some(name)) if name == Path::new("studio") => Surroundings::Studio,
-        (_, Some(name)) if name == Path::new("none") => Surroundings::Uniform(0.0),
-        (_, Some(path)) => {
-            let name = path.display();
-            let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
-            let environment = Environment::from_hdr(&bytes).context(name.to_string())?;
-            return Ok((environment, Surroundings::File(file_name(path))));
-        }
-    };
-    Ok((built_in.environment().context("the environment is not built in")?, built_in))
 }

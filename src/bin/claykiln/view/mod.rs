@@ -39,7 +39,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let drawing = &arguments.drawing;
-    if !matches!(drawing.for_renderer().backend, None | Some(Backend::Vulkan)) {
+    if !matches!(drawing.settings.for_renderer().backend, None | Some(Backend::Vulkan)) {
         return Err(WrongUsage("only --backend vulkan draws in a window".into()).into());
     }
     let events = display::connect()?;
@@ -60,6 +60,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn read(drawing: &Drawing) -> Result<Shot> {
     let progress = Progress::start();
     let shot = Shot::load(drawing, Some(Track::looping), &progress)?;
-    session::prepare(&shot, &drawing.for_renderer(), &progress);
+    session::prepare(&shot, &drawing.settings.for_renderer(), &progress);
     Ok(shot)
 }

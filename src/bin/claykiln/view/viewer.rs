@@ -65,13 +65,14 @@ impl<'a> Viewer<'a> {
         let &Arguments { vsync, paused, ref drawing } = arguments;
         let attributes = Window::default_attributes()
             .with_title(&shot.origin.scene)
-            .with_inner_size(PhysicalSize::new(drawing.size.x, drawing.size.y))
+            .with_inner_size(PhysicalSize::new(drawing.settings.size.x, drawing.settings.size.y))
             .with_visible(false);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let size = pixels(window.inner_size());
-        let mut renderer = Renderer::on_window(&drawing.for_renderer(), |device, store| {
-            VulkanBackend::open_on_window(window.clone(), size, vsync, device, store)
-        })?;
+        let mut renderer =
+            Renderer::on_window(&drawing.settings.for_renderer(), |device, store| {
+                VulkanBackend::open_on_window(window.clone(), size, vsync, device, store)
+            })?;
         let device = renderer.device();
         if device.kind == DeviceKind::Software {
             eprintln!("note: drawing in software, on {}. See `claykiln doctor`.", device.name);
@@ -87,7 +88,7 @@ impl<'a> Viewer<'a> {
             is_covered: false,
             was_refused: false,
             renderer,
-            look: &drawing.look,
+            look: &drawing.settings.look,
             home: shot.view.camera,
             time_s: shot.view.time_s.into(),
             shot,

@@ -26,7 +26,8 @@ pub struct Watch<'a> {
 impl<'a> Watch<'a> {
     /// Starts from the files as they are now: the scene, those that it names, and the environment.
     pub fn new(drawing: &'a Drawing) -> Self {
-        let (source, mut paths) = (&drawing.source, Vec::from_iter(drawing.look.env.clone()));
+        let (source, mut paths) =
+            (&drawing.source, Vec::from_iter(drawing.settings.look.env.clone()));
         if demo_name(source).is_none() {
             let folder = named_files::folder(source);
             paths.extend(named_files::of(source).iter().map(|name| folder.join(name)));

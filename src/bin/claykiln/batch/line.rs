@@ -1,0 +1,198 @@
+//! The production line: some threads load scenes, one draws, and the rest encode and write.
+//!
+//! The queues between them are bounded, so the slowest stage sets the pace and memory stays level. A
+//! stage that stops drops its end of a queue, which stops its neighbours. An error that spoils one
+//! scene or picture goes to the tally; one that is returned ends the run.
+
+use std::{
+    fs,
+    num::NonZeroUsize,
+    panic::resume_unwind,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+        mpsc::{self, Receiver, SyncSender},
+    },
+    thread::{self, ScopedJoinHandle},
+};
+
+use anyhow::{Context, Result};
+use claykiln::{DeviceError, DeviceInfo, Picture, Renderer, view::View};
+use rayon::{ThreadPoolBuilder, prelude::*};
+
+use super::{
+    Arguments,
+    job::{Job, Task},
+    stamp::Stamp,
+    tally::Tally,
+    views::Course,
+};
+use crate::{
+    metadata::NodeNames,
+    outputs::{self, cannot_write},
+    progress::Progress,
+    session,
+    shot::Shot,
+};
+
+/// Each holds a scene. One large file keeps every core busy, and a small one few.
+const MOST_LOADERS: usize = 4;
+const CORES_A_LOADER: usize = 2;
+/// One thread that draws keeps no more than this busy.
+const MOST_WRITERS: usize = 32;
+/// What they hold between them, unless one picture is larger. A pixel takes 8 to 100 bytes.
+const MOST_PIXELS_IN_WRITING: usize = 1 << 25;
+/// Enough that drawing need not wait for a writer to wake.
+const WAITING_PICTURES: usize = 2;
+
+struct Loaded<'a> {
+    task: &'a Task<'a>,
+    shot: Shot,
+    course: Course,
+    names: Arc<NodeNames>,
+    stamp: Stamp,
+}
+
+struct Drawn<'a> {
+    task: &'a Task<'a>,
+    index: u32,
+    view: View,
+    picture: Picture,
+    names: Arc<NodeNames>,
+    /// The scene's.
+    stamp: Stamp,
+}
+
+struct Line<'a> {
+    job: &'a Job<'a>,
+    tally: &'a Tally<'a>,
+    device: DeviceInfo,
+    needs_clusters: bool,
+}
+
+pub fn run(job: &Job, tasks: &[Task], renderer: &mut Renderer, tally: &Tally) -> Result<()> {
+    let (device, needs_clusters) = (renderer.device().clone(), renderer.tier().is_some());
+    let line = &Line { job, tally, device, needs_clusters };
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let room = MOST_PIXELS_IN_WRITING / job.views.most_pixels() as usize;
+    // Their own pool: waiting for pictures in the shared one would starve the importer.
+    let writers = ThreadPoolBuilder::new().num_threads(cores.min(room).clamp(1, MOST_WRITERS));
+    let writers = writers.build().context("cannot start threads")?;
+
+    let taken = AtomicUsize::new(0);
+    let next_task = || tasks.get(taken.fetch_add(1, Relaxed));
+    thread::scope(|scope| {
+        let (to_drawing, scenes) = mpsc::sync_channel(0);
+        let (to_writing, pictures) = mpsc::sync_channel(WAITING_PICTURES);
+        let loaders =
+            std::iter::repeat_n(to_drawing, (cores / CORES_A_LOADER).clamp(1, MOST_LOADERS));
+        let load =
+            |queue| scope.spawn(move || line.load_all(std::iter::from_fn(next_task), &queue));
+        let mut stages = Vec::from_iter(loaders.map(load));
+        stages.push(scope.spawn(move || {
+            writers.install(|| pictures.into_iter().par_bridge().try_for_each(|it| line.write(it)))
+        }));
+        line.draw_all(renderer, scenes, to_writing)?;
+        stages.into_iter().try_for_each(outcome)
+    })
+}
+
+fn outcome(stage: ScopedJoinHandle<Result<()>>) -> Result<()> {
+    stage.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+impl<'a> Line<'a> {
+    fn load_all(
+        &self,
+        tasks: impl Iterator<Item = &'a Task<'a>>,
+        queue: &SyncSender<Loaded<'a>>,
+    ) -> Result<()> {
+        for task in tasks {
+            let progress = Progress::unseen();
+            let loaded = self.load(task, &progress);
+            progress.into_warnings().iter().try_for_each(|it| self.tally.warn(task, it))?;
+            match loaded.map(|loaded| queue.send(loaded).is_ok()) {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(error) => self.tally.failed(task, None, &error)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, task: &'a Task<'a>, progress: &Progress) -> Result<Loaded<'a>> {
+        let (job, source) = (self.job, task.source);
+        let Arguments { sampling, layout, settings, .. } = job.arguments;
+        // First, so that an edit during the reading has the next run draw again.
+        let stamp = job.scene_stamp(source);
+        let mut shot = Shot::under(&job.sky, &source.path, settings, job.views.play(), progress)?;
+        shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(&self.device));
+        let files = job.files(source, 0);
+        files.ask(&mut shot.view);
+        let course = job.views.course(&mut shot, progress)?;
+        if self.needs_clusters {
+            session::prepare(&shot, &settings.for_renderer(), progress);
+        }
+        if let Some(folder) = files.color.parent() {
+            fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
+        }
+        let names = if layout.metadata { NodeNames::of(&shot.scene) } else { NodeNames::default() };
+        Ok(Loaded { task, shot, course, names: names.into(), stamp })
+    }
+
+    fn draw_all(
+        &self,
+        renderer: &mut Renderer,
+        scenes: Receiver<Loaded<'a>>,
+        queue: SyncSender<Drawn<'a>>,
+    ) -> Result<()> {
+        for Loaded { task, mut shot, course, names, stamp } in scenes {
+            // Apart from the views, so that a scene that does not fit is tried only once.
+            if let Err(error) = renderer.load(&shot.scene, &shot.view, |_| {}) {
+                self.drawing_failed(task, None, error.into())?;
+                continue;
+            }
+            for index in task.views() {
+                let aimed = self.job.views.aim(&mut shot, &course, index);
+                match aimed.and_then(|()| Ok(renderer.render(&shot.scene, &shot.view)?)) {
+                    Ok(picture) => {
+                        let (view, names) = (shot.view.clone(), names.clone());
+                        if queue.send(Drawn { task, index, view, picture, names, stamp }).is_err() {
+                            return Ok(());
+                        }
+                    }
+                    Err(error) => self.drawing_failed(task, Some(index), error)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A lost device draws nothing more.
+    fn drawing_failed(&self, task: &Task, view: Option<u32>, error: anyhow::Error) -> Result<()> {
+        self.tally.failed(task, view, &error)?;
+        match error.downcast_ref() {
+            Some(claykiln::Error::Device(DeviceError::Lost(_))) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// A disk that takes no file ends the run. A name that it does not take spoils only that picture.
+    fn write(&self, drawn: Drawn) -> Result<()> {
+        let Drawn { task, index, view, picture, names, stamp } = drawn;
+        let files = self.job.files(task.source, index);
+        let mut staged = Vec::new();
+        for (path, bytes) in files.encode(&picture, &view, &names)? {
+            let file = outputs::temporary(&self.tally.report.unfinished, &bytes);
+            staged.push((path, file.with_context(|| cannot_write(path))?.into_temp_path()));
+        }
+        for (path, file) in staged {
+            let moved = file.persist(path).map_err(std::io::Error::from);
+            if let Err(error) = moved.with_context(|| cannot_write(path)) {
+                return self.tally.failed(task, Some(index), &error);
+            }
+        }
+        let stamp = stamp.with_picture(&self.job.views.describe(index), &files);
+        self.tally.drawn(task, index, &files, &self.device, stamp)
+    }
+}

@@ -1,0 +1,72 @@
+//! Tells finished work from work to do.
+//!
+//! A picture's stamp is a hash of all that went into it, and of the length and time of each file that
+//! came out. The report keeps it. It is found again only while none of those has changed, so neither
+//! the order of runs nor the moment of a kill can make a stale picture pass for a finished one.
+
+use std::{
+    fmt::{self, Debug},
+    path::Path,
+    str::FromStr,
+    time::SystemTime,
+};
+
+use claykiln::RendererOptions;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{
+    named_files,
+    options::{Sampling, Settings},
+    picture_files::PictureFiles,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp(u128);
+
+impl Stamp {
+    /// The release and the options. Which GPU draws is left out, so that a rerun may be on another.
+    pub fn of_settings(settings: &Settings, sampling: &Sampling) -> Self {
+        let Settings { size, reading, content, camera, look, work, device: _ } = settings;
+        let RendererOptions { backend, tier, raster, path, .. } = settings.for_renderer();
+        let options = (size, reading, content, camera, look, work, sampling);
+        let sky = look.env.as_deref().and_then(state);
+        Self::of((env!("CARGO_PKG_VERSION"), options, sky, backend, tier, raster, path))
+    }
+
+    /// With a scene's file, and those that it names.
+    pub fn with_scene(self, path: &Path) -> Self {
+        let folder = named_files::folder(path);
+        let named = Vec::from_iter(named_files::of(path).iter().map(|it| state(&folder.join(it))));
+        Self::of((self, path.canonicalize().ok(), state(path), named))
+    }
+
+    /// With one view of that scene, and its files as they are now.
+    pub fn with_picture(self, view: &str, files: &PictureFiles) -> Self {
+        let files = Vec::from_iter(files.paths().map(|path| (path.file_name(), state(path))));
+        Self::of((self, view, files))
+    }
+
+    /// How values print may change with the compiler, which costs no more than drawing again.
+    fn of(value: impl Debug) -> Self {
+        Self(xxh3_128(format!("{value:?}").as_bytes()))
+    }
+}
+
+fn state(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", self.0)
+    }
+}
+
+impl FromStr for Stamp {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u128::from_str_radix(text, 16).map(Self)
+    }
+}

@@ -1,0 +1,41 @@
+//! The JSON file that says what a picture's labels mean. `docs/labels.md` gives its form.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use claykiln::{scene::Scene, view::View};
+use serde::Serialize;
+
+use crate::{outputs, stored_camera::StoredCamera};
+
+#[derive(Serialize)]
+struct Metadata<'a> {
+    /// Rises when a key changes its meaning or goes. Keys may be added without that.
+    version: u32,
+    camera: StoredCamera,
+    time: f32,
+    ids: &'a NodeNames,
+}
+
+/// For each id that a picture of a scene can show, the name of its node, if that has one.
+#[derive(Default, Serialize)]
+pub struct NodeNames(BTreeMap<u32, Option<Box<str>>>);
+
+impl NodeNames {
+    pub fn of(scene: &Scene) -> Self {
+        let drawn = scene.nodes().filter(|(_, node)| node.mesh.is_some());
+        let mut names = BTreeMap::from_iter(drawn.map(|(_, node)| (node.label, None)));
+        // Several nodes may share an id, and the one with the name need not be one with a mesh.
+        for (_, node) in scene.nodes() {
+            if let Some(name @ None) = names.get_mut(&node.label) {
+                name.clone_from(&node.name);
+            }
+        }
+        Self(names)
+    }
+}
+
+pub fn encode(view: &View, ids: &NodeNames) -> Result<Vec<u8>> {
+    let metadata = Metadata { version: 1, camera: StoredCamera::of(view), time: view.time_s, ids };
+    Ok(outputs::json(&metadata)?.into())
+}
