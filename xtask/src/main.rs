@@ -2,6 +2,7 @@
 //! install. `docs/testing.md` describes them.
 
 mod display;
+mod dist;
 mod drivers;
 mod environment;
 mod install;
@@ -24,6 +25,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   browser          the browser tests alone
   page             builds the web page into target/page
   inspect [SCENE]  builds that page, and opens it on a scene; it takes claykiln inspect's options
+  dist [PROGRAM]   makes the release archive in target/dist, from a new build or from PROGRAM
   env              prints the tests' variables, for: eval \"$(cargo xtask env)\"";
 
 fn main() -> ExitCode {
@@ -36,6 +38,8 @@ fn main() -> ExitCode {
         ["browser"] => in_workspace(browser),
         ["page"] => in_workspace(web::page),
         ["inspect", ref arguments @ ..] => in_workspace(|sh| inspect(sh, arguments)),
+        ["dist"] => in_workspace(dist::dist),
+        ["dist", program] => in_workspace(|sh| dist::package(sh, &std::path::absolute(program)?)),
         ["env"] => in_workspace(|sh| Environment::set_up(sh).map(|it| print!("{it}"))),
         _ => {
             eprintln!("{USAGE}");

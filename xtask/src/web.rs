@@ -9,7 +9,7 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::install;
 
-const TARGET: &str = "wasm32-unknown-unknown";
+pub const TARGET: &str = "wasm32-unknown-unknown";
 
 /// conda-forge has no WebAssembly library for our oldest Rust.
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
