@@ -32,8 +32,9 @@ impl Encoding {
         match self {
             Self::Linear => Vec4::from(texel.map(f32::from)) / 255.0,
             Self::Srgb => {
-                let [r, g, b, _] = texel.map(|byte| DECODED[usize::from(byte)]);
-                Vec4::new(r, g, b, f32::from(texel[3]) / 255.0)
+                let (table, [r, g, b, alpha]) = (&*DECODED, texel);
+                let linear = |byte: u8| table[usize::from(byte)];
+                Vec4::new(linear(r), linear(g), linear(b), f32::from(alpha) / 255.0)
             }
         }
     }
@@ -43,9 +44,9 @@ impl Encoding {
         match self {
             Self::Linear => plain,
             Self::Srgb => {
-                let steps = (linear * LINEAR_STEPS as f32 + 0.5).to_array();
-                let [r, g, b, _] = steps.map(|step| ENCODED[(step as usize).min(LINEAR_STEPS)]);
-                [r, g, b, plain[3]]
+                let (table, steps) = (&*ENCODED, linear * LINEAR_STEPS as f32 + 0.5);
+                let byte = |step: f32| table[(step as u32 as usize).min(LINEAR_STEPS)];
+                [byte(steps.x), byte(steps.y), byte(steps.z), plain[3]]
             }
         }
     }
@@ -76,6 +77,9 @@ fn halved(source: &Image, encoding: Encoding) -> Image {
             (texel, overlap as f32 / from as f32)
         })
     };
+    if from == to * 2 {
+        return halved_evenly(source, encoding);
+    }
     Image::from_fn(to, |at| {
         let mut sum = Vec4::ZERO;
         for (y, height) in covered(at.y, from.y, to.y) {
@@ -84,6 +88,17 @@ fn halved(source: &Image, encoding: Encoding) -> Image {
             }
         }
         encoding.encode(sum)
+    })
+}
+
+/// The same where both sides are even, as nearly all are. This is most of a small model's load.
+fn halved_evenly(source: &Image, encoding: Encoding) -> Image {
+    let (pixels, width) = (source.pixels(), source.size().x as usize);
+    let quarter = |index: usize| 0.25 * encoding.decode(pixels[index]);
+    Image::from_fn(source.size() / 2, |at| {
+        let top = 2 * (at.y as usize * width + at.x as usize);
+        let bottom = top + width;
+        encoding.encode(quarter(top) + quarter(top + 1) + quarter(bottom) + quarter(bottom + 1))
     })
 }
 
@@ -96,6 +111,13 @@ mod tests {
         let image = Image::from_fn(UVec2::new(2, 1), |at| [255 * at.x as u8; 4]);
         assert_eq!(smaller_levels(&image, Encoding::Srgb)[0].pixels(), [[188, 188, 188, 128]]);
         assert_eq!(smaller_levels(&image, Encoding::Linear)[0].pixels(), [[128; 4]]);
+    }
+
+    #[test]
+    fn each_square_of_four_becomes_one_texel() {
+        let image = Image::from_fn(UVec2::new(4, 4), |at| [(2 * at.x + 20 * at.y) as u8; 4]);
+        let expected = [11, 15, 51, 55].map(|mean| [mean; 4]);
+        assert_eq!(smaller_levels(&image, Encoding::Linear)[0].pixels(), expected);
     }
 
     #[test]
