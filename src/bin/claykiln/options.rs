@@ -65,7 +65,7 @@ pub struct Reading {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Scene")]
 pub struct Content {
-    /// The time in the animation. Without it `render` applies none, and the others start at 0.
+    /// The time in the animation. Without it a still picture applies none, and frames start at 0.
     #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = finite)]
     pub time: Option<f32>,
     /// Which animation [default: the first].

@@ -64,6 +64,9 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let progress = Progress::start();
     progress.stage("listing the scenes");
     let job = Job::new(arguments)?;
+    if arguments.settings.content.animation.is_some() && job.views.play().is_none() {
+        progress.warn("without --time or --frames, no animation is applied");
+    }
     let report = Report::open(&arguments.layout.out, arguments.shard)?;
 
     progress.stage("looking for finished work");
