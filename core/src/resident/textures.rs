@@ -233,7 +233,8 @@ impl Textures {
         }
         let mut plain = Vec::new();
         for &reading in &self.touched {
-            let Some((blocks, descriptor)) = self.blocks(scene, reading, &out.loader.frame.limits) else {
+            let Some((blocks, descriptor)) = self.blocks(scene, reading, &out.loader.frame.limits)
+            else {
                 plain.push(reading);
                 continue;
             };
@@ -270,7 +271,12 @@ impl Textures {
         Ok(())
     }
 
-    fn blocks<'a>(&self, scene: &'a Scene, reading: Reading, limits: &Limits) -> Option<(Blocks<'a>, Descriptor)> {
+    fn blocks<'a>(
+        &self,
+        scene: &'a Scene,
+        reading: Reading,
+        limits: &Limits,
+    ) -> Option<(Blocks<'a>, Descriptor)> {
         let descriptor = self.descriptor(reading).filter(|_| reading.stacking == Stacking::Flat)?;
         let image = &scene.images[reading.image.index()];
         Some((Blocks::of(image, self.format(reading.encoding), limits)?, descriptor))
