@@ -67,7 +67,7 @@ fn shards_that_run_at_once_make_what_one_run_does() {
 
 #[test]
 fn a_killed_batch_leaves_only_whole_files_and_a_rerun_finishes() {
-    const VIEWS: usize = 400;
+    const VIEWS: usize = 1200;
     let job = &format!("square.gltf --turntable {VIEWS} --depth --post off --ambient 1");
     let [killed, spared] = [(); 2].map(|()| Folder::new());
     spared.batch(0, job);
