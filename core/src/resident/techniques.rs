@@ -10,7 +10,7 @@ use super::{
 use crate::{
     frame::FrameBuilder,
     layout::{CASTS_FORWARD, FIRST_CASCADE_VIEW, IS_FORWARD, NEEDS_STAND_IN},
-    plan::{Cull, PipelineId, ShaderError},
+    plan::{Cull, PipelineDescription, PipelineId, ShaderError},
     renderer::{DrawPath, Settings},
     scene::{Changes, MaterialId, Primitive, Scene},
     shaders::{
@@ -169,8 +169,8 @@ impl Techniques {
 
     fn rank_pipelines(&mut self, frame: &FrameBuilder) {
         self.pipelines.sort_by_key(|&id| {
-            let pipeline = frame.describe(id);
-            (pipeline.shader.key, pipeline.raster.map(|state| (state.blend, state.cull as u8)))
+            let PipelineDescription { shader, raster } = frame.describe(id);
+            (&shader.name, shader.key, raster.map(|state| (state.blend, state.cull as u8)))
         });
         (0..).zip(&self.pipelines).for_each(|(rank, id)| self.ranks[id.0 as usize] = Some(rank));
     }
