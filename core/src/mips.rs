@@ -38,7 +38,7 @@ impl Encoding {
         }
     }
 
-    fn encode(self, linear: Vec4) -> [u8; 4] {
+    pub(crate) fn encode(self, linear: Vec4) -> [u8; 4] {
         let plain = (linear * 255.0 + 0.5).to_array().map(|value| value as u8);
         match self {
             Self::Linear => plain,

@@ -40,3 +40,39 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Map, EnvironmentError> {
     decoder.read_image(bytemuck::cast_slice_mut(&mut texels)).map_err(unreadable)?;
     Ok(Map { size, texels })
 }
+
+#[cfg(test)]
+mod tests {
+    use image::{Rgb, codecs::hdr::HdrEncoder};
+    use proptest::{
+        prelude::*,
+        sample::Index,
+        test_runner::{Config, RngSeed},
+    };
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config {
+            cases: 20_000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn changed_bytes_give_a_whole_map_or_an_error(
+            changes in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), b'0'..=b'9']), 1..4),
+        ) {
+            let texels: Vec<_> = (0..32_u8).map(|at| Rgb([f32::from(at / 5), 0.5, 9.0])).collect();
+            let mut file = Vec::new();
+            HdrEncoder::new(&mut file).encode(&texels, 16, 2).unwrap();
+            for (place, byte) in changes {
+                *place.get_mut(&mut file) = byte;
+            }
+            if let Ok(map) = decode(&file) {
+                prop_assert_eq!(map.texels.len(), map.size.element_product() as usize);
+            }
+        }
+    }
+}

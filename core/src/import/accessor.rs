@@ -1,73 +1,26 @@
-//! Buffers, and typed reads from them. Every range is checked when an accessor is opened, so the
-//! loops that decode it cannot fail.
+//! Typed reads from buffers. Every range is checked when an accessor is opened, so the loops that
+//! decode it cannot fail.
 
-use std::{borrow::Cow, fmt::Display};
+use std::fmt::Display;
 
 use bytemuck::Pod;
 
 use super::{
     Result,
-    error::{Place, invalid, too_large},
+    buffers::{Buffers, part},
+    error::{Place, invalid},
     json::{self, Index, Shape},
-    uri::Files,
-    work::Work,
+    limits,
 };
-
-/// The most elements in one accessor: 89 million triangles, as indices.
-const MAX_COUNT: u64 = 1 << 28;
 
 const _: () = assert!(cfg!(target_endian = "little"), "buffers are read in the machine's order");
 
-pub(super) struct Buffers<'a> {
-    file: &'a json::File,
-    contents: Vec<Cow<'a, [u8]>>,
-}
-
-impl<'a> Buffers<'a> {
-    /// Reads each buffer that has a view. The others belong to extensions.
-    pub fn load(
-        file: &'a json::File,
-        binary_chunk: Option<&'a [u8]>,
-        files: &mut Files,
-        work: &mut Work,
-    ) -> Result<Self> {
-        let mut viewed = vec![false; file.buffers.len()];
-        for (index, view) in file.buffer_views.iter().enumerate() {
-            view.buffer.of(&file.buffers, "buffers", Place("bufferViews", index))?;
-            viewed[view.buffer.get()] = true;
-        }
-        let mut contents = vec![Cow::default(); file.buffers.len()];
-        for (index, buffer) in file.buffers.iter().enumerate().filter(|&(index, _)| viewed[index]) {
-            let (place, declared) = (Place("buffers", index), buffer.byte_length.0);
-            work.reserve(place, declared)?;
-            let bytes: Cow<_> = match (&buffer.uri, binary_chunk) {
-                (Some(uri), _) => files.fetch(place, uri)?.into(),
-                (None, Some(chunk)) if index == 0 => chunk.into(),
-                _ => return Err(invalid(place, "it has neither a URI nor a binary chunk")),
-            };
-            let spare = (bytes.len() as u64).checked_sub(declared).ok_or_else(|| {
-                invalid(place, format!("it is cut off: it has {} of {declared} bytes", bytes.len()))
-            })?;
-            work.reserve(place, spare)?;
-            contents[index] = bytes;
-        }
-        Ok(Self { file, contents })
-    }
-
-    /// The bytes of a buffer view that `from` refers to.
-    pub fn view(&self, index: Index, from: Place) -> Result<&[u8]> {
-        let view = index.of(&self.file.buffer_views, "bufferViews", from)?;
-        let place = Place("bufferViews", index.get());
-        part(&self.contents[view.buffer.get()], view.byte_offset.0, view.byte_length.0, place)
-    }
-
+impl Buffers<'_> {
     /// An accessor that `from` refers to.
     pub fn accessor(&self, index: Index, from: impl Display) -> Result<Accessor<'_>> {
         let json = index.of(&self.file.accessors, "accessors", from)?;
         let (place, count) = (Place("accessors", index.get()), json.count.0);
-        if count > MAX_COUNT {
-            return Err(too_large(place, format!("{count} elements; the limit is {MAX_COUNT}")));
-        }
+        limits::ELEMENTS.check(place, count)?;
         let component = Component::from_code(json.component_type, place)?;
         let width = match json.shape {
             Shape::Scalar => 1,
@@ -121,16 +74,8 @@ impl<'a> Buffers<'a> {
     }
 }
 
-fn part(bytes: &[u8], offset: u64, length: u64, place: Place) -> Result<&[u8]> {
-    let (end, available) = (offset + length, bytes.len() as u64);
-    if end > available {
-        return Err(invalid(place, format!("it ends at byte {end}, but its data has {available}")));
-    }
-    Ok(&bytes[offset as usize..end as usize])
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
@@ -195,7 +140,13 @@ pub(super) struct Accessor<'a> {
     sparse: Option<Sparse<'a>>,
 }
 
-impl Accessor<'_> {
+impl<'a> Accessor<'a> {
+    /// The same accessor, reading `count` tightly packed elements in place of its buffer view.
+    pub fn over(self, bytes: &'a [u8], count: usize, component: Component) -> Self {
+        let stride = component.bytes() as usize * self.width;
+        Self { count, component, dense: Some((bytes, stride)), sparse: None, ..self }
+    }
+
     /// Elements of any component type as real numbers, each passed through `make`.
     pub fn reals<const N: usize, T>(
         &self,

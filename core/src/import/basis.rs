@@ -9,7 +9,7 @@ use std::{borrow::Cow, error::Error};
 use basisu::{basislz::etc1s::Etc1sTranscoder, uastc::bc7::transcode_uastc_to_bc7};
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
-use ktx2::{ColorModel, SupercompressionScheme};
+use ktx2::{ColorModel, Header, LevelIndex, SupercompressionScheme};
 use ruzstd::decoding::FrameDecoder;
 
 use crate::{
@@ -19,20 +19,27 @@ use crate::{
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
+const CUT_OFF: &str = "it is KTX2, but cut off";
+
+fn part(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(offset.try_into().ok()?..)?.get(..length.try_into().ok()?)
+}
+
 pub(super) fn is_ktx2(bytes: &[u8]) -> bool {
     bytes.starts_with(&ktx2::MAGIC)
 }
 
 /// A file whose header describes one flat image.
 pub(super) struct Ktx2<'a> {
-    reader: ktx2::Reader<&'a [u8]>,
+    bytes: &'a [u8],
+    header: Header,
     pub size: UVec2,
 }
 
 impl<'a> Ktx2<'a> {
+    /// `ktx2::Reader` panics on some descriptors of the data format, of which one byte matters here.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let reader = ktx2::Reader::new(bytes).map_err(|error| format!("KTX2: {error}"))?;
-        let header = reader.header();
+        let header = Header::from_bytes(bytes.first_chunk().ok_or(CUT_OFF)?)?;
         let size = UVec2::new(header.pixel_width, header.pixel_height);
         if size.y == 0 || header.pixel_depth > 0 || header.layer_count > 1 || header.face_count > 1
         {
@@ -41,35 +48,49 @@ impl<'a> Ktx2<'a> {
         if header.level_count > mips::level_count(size) {
             return Err(format!("{} mip levels are too many for it", header.level_count).into());
         }
-        Ok(Self { reader, size })
+        Ok(Self { bytes, header, size })
+    }
+
+    fn part(&self, offset: u64, length: u64) -> Result<&'a [u8]> {
+        Ok(part(self.bytes, offset, length).ok_or(CUT_OFF)?)
     }
 
     /// The caller has held the size to the limits.
     pub fn transcode(&self) -> Result<Image> {
-        let codebooks = match self.reader.color_model() {
-            Some(ColorModel::ETC1S) => Some(Codebooks::read(&self.reader)?),
+        /// Within the descriptor of the data format.
+        const COLOR_MODEL_BYTE: u64 = 12;
+        // A count of zero asks for the smaller levels to be made.
+        let (index, level_count) = (self.header.index, self.header.level_count.max(1) as usize);
+        let levels = self.part(Header::LENGTH as u64, (level_count * LevelIndex::LENGTH) as u64)?;
+        let color_model = self.part(u64::from(index.dfd_byte_offset) + COLOR_MODEL_BYTE, 1)?[0];
+        let codebooks = match ColorModel::new(color_model) {
+            Some(ColorModel::ETC1S) => {
+                let global_data = self.part(index.sgd_byte_offset, index.sgd_byte_length)?;
+                Some(Codebooks::read(global_data, level_count)?)
+            }
             Some(ColorModel::UASTC) => None,
             _ => return Err("it is KTX2, but neither ETC1S nor UASTC".into()),
         };
-        let transcode = |(index, level): (usize, ktx2::Level)| {
-            let grid = block_grid(mips::level_size(self.size, index as u32));
+        let transcode = |(level, place): (usize, LevelIndex)| {
+            let data = self.part(place.byte_offset, place.byte_length)?;
+            let grid = block_grid(mips::level_size(self.size, level as u32));
             let blocks = match &codebooks {
-                Some(codebooks) => codebooks.transcode(index, level.data, grid),
-                None => self.transcode_uastc(&level, grid),
+                Some(codebooks) => codebooks.transcode(level, data, grid),
+                None => self.transcode_uastc(data, grid),
             };
-            blocks.ok_or_else(|| format!("its mip level {index} is damaged").into())
+            blocks.ok_or_else(|| format!("its mip level {level} is damaged").into())
         };
-        let levels = self.reader.levels().enumerate().map(transcode).collect::<Result<_>>()?;
-        Ok(Image::from_bc7(self.size, levels)?)
+        let levels = levels.as_chunks().0.iter().map(LevelIndex::from_bytes).enumerate();
+        Ok(Image::from_bc7(self.size, levels.map(transcode).collect::<Result<_>>()?)?)
     }
 
-    fn transcode_uastc(&self, level: &ktx2::Level, grid: UVec2) -> Option<Vec<Block>> {
+    fn transcode_uastc(&self, data: &[u8], grid: UVec2) -> Option<Vec<Block>> {
         let length = grid.element_product() as usize * size_of::<Block>();
-        let bytes = match self.reader.header().supercompression_scheme {
-            None => Cow::from(level.data),
+        let bytes = match self.header.supercompression_scheme {
+            None => Cow::from(data),
             Some(SupercompressionScheme::Zstandard) => {
                 let mut bytes = vec![0; length];
-                let filled = FrameDecoder::new().decode_all(level.data, &mut bytes).ok()?;
+                let filled = FrameDecoder::new().decode_all(data, &mut bytes).ok()?;
                 bytes.truncate(filled);
                 bytes.into()
             }
@@ -107,12 +128,11 @@ struct Codebooks {
 }
 
 impl Codebooks {
-    fn read(reader: &ktx2::Reader<&[u8]>) -> Result<Self> {
+    fn read(mut rest: &[u8], level_count: usize) -> Result<Self> {
         const DAMAGED: &str = "its codebooks are damaged";
-        let mut rest = reader.supercompression_global_data();
         let mut take = |length: usize| rest.split_off(..length).ok_or(DAMAGED);
         let header: GlobalHeader = bytemuck::pod_read_unaligned(take(size_of::<GlobalHeader>())?);
-        let levels = take(reader.levels().len() * size_of::<Slices>())?;
+        let levels = take(level_count * size_of::<Slices>())?;
         let endpoints = take(header.endpoint_bytes as usize)?;
         let selectors = take(header.selector_bytes as usize)?;
         let tables = take(header.table_bytes as usize)?;
@@ -130,8 +150,7 @@ impl Codebooks {
     fn transcode(&self, level: usize, data: &[u8], grid: UVec2) -> Option<Vec<Block>> {
         /// The filter smooths colour across blocks, and so departs from what the file holds.
         const FILTER_CHROMA: bool = false;
-        let slice =
-            |[offset, length]: [u32; 2]| data.get(offset as usize..)?.get(..length as usize);
+        let slice = |[offset, length]: [u32; 2]| part(data, offset.into(), length.into());
         let (color, alpha) = (slice(self.levels[level].color)?, slice(self.levels[level].alpha)?);
         let mut blocks = vec![Block::default(); grid.element_product() as usize];
         let (etc1s, out) = (&self.transcoder, blocks.as_flattened_mut());

@@ -6,14 +6,16 @@ use rayon::prelude::*;
 
 use super::{
     Result, Warning,
-    accessor::{Buffers, Elements},
+    accessor::Elements,
+    buffers::Buffers,
     error::{Place, invalid, warning},
     hierarchy::{Hierarchy, Role},
+    instancing::Instancing,
     json::{self, Index, TargetPath},
-    nodes::unit_rotation,
+    nodes::{Added, unit_rotation},
     work::Work,
 };
-use crate::scene::{Channel, Clip, Interpolation, NodeId, Property, Scene, Transform};
+use crate::scene::{Channel, Clip, Interpolation, Property, Scene, Transform};
 
 /// How an accessor is read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,6 +57,7 @@ impl Keyframes {
     pub fn plan(
         file: &json::File,
         hierarchy: &Hierarchy,
+        instancing: &Instancing,
         buffers: &Buffers,
         work: &mut Work,
     ) -> Result<Self> {
@@ -107,6 +110,12 @@ impl Keyframes {
             }
             channels.push(planned);
         }
+        // Every instance of a node gets its own copy of a channel of weights.
+        for channel in channels.iter().flatten().filter(|it| it.property == Property::MorphWeights)
+        {
+            let copies = instancing.count(channel.node).unwrap_or(0) as u64;
+            work.reserve(Place("nodes", channel.node.get()), copies * size_of::<Channel>() as u64)?;
+        }
         Ok(Self { sources, channels })
     }
 
@@ -126,7 +135,7 @@ impl Keyframes {
     pub fn add_clips(
         self,
         file: &json::File,
-        nodes: &[Option<NodeId>],
+        nodes: &Added,
         scene: &mut Scene,
         warnings: &mut Vec<Warning>,
     ) -> Result<()> {
@@ -134,14 +143,21 @@ impl Keyframes {
             let place = Place("animations", index);
             let mut channels = Vec::with_capacity(planned.len());
             for PlannedChannel { index, node, property, interpolation, times, values } in planned {
-                let Some(id) = nodes[node.get()] else { continue };
+                let Some(id) = nodes.ids[node.get()] else { continue };
                 let is_matrix = matches!(scene.nodes[id.index()].transform, Transform::Matrix(_));
                 if is_matrix && property != Property::MorphWeights {
                     let problem = format!("nodes[{}] has a matrix, so it cannot move", node.0);
                     warnings.push(warning(format_args!("{place}.channels[{index}]"), problem));
                 }
-                let [times, values] = [times, values].map(|at| self.sources[at].numbers.clone());
-                channels.push(Channel::new(id, property, interpolation, times, values));
+                let moved = match nodes.instances.get(&node.get()) {
+                    Some(instances) if property == Property::MorphWeights => instances,
+                    _ => std::slice::from_ref(&id),
+                };
+                channels.extend(moved.iter().map(|&id| {
+                    let [times, values] =
+                        [times, values].map(|at| self.sources[at].numbers.clone());
+                    Channel::new(id, property, interpolation, times, values)
+                }));
             }
             let clip = Clip { name: animation.name.clone(), channels };
             scene.add_clip(clip).map_err(|error| invalid(place, error))?;

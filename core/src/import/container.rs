@@ -1,46 +1,52 @@
 //! From a file's bytes to its JSON and its binary chunk, if it is a glTF that can be read.
 
-use super::{
-    ImportError, Result, Warning,
-    error::{invalid, warning},
-    json,
-};
+use std::io::{self, Read};
 
-/// The extensions that are read, and one that holds only metadata.
-const EXTENSIONS: [&str; 9] = [
-    "CLAYKILN_materials_graph",
-    "EXT_texture_webp",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "KHR_xmp_json_ld",
-];
+use super::{ImportError, Result, error::invalid, json, limits};
 
-pub(super) fn open<'a>(
-    bytes: &'a [u8],
-    warnings: &mut Vec<Warning>,
-) -> Result<(json::File, Option<&'a [u8]>)> {
+const GLB_MAGIC: &[u8] = b"glTF";
+const GLB_HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
+
+pub(super) fn open(bytes: &[u8]) -> Result<(json::File, Option<&[u8]>)> {
     refuse_lfs_pointer(bytes).map_err(|problem| invalid("the file", problem))?;
-    let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let (text, binary) = if bytes.starts_with(GLB_MAGIC) { chunks(bytes)? } else { (bytes, None) };
+    let text = without_byte_order_mark(text);
+    check_size(text)?;
     let file: json::File = serde_json::from_slice(text).map_err(|error| explain(text, &error))?;
-
     let asset = file.asset.as_ref();
     check_version(asset.ok_or_else(|| invalid("the file", "it has no asset, so it is not glTF"))?)?;
-    let unsupported = |name: &&String| !EXTENSIONS.contains(&name.as_str());
-    let lacking: Vec<_> = file.extensions_required.iter().filter(unsupported).collect();
-    if !lacking.is_empty() {
-        let names: Vec<_> = lacking.iter().map(|name| name.escape_debug().to_string()).collect();
-        return Err(ImportError::Unsupported { feature: names.join(" and ") });
-    }
-    warnings.extend(file.extensions_used.iter().filter(unsupported).map(|name| {
-        let problem = format!("{} is not supported, and is ignored", name.escape_debug());
-        warning("extensionsUsed", problem)
-    }));
     Ok((file, binary))
+}
+
+/// The JSON alone, unchecked. It reads no further into a GLB than the first chunk.
+pub(super) fn read_json(mut file: impl Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    file.by_ref().take((GLB_HEADER_BYTES + CHUNK_HEADER_BYTES) as u64).read_to_end(&mut text)?;
+    let mut remaining = u64::MAX;
+    if text.starts_with(GLB_MAGIC) && text.ends_with(b"JSON") {
+        remaining = text.get(GLB_HEADER_BYTES..).and_then(word).unwrap_or(0).into();
+        text.clear();
+    }
+    file.take(remaining).read_to_end(&mut text)?;
+    Ok(text)
+}
+
+pub(super) fn without_byte_order_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
+fn word(bytes: &[u8]) -> Option<u32> {
+    bytes.first_chunk().copied().map(u32::from_le_bytes)
+}
+
+/// Brackets inside strings count too, which errs on the safe side and needs no parsing.
+fn check_size(text: &[u8]) -> Result<()> {
+    limits::JSON_BYTES.check("the JSON", text.len() as u64)?;
+    // Sums that fit a byte let the compiler use vector instructions.
+    let count = |part: &[u8]| part.iter().map(|&it| u8::from(it == b'{' || it == b'[')).sum::<u8>();
+    let containers = text.chunks(128).map(|part| u64::from(count(part))).sum();
+    limits::JSON_CONTAINERS.check("the JSON", containers)
 }
 
 /// A clone made without Git LFS has a few lines of text in place of each large file.
@@ -56,19 +62,22 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let cut_off = |place, needed: u64| {
         invalid(place, format!("the file is cut off: it has {} of {needed} bytes", bytes.len()))
     };
-    let header = bytes.get(..12).ok_or_else(|| cut_off("GLB header", 12))?;
-    let word = |bytes: &[u8]| u32::from_le(bytemuck::pod_read_unaligned(&bytes[..4]));
-    let (version, length) = (word(&header[4..]), word(&header[8..]));
+    let field = |at: usize| {
+        bytes.get(at..).and_then(word).ok_or_else(|| cut_off("GLB header", GLB_HEADER_BYTES as u64))
+    };
+    let (version, length) = (field(4)?, field(8)?);
     if version != 2 {
         return Err(ImportError::Unsupported { feature: format!("glTF {version}.0") });
     }
     let whole = bytes.get(..length as usize).ok_or_else(|| cut_off("GLB header", length.into()))?;
 
     let (mut text, mut binary) = (None, None);
-    let mut rest = whole.get(12..).unwrap_or_default();
-    while let Some((header, body)) = rest.split_at_checked(8) {
-        let end = u64::from(length) - body.len() as u64 + u64::from(word(header));
-        let split = body.split_at_checked(word(header) as usize);
+    let mut rest = whole.get(GLB_HEADER_BYTES..).unwrap_or_default();
+    while let Some((header, body)) = rest.split_at_checked(CHUNK_HEADER_BYTES)
+        && let Some(chunk_bytes) = word(header)
+    {
+        let end = u64::from(length) - body.len() as u64 + u64::from(chunk_bytes);
+        let split = body.split_at_checked(chunk_bytes as usize);
         let (chunk, after) = split.ok_or_else(|| cut_off("GLB chunk", end))?;
         match &header[4..] {
             b"JSON" => text = text.or(Some(chunk)),
@@ -96,6 +105,10 @@ fn explain(text: &[u8], error: &serde_json::Error) -> ImportError {
     }
     if error.is_eof() {
         return invalid("JSON", format!("the file is cut off: {error}"));
+    }
+    // The parser has no category for this. It does not apply to what is skipped.
+    if error.to_string().starts_with("recursion limit") {
+        return invalid("JSON", format!("it is nested more than 128 deep: {error}"));
     }
     if error.is_syntax() {
         return invalid("the file", format!("it is neither GLB nor JSON in UTF-8: {error}"));

@@ -2,6 +2,8 @@
 
 use std::{fmt, io, path::PathBuf};
 
+use super::{Choice, choice};
+
 /// Why a file was refused.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -27,6 +29,16 @@ pub enum ImportError {
     Unsupported {
         /// Its name.
         feature: String,
+    },
+    /// The options ask for a scene or a variant that the file lacks.
+    #[error("the file has no {what} {wanted}; it has {}", choice::listed(available))]
+    NoSuchChoice {
+        /// `scene` or `variant`.
+        what: &'static str,
+        /// What was asked for.
+        wanted: Choice,
+        /// The names of those that there are.
+        available: Vec<Option<String>>,
     },
     /// The file is past a limit.
     #[error("{place} is too large: {problem}")]

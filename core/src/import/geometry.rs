@@ -6,7 +6,9 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::{
     Result, Warning,
-    accessor::{Accessor, Buffers, Elements},
+    accessor::{Accessor, Elements},
+    buffers::Buffers,
+    draco::{self, Allowance},
     error::{invalid, warning},
     json::Index,
 };
@@ -59,6 +61,7 @@ impl Mode {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Recipe {
     pub mode: Mode,
+    pub draco: Option<draco::Stream>,
     pub indices: Option<Index>,
     pub positions: Index,
     pub normals: Option<Index>,
@@ -80,18 +83,27 @@ fn uses_few_vertices(corners: usize, vertices: usize) -> bool {
 }
 
 impl Recipe {
-    /// At least the size of what [`Recipe::decode`] gives.
-    pub fn decoded_bytes(&self, buffers: &Buffers, place: impl Display + Copy) -> Result<u64> {
+    /// The most vertices that are stored, and the most corners that the elements have.
+    fn allowance(&self, buffers: &Buffers, place: impl Display + Copy) -> Result<Allowance> {
         let stored = buffers.accessor(self.positions, place)?.count as u64;
         let listed = self.indices.map(|indices| buffers.accessor(indices, place)).transpose()?;
         let listed = listed.map_or(stored, |indices| indices.count as u64);
-        let corners = match self.mode {
-            Mode::List(_) => listed,
-            joined => joined.topology().corners() as u64 * listed,
-        };
+        Ok(Allowance {
+            vertices: stored * self.draco.as_ref().map_or(1, |_| draco::VERTICES_PER_DECLARED),
+            corners: match self.mode {
+                Mode::List(_) => listed,
+                joined => joined.topology().corners() as u64 * listed,
+            },
+        })
+    }
 
+    /// At least the size of what [`Recipe::decode`] gives.
+    pub fn decoded_bytes(&self, buffers: &Buffers, place: impl Display + Copy) -> Result<u64> {
+        let Allowance { vertices: stored, corners } = self.allowance(buffers, place)?;
         let makes_tangents = self.make_tangents_from.is_some();
-        let vertices = if makes_tangents { corners } else { stored.min(corners) };
+        let kept = if makes_tangents { corners } else { stored.min(corners) };
+        // Draco decodes every vertex, however few are used.
+        let vertices = if self.draco.is_some() { kept.max(stored) } else { kept };
         let offsets = self.morph_targets.iter().flatten().flatten().count();
         let vertex_bytes = size_of::<Vec3>()
             * (1 + usize::from(self.normals.is_some() || makes_tangents) + offsets)
@@ -108,13 +120,22 @@ impl Recipe {
         place: impl Display + Copy,
         warnings: &mut Vec<Warning>,
     ) -> Result<Geometry> {
-        let positions = buffers.accessor(self.positions, place)?;
+        let decode =
+            |stream: &draco::Stream| stream.decode(buffers, self.allowance(buffers, place)?, place);
+        let mut draco = self.draco.as_ref().map(decode).transpose()?;
+        let triangles = draco.as_mut().map(|decoded| std::mem::take(&mut decoded.corners));
+        let source = Source { buffers, draco: draco.as_ref(), place: &place };
+        let positions = source.accessor(self.positions)?;
         let count = positions.count;
-        let listed = match self.indices {
-            Some(indices) => {
-                buffers.accessor(indices, place)?.integers(Elements::All, |[at]| at)?
+        let (mode, listed) = match (triangles, self.indices) {
+            // Draco gives a strip as a list too.
+            (Some(corners), _) if self.mode.topology() == Topology::Triangles => {
+                (Mode::List(Topology::Triangles), corners)
             }
-            None => (0..count as u32).collect(),
+            (None, Some(indices)) => {
+                (self.mode, source.accessor(indices)?.integers(Elements::All, |[at]| at)?)
+            }
+            _ => (self.mode, (0..count as u32).collect()),
         };
         if let Some(last) = listed.iter().copied().max().filter(|&last| last as usize >= count) {
             return Err(invalid(
@@ -122,17 +143,17 @@ impl Recipe {
                 format!("index {last} is past the last of {count} vertices"),
             ));
         }
-        let topology = self.mode.topology();
-        if self.mode == Mode::List(topology) && !listed.len().is_multiple_of(topology.corners()) {
+        let topology = mode.topology();
+        if mode == Mode::List(topology) && !listed.len().is_multiple_of(topology.corners()) {
             let last = if topology == Topology::Lines { "line" } else { "triangle" };
             warnings
                 .push(warning(place, format!("its last {last} is incomplete, and is left out")));
         }
-        let mut indices = self.mode.corners(listed);
+        let mut indices = mode.corners(listed);
         let used = uses_few_vertices(indices.len(), count).then(|| renumber(&mut indices));
         let elements = used.as_deref().map_or(Elements::All, Elements::Only);
 
-        let vertices = Vertices { buffers, place: &place, count, elements };
+        let vertices = Vertices { source, count, elements };
         let mut geometry = Geometry::new(positions.reals(elements, Vec3::from)?, indices);
         geometry.topology = topology;
         if used.is_none() && has_wrong_bounds(&positions, &geometry.positions) {
@@ -186,23 +207,40 @@ fn has_wrong_bounds(accessor: &Accessor, positions: &[Vec3]) -> bool {
     positions.iter().any(|at| at.cmplt(min - slack).any() || at.cmpgt(max + slack).any())
 }
 
+/// Where one primitive's accessors get their bytes.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    buffers: &'a Buffers<'a>,
+    draco: Option<&'a draco::Decoded>,
+    place: &'a dyn Display,
+}
+
+impl<'a> Source<'a> {
+    fn accessor(self, index: Index) -> Result<Accessor<'a>> {
+        let accessor = self.buffers.accessor(index, self.place)?;
+        match self.draco {
+            Some(decoded) => decoded.fill(index, accessor),
+            None => Ok(accessor),
+        }
+    }
+}
+
 /// Reads the attributes of one primitive.
 struct Vertices<'a> {
-    buffers: &'a Buffers<'a>,
-    place: &'a dyn Display,
+    source: Source<'a>,
     count: usize,
     elements: Elements<'a>,
 }
 
 impl Vertices<'_> {
     fn open(&self, index: Index) -> Result<Accessor<'_>> {
-        let accessor = self.buffers.accessor(index, self.place)?;
+        let accessor = self.source.accessor(index)?;
         if accessor.count == self.count {
             return Ok(accessor);
         }
         let Accessor { place, count, .. } = accessor;
         Err(invalid(
-            self.place,
+            self.source.place,
             format!("{place} has {count} elements for {} positions", self.count),
         ))
     }

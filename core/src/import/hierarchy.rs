@@ -13,6 +13,8 @@ pub(super) enum Role {
     Unused,
     /// Outside it, but a joint of one of its skins or above one: only the transform counts.
     Skeleton,
+    /// Inside it, but at or below a node that is not visible: it has no mesh and gives no light.
+    Hidden,
     Shown,
 }
 
@@ -31,7 +33,7 @@ impl Hierarchy {
         let parents = parents(file)?;
         let order = depth_first(file, &parents)?;
 
-        let chosen = chosen_scene.map(|index| Index(index.try_into().unwrap_or(u32::MAX)));
+        let chosen = chosen_scene.map(|index| Index(index as u32));
         let first = (!file.scenes.is_empty()).then_some(Index(0));
         let mut roles = vec![Role::Shown; file.nodes.len()];
         if let Some(scene) = chosen.or(file.scene.filter(|_| first.is_some())).or(first) {
@@ -46,13 +48,21 @@ impl Hierarchy {
                 }
             }
         }
+        for node in order.iter().map(|node| node.get()) {
+            let visibility = file.nodes[node].extensions.visibility.as_ref();
+            let is_hidden = visibility.is_some_and(|it| it.visible == Some(false))
+                || parents[node].is_some_and(|parent| roles[parent.get()] == Role::Hidden);
+            if is_hidden && roles[node] == Role::Shown {
+                roles[node] = Role::Hidden;
+            }
+        }
 
         let mut hierarchy = Self { order, parents, roles, skins_used: Vec::new() };
         hierarchy.keep_skeletons(file)?;
         Ok(hierarchy)
     }
 
-    /// The nodes of the chosen scene, in the file's order.
+    /// The visible nodes of the chosen scene, in the file's order.
     pub fn shown<'a>(&self, file: &'a json::File) -> impl Iterator<Item = (Place, &'a json::Node)> {
         let shown = file.nodes.iter().enumerate().filter(|&(at, _)| self.roles[at] == Role::Shown);
         shown.map(|(at, node)| (Place("nodes", at), node))

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::{
     ImportError, Result, Warning,
-    accessor::Buffers,
     basis::{self, Ktx2},
+    buffers::Buffers,
     error::{Place, invalid, too_large, warning},
     json::{self, Index},
     uri::Files,

@@ -99,6 +99,19 @@ pub struct Asset {
 pub struct FileExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub punctual: Lights,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Variants,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Variants {
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Deserialize)]
+pub struct Variant {
+    pub name: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -127,6 +140,7 @@ pub struct Spot {
 
 #[derive(Deserialize)]
 pub struct Scene {
+    pub name: Option<String>,
     #[serde(default)]
     pub nodes: Vec<Index>,
 }
@@ -169,6 +183,21 @@ impl Default for Node {
 pub struct NodeExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub punctual: Option<NodeLight>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Box<Instancing>>,
+}
+
+#[derive(Deserialize)]
+pub struct Visibility {
+    pub visible: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Instancing {
+    pub attributes: Attributes,
 }
 
 #[derive(Deserialize)]
@@ -267,6 +296,36 @@ pub struct Primitive {
     pub material: Option<Index>,
     pub mode: Option<Index>,
     pub targets: Box<[Attributes]>,
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Box<Draco>>,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Mappings,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draco {
+    pub buffer_view: Index,
+    /// Each is an id within the compressed data, and no accessor.
+    pub attributes: Attributes,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Mappings {
+    pub mappings: Box<[Mapping]>,
+}
+
+#[derive(Deserialize)]
+pub struct Mapping {
+    pub material: Index,
+    pub variants: Box<[Index]>,
 }
 
 #[derive(Default, Deserialize)]
@@ -310,6 +369,18 @@ pub struct MaterialExtensions {
     pub emission: Emission,
     #[serde(rename = "CLAYKILN_materials_graph")]
     pub graph: Option<Box<MaterialGraph>>,
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    pub specular_glossiness: Option<Box<SpecularGlossiness>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpecularGlossiness {
+    pub diffuse_factor: Option<[f32; 4]>,
+    pub diffuse_texture: Option<Box<TextureInfo>>,
+    pub specular_factor: Option<[f32; 3]>,
+    pub glossiness_factor: Option<f32>,
+    pub specular_glossiness_texture: Option<Box<TextureInfo>>,
 }
 
 #[derive(Deserialize)]
@@ -458,6 +529,77 @@ pub struct BufferView {
     pub byte_length: Size,
     #[serde(default)]
     pub byte_stride: Size,
+    #[serde(default)]
+    pub extensions: MeshoptExtensions<Box<Meshopt>>,
+}
+
+/// The later extension has the same properties, and more codes for them.
+#[derive(Deserialize)]
+pub struct MeshoptExtensions<T> {
+    #[serde(rename = "KHR_meshopt_compression")]
+    later: Option<T>,
+    #[serde(rename = "EXT_meshopt_compression")]
+    earlier: Option<T>,
+}
+
+impl<T> Default for MeshoptExtensions<T> {
+    fn default() -> Self {
+        Self { later: None, earlier: None }
+    }
+}
+
+impl<T> MeshoptExtensions<T> {
+    pub fn meshopt(&self) -> Option<&T> {
+        self.later.as_ref().or(self.earlier.as_ref())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meshopt {
+    pub buffer: Index,
+    #[serde(default)]
+    pub byte_offset: Size,
+    pub byte_length: Size,
+    pub byte_stride: Size,
+    pub count: Size,
+    pub mode: MeshoptMode,
+    #[serde(default)]
+    pub filter: MeshoptFilter,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum MeshoptMode {
+    Attributes,
+    Triangles,
+    Indices,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum MeshoptFilter {
+    #[default]
+    None,
+    Octahedral,
+    Quaternion,
+    Exponential,
+    Color,
+}
+
+pub type BufferExtensions = MeshoptExtensions<MeshoptBuffer>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct MeshoptBuffer {
+    fallback: bool,
+}
+
+impl BufferExtensions {
+    /// Whether the buffer only repeats what compressed views hold.
+    pub fn is_fallback(&self) -> bool {
+        self.meshopt().is_some_and(|buffer| buffer.fallback)
+    }
 }
 
 #[derive(Deserialize)]

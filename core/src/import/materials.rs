@@ -9,7 +9,9 @@ use super::{
     error::{Place, invalid, warning},
     images::ImageIds,
     json::{self, Index, TextureInfo},
+    specular_glossiness,
     uv_sets::UvSets,
+    work::Work,
 };
 use crate::scene::{AlphaMode, Filter, Image, Material, MaterialId, Sampler, Scene, Texture, Wrap};
 
@@ -17,17 +19,21 @@ use crate::scene::{AlphaMode, Filter, Image, Material, MaterialId, Sampler, Scen
 pub(super) type MaterialIds = HashMap<Option<Index>, MaterialId>;
 
 impl json::Material {
-    /// The base colour, normal, metallic-roughness, emissive and occlusion maps.
+    /// It replaces metallic-roughness, which is then only a fallback, unless the surface is unlit.
+    fn specular_glossiness(&self) -> Option<&json::SpecularGlossiness> {
+        self.extensions.specular_glossiness.as_deref().filter(|_| self.extensions.unlit.is_none())
+    }
+
+    /// The base colour, normal, metallic-roughness, emissive and occlusion maps. The diffuse and
+    /// specular-glossiness maps stand in the places of those that they become.
     fn maps(&self) -> [Option<&TextureInfo>; 5] {
         let surface = &self.pbr_metallic_roughness;
-        [
-            &surface.base_color_texture,
-            &self.normal_texture,
-            &surface.metallic_roughness_texture,
-            &self.emissive_texture,
-            &self.occlusion_texture,
-        ]
-        .map(Option::as_deref)
+        let (color, finish) = match self.specular_glossiness() {
+            Some(other) => (&other.diffuse_texture, &other.specular_glossiness_texture),
+            None => (&surface.base_color_texture, &surface.metallic_roughness_texture),
+        };
+        [color, &self.normal_texture, finish, &self.emissive_texture, &self.occlusion_texture]
+            .map(Option::as_deref)
     }
 
     fn graph_maps(&self) -> impl Iterator<Item = (&String, &TextureInfo)> + Clone {
@@ -71,14 +77,18 @@ pub(super) fn add(
     materials: Vec<Option<Index>>,
     images: &ImageIds,
     scene: &mut Scene,
+    work: &mut Work,
     warnings: &mut Vec<Warning>,
 ) -> Result<MaterialIds> {
     let add = |index: Option<Index>| {
         let place = Place("materials", index.unwrap_or_default().get());
-        let material = match index {
+        let mut material = match index {
             Some(_) => material(file, place, images, scene, warnings)?,
             None => Material::default(),
         };
+        if let Some(json) = index.and_then(|it| file.materials[it.get()].specular_glossiness()) {
+            specular_glossiness::convert(json, &mut material, place, scene, work, warnings)?;
+        }
         Ok((index, scene.add_material(material).map_err(|error| invalid(place, error))?))
     };
     materials.into_iter().map(add).collect()

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::{
     Result, Warning,
-    accessor::Buffers,
+    buffers::Buffers,
+    draco,
     error::{Place, invalid, warning},
     geometry::{Mode, Recipe},
     hierarchy::Hierarchy,
@@ -55,6 +56,7 @@ impl MeshPlan {
     pub fn new(
         file: &json::File,
         hierarchy: &Hierarchy,
+        variant: Option<usize>,
         buffers: &Buffers,
         work: &mut Work,
         warnings: &mut Vec<Warning>,
@@ -72,14 +74,15 @@ impl MeshPlan {
             let mut planned = Vec::with_capacity(primitives.len());
             for (primitive, json) in primitives.iter().enumerate() {
                 let place = PrimitivePlace { mesh, primitive };
-                let Some(recipe) = recipe(file, json, place, warnings)? else { continue };
+                let material = material_of(json, variant);
+                let Some(recipe) = recipe(file, json, material, place, warnings)? else { continue };
                 let geometry = *known.entry(recipe.clone()).or_insert(plan.geometries.len());
                 if geometry == plan.geometries.len() {
                     let bytes = recipe.decoded_bytes(buffers, place)?;
                     work.expect(place, bytes)?;
                     plan.geometries.push(PlannedGeometry { recipe, first_user: place, bytes });
                 }
-                planned.push(PlannedPrimitive { geometry, material: json.material });
+                planned.push(PlannedPrimitive { geometry, material });
             }
             plan.meshes.push(planned);
         }
@@ -132,10 +135,18 @@ impl MeshPlan {
     }
 }
 
+/// A primitive that has no material for the variant keeps its own.
+fn material_of(primitive: &json::Primitive, variant: Option<usize>) -> Option<Index> {
+    let mut mappings = primitive.extensions.variants.mappings.iter();
+    let mapping = mappings.find(|it| it.variants.iter().any(|index| Some(index.get()) == variant));
+    mapping.map(|it| it.material).or(primitive.material)
+}
+
 /// `None` for a primitive that is not drawn.
 fn recipe(
     file: &json::File,
     primitive: &json::Primitive,
+    material: Option<Index>,
     place: PrimitivePlace,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Recipe>> {
@@ -155,7 +166,7 @@ fn recipe(
         warn("it has no positions, and is left out");
         return Ok(None);
     };
-    let material = primitive.material.map(|index| index.of(&file.materials, "materials", place));
+    let material = material.map(|index| index.of(&file.materials, "materials", place));
     let material = material.transpose()?;
     let uv_sets = material.map_or(UvSets::FIRST_TWO, UvSets::of);
     let uvs = uv_sets.0.map(|Index(set)| attribute(&format!("TEXCOORD_{set}")));
@@ -180,6 +191,7 @@ fn recipe(
     }
     Ok(Some(Recipe {
         mode,
+        draco: draco::Stream::of(primitive),
         indices: primitive.indices,
         positions,
         normals,

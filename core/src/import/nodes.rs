@@ -1,31 +1,42 @@
 //! Nodes and what they carry: meshes, cameras, lights and skins.
 
-use std::f32::consts::FRAC_PI_4;
+use std::{collections::HashMap, f32::consts::FRAC_PI_4};
 
 use glam::{Affine3A, DAffine3, DMat4, Mat4, Quat, Vec3, Vec4};
 
 use super::{
     ImportedCamera, Result, Warning,
-    accessor::{Buffers, Elements},
+    accessor::Elements,
+    buffers::Buffers,
     error::{Place, invalid, warning},
     hierarchy::{Hierarchy, Role},
+    instancing::Instances,
     json::{self, Index},
 };
 use crate::{
-    scene::{Light, LightKind, MeshId, Node, NodeId, Scene, Skin, Transform},
+    scene::{Light, LightKind, MeshId, Node, NodeId, Scene, SceneError, Skin, Transform},
     view::Projection,
 };
 
-/// Gives the id of each of the file's nodes that is imported, and the cameras.
+/// What became of the file's nodes.
+pub(super) struct Added {
+    /// For each of them, if it is imported.
+    pub ids: Vec<Option<NodeId>>,
+    /// By the index of each that has instances.
+    pub instances: HashMap<usize, Vec<NodeId>>,
+    pub cameras: Vec<ImportedCamera>,
+}
+
 pub(super) fn add(
     file: &json::File,
     hierarchy: &Hierarchy,
     meshes: &[Option<MeshId>],
+    mut instances: HashMap<usize, Instances>,
     scene: &mut Scene,
     warnings: &mut Vec<Warning>,
-) -> Result<(Vec<Option<NodeId>>, Vec<ImportedCamera>)> {
+) -> Result<Added> {
     let mut ids = vec![None; file.nodes.len()];
-    let mut cameras = Vec::new();
+    let (mut instance_ids, mut cameras) = (HashMap::new(), Vec::new());
     for index in hierarchy.order.iter().map(|index| index.get()) {
         let (json, role, place) =
             (&file.nodes[index], hierarchy.roles[index], Place("nodes", index));
@@ -39,6 +50,9 @@ pub(super) fn add(
             transform: transform(json),
             ..Node::default()
         };
+        if let Some(camera) = json.camera.filter(|_| role != Role::Skeleton) {
+            node.camera = projection(file, camera, place, warnings)?.map(Box::new);
+        }
         if role == Role::Shown {
             if let Some(mesh) = json.mesh.map(Index::get) {
                 node.mesh = meshes[mesh];
@@ -48,22 +62,45 @@ pub(super) fn add(
             if !node.morph_weights.iter().all(|weight| weight.is_finite()) {
                 return Err(invalid(place, "a morph weight is too large for single precision"));
             }
-            if let Some(camera) = json.camera {
-                node.camera = projection(file, camera, place, warnings)?.map(Box::new);
-            }
             if let Some(json::NodeLight { light: index }) = json.extensions.punctual {
                 node.light = light(file, index, place, warnings)?.map(Box::new);
             }
         }
         let camera = json.camera.filter(|_| node.camera.is_some()).map(Index::get);
-        let node = scene.add_node(node).map_err(|error| invalid(place, error))?;
+        let node = match instances.remove(&index) {
+            None => scene.add_node(node),
+            Some(instances) => add_instanced(node, &instances, scene).map(|(node, children)| {
+                instance_ids.insert(index, children);
+                node
+            }),
+        };
+        let node = node.map_err(|error| invalid(place, error))?;
         ids[index] = Some(node);
         let imported =
             |index| ImportedCamera { index, name: file.cameras[index].name.clone(), node };
         cameras.extend(camera.map(imported));
     }
     cameras.sort_by_key(|camera| camera.index);
-    Ok((ids, cameras))
+    Ok(Added { ids, instances: instance_ids, cameras })
+}
+
+/// The node hands its mesh down to one child for each instance.
+fn add_instanced(
+    mut node: Node,
+    instances: &Instances,
+    scene: &mut Scene,
+) -> std::result::Result<(NodeId, Vec<NodeId>), SceneError> {
+    let pattern = Node {
+        name: node.name.clone(),
+        label: node.label,
+        mesh: node.mesh.take(),
+        morph_weights: std::mem::take(&mut node.morph_weights),
+        ..Node::default()
+    };
+    let parent = scene.add_node(node)?;
+    let add =
+        |transform| scene.add_node(Node { parent: Some(parent), transform, ..pattern.clone() });
+    Ok((parent, instances.transforms().map(add).collect::<std::result::Result<_, _>>()?))
 }
 
 /// A quaternion with no length turns nothing.

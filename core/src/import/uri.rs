@@ -3,7 +3,7 @@
 use std::{io, path::Path};
 
 use super::{
-    ImportError,
+    ImportError, ImportOptions,
     container::refuse_lfs_pointer,
     error::{Place, invalid},
 };
@@ -24,6 +24,28 @@ impl From<io::Error> for Refusal {
 
 pub(super) type Fetch = Result<Vec<u8>, Refusal>;
 
+/// What a URI points at.
+pub(super) enum Target {
+    Inline,
+    /// With forward slashes and no percent escapes.
+    File(String),
+    Network,
+}
+
+impl Target {
+    pub fn of(uri: &str) -> Self {
+        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+            return Self::Inline;
+        }
+        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        let path =
+            path.strip_prefix("file://").filter(|rest| rest.starts_with('/')).unwrap_or(&path);
+        // Windows opens `//host/share` over the network. One letter before a colon is a drive.
+        let has_scheme = path.find("://").is_some_and(|scheme_length| scheme_length > 1);
+        if path.starts_with("//") || has_scheme { Self::Network } else { Self::File(path.into()) }
+    }
+}
+
 /// The files that a glTF may refer to.
 pub(super) struct Files<'a> {
     pub read: &'a mut dyn FnMut(&str) -> Fetch,
@@ -33,13 +55,12 @@ pub(super) struct Files<'a> {
 impl Files<'_> {
     /// Fails with `Forbidden` for a URI that may not be followed, and `Invalid` for any other.
     pub fn fetch(&mut self, place: Place, uri: &str) -> Result<Vec<u8>, ImportError> {
-        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
-            let data = data_url::DataUrl::process(uri).map_err(|error| invalid(place, error))?;
-            let decoded = data.decode_to_vec();
-            let problem = |error| invalid(place, format!("its data URI is not base64: {error}"));
-            return Ok(decoded.map_err(problem)?.0);
-        }
-        self.read_file(uri).map_err(|refusal| match refusal {
+        let fetched = match Target::of(uri) {
+            Target::Inline => return inline_data(place, uri),
+            Target::File(path) => self.read_file(&path),
+            Target::Network => Err(Refusal::Forbidden("nothing is fetched from a network")),
+        };
+        fetched.map_err(|refusal| match refusal {
             Refusal::Unreadable(cause) => invalid(place, format!("cannot read {uri:?}: {cause}")),
             Refusal::Forbidden(reason) => {
                 ImportError::Forbidden { place: place.to_string(), uri: uri.into(), reason }
@@ -47,15 +68,7 @@ impl Files<'_> {
         })
     }
 
-    fn read_file(&mut self, uri: &str) -> Fetch {
-        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        let path =
-            path.strip_prefix("file://").filter(|rest| rest.starts_with('/')).unwrap_or(&path);
-        // Windows opens `//host/share` over the network. One letter before a colon is a drive.
-        if path.starts_with("//") || path.find("://").is_some_and(|scheme_length| scheme_length > 1)
-        {
-            return Err(Refusal::Forbidden("nothing is fetched from a network"));
-        }
+    fn read_file(&mut self, path: &str) -> Fetch {
         if self.confined && leaves_folder(path) {
             return Err(Refusal::Forbidden(LEAVES_FOLDER));
         }
@@ -63,6 +76,12 @@ impl Files<'_> {
         refuse_lfs_pointer(&bytes).map_err(io::Error::other)?;
         Ok(bytes)
     }
+}
+
+fn inline_data(place: Place, uri: &str) -> Result<Vec<u8>, ImportError> {
+    let data = data_url::DataUrl::process(uri).map_err(|error| invalid(place, error))?;
+    let problem = |error| invalid(place, format!("its data URI is not base64: {error}"));
+    Ok(data.decode_to_vec().map_err(problem)?.0)
 }
 
 /// Goes by the text alone, so that a refusal does not tell whether the file exists.
@@ -75,15 +94,26 @@ fn leaves_folder(path: &str) -> bool {
     path.starts_with('/') || path.contains(':') || path.split('/').try_fold(0, step).is_none()
 }
 
-pub(super) fn read_in_folder(folder: &Path, name: &str, confined: bool) -> Fetch {
+pub(super) fn read_in_folder(folder: &Path, name: &str, options: &ImportOptions) -> Fetch {
     let path = folder.join(name);
     // A symbolic link can lead out of the folder under any name.
-    if confined && !path.canonicalize()?.starts_with(folder.canonicalize()?) {
+    if options.confine_to_folder && !path.canonicalize()?.starts_with(folder.canonicalize()?) {
         return Err(Refusal::Forbidden(LEAVES_FOLDER));
     }
     // A device or a pipe may never end.
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file").into());
     }
-    Ok(std::fs::read(path)?)
+    Ok(read_within(&path, options.max_decoded_bytes)?)
+}
+
+/// Refuses a longer file by its length alone.
+pub(super) fn read_within(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    match path.metadata()?.len() {
+        length if length > limit => {
+            let problem = format!("it has {length} bytes; the limit is {limit}");
+            Err(io::Error::new(io::ErrorKind::FileTooLarge, problem))
+        }
+        _ => std::fs::read(path),
+    }
 }

@@ -1,12 +1,7 @@
 //! Files that are refused, each with a message that names the place.
 
 use claykiln_core::import::{self, ImportError, ImportOptions};
-use proptest::{
-    prelude::*,
-    sample::Index,
-    test_runner::{Config, RngSeed},
-};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::document::*;
 
@@ -52,6 +47,26 @@ fn a_required_extension_that_is_not_read_is_refused_by_name() {
 }
 
 #[test]
+fn a_required_refinement_of_materials_is_only_a_warning() {
+    let mut document = Document::triangle();
+    document.json["extensionsUsed"] = json!(["KHR_materials_sheen"]);
+    document.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
+    let imported = document.import();
+    assert_eq!(geometry(&imported).positions, TRIANGLE);
+    let expected = "extensionsRequired: KHR_materials_sheen is not supported, and is ignored";
+    assert_eq!(warnings(&imported), expected);
+}
+
+#[test]
+fn a_buffer_that_is_a_git_lfs_pointer_says_so() {
+    let pointer =
+        |_: &str| Ok(b"version https://git-lfs.github.com/spec/v1\noid sha256:00".to_vec());
+    let text = Document::triangle().gltf("a.bin");
+    let refusal = import::from_bytes(text.as_bytes(), pointer, &Default::default()).unwrap_err();
+    assert!(refusal.to_string().starts_with("buffers[0]: cannot read \"a.bin\": it is a Git LFS"));
+}
+
+#[test]
 fn a_wrong_value_is_refused_with_its_place() {
     for (pointer, value, expected) in [
         ("/scene", json!(4), "the choice of scene: it refers to scenes[4], but there are 1"),
@@ -94,26 +109,6 @@ fn an_index_past_the_last_vertex_is_refused() {
 }
 
 #[test]
-fn a_small_file_that_would_decode_past_the_limit_is_refused() {
-    let mut document = Document::triangle();
-    document.json["accessors"][0] = json!({"type": "VEC3", "componentType": F32, "count": 1 << 28});
-    document.primitive()["targets"] = vec![json!({"POSITION": 0}); 100].into();
-    assert!(document.refusal().starts_with("meshes[0].primitives[0] is too large"));
-}
-
-#[test]
-fn an_image_past_the_limit_is_refused_from_its_header() {
-    let mut document = Document::triangle();
-    let header = [0, 0, 0x80, 0, 0, 0, 0x80, 0, 8, 6, 0, 0, 0];
-    document.embedded_texture(&png_of_chunks(&[(b"IHDR", &header), (b"IDAT", &[])]));
-    document.material(json!({"emissiveTexture": {"index": 0}}));
-    assert_eq!(
-        document.refusal(),
-        "images[0] is too large: 32768x32768; the limit is 16384 a side"
-    );
-}
-
-#[test]
 fn a_network_uri_never_reaches_the_resolver() {
     for uri in ["https://host.invalid/a.bin", "//host.invalid/a.bin", "\\\\host.invalid\\a.bin"] {
         let text = Document::triangle().gltf(uri);
@@ -147,71 +142,5 @@ fn confinement_keeps_uris_inside_the_folder() {
     for uri in ways_out {
         assert!(import(uri, false).is_ok(), "{uri}");
         assert!(matches!(import(uri, true), Err(ImportError::Forbidden { .. })), "{uri}");
-    }
-}
-
-fn numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| numbers(item, found)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| numbers(field, found)),
-        Value::Number(_) => found.push(value),
-        _ => {}
-    }
-}
-
-/// A file that uses every kind of reference.
-fn busy_document() -> Document {
-    let mut document = Document::triangle();
-    document.indices(U8, &[0_u8, 1, 2]);
-    document.attribute("TEXCOORD_0", "VEC2", F32, &[[0.0_f32, 0.0], [1.0, 0.0], [0.0, 1.0]]);
-    document.attribute("JOINTS_0", "VEC4", U8, &[[0_u8; 4]; 3]);
-    document.attribute("WEIGHTS_0", "VEC4", F32, &[[0.25_f32; 4]; 3]);
-    document.json["accessors"][0]["sparse"] = json!({
-        "count": 1, "indices": {"bufferView": 1, "componentType": U8}, "values": {"bufferView": 0},
-    });
-    document.json["bufferViews"][0]["byteStride"] = 12.into();
-    document.embedded_texture(&png([0; 4]));
-    document.push("samplers", json!({}));
-    document.json["textures"][0]["sampler"] = 0.into();
-    document.material(json!({"normalTexture": {"index": 0, "texCoord": 0}}));
-    document.primitive()["mode"] = 4.into();
-    document.primitive()["targets"] = json!([{"POSITION": 0}]);
-    document.json["nodes"] = json!([{"mesh": 0, "skin": 0, "children": [1]}, {"camera": 0}]);
-    document.push("cameras", json!({"perspective": {"yfov": 1, "znear": 1}}));
-    let matrices = document.accessor("MAT4", F32, &[[0.0_f32; 16]]);
-    document.push("skins", json!({"joints": [1], "inverseBindMatrices": matrices}));
-    let times = document.accessor("SCALAR", F32, &[0.0_f32, 1.0, 2.0]);
-    let channel = json!({"sampler": 0, "target": {"node": 1, "path": "scale"}});
-    let sampler = json!({"input": times, "output": 0});
-    document.push("animations", json!({"samplers": [sampler], "channels": [channel]}));
-    document
-}
-
-proptest! {
-    #![proptest_config(Config {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    })]
-
-    #[test]
-    fn changed_numbers_give_a_scene_or_an_error(
-        changes in prop::collection::vec(
-            (any::<Index>(), prop_oneof![0_u64..8, 5120_u64..5127, Just(u32::MAX.into()), Just(1 << 53)]),
-            1..4,
-        ),
-    ) {
-        let mut document = busy_document();
-        prop_assert_eq!(warnings(&document.import()), "");
-        let mut found = Vec::new();
-        numbers(&mut document.json, &mut found);
-        for (which, number) in changes {
-            **which.get_mut(&mut found) = number.into();
-        }
-        match import_alone(&document.glb()) {
-            Ok(imported) => prop_assert!(imported.scene.nodes().len() <= 2),
-            Err(error) => prop_assert!(error.to_string().contains(": ")),
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use claykiln_core::import::{self, ImportOptions};
+use claykiln_core::import::{self, ImportOptions, listing};
 use serde_json::json;
 
 use crate::document::*;
@@ -72,6 +72,21 @@ fn a_second_buffer_comes_from_the_resolver() {
     };
     let imported = import::from_bytes(&document.glb(), resolver, &ImportOptions::default());
     assert_eq!(geometry(&imported.unwrap()).indices, [2, 0, 1]);
+}
+
+#[test]
+fn the_listing_names_each_local_file_once_as_the_resolver_would_get_it() {
+    let mut document = Document::triangle();
+    let local = ["a%20b.png", "..\\c.png", "a b.png", "file:///d.png"];
+    for uri in local.into_iter().chain([DATA_URI, "https://host.invalid/e.png", "//host.invalid/f"])
+    {
+        document.texture(json!({"uri": uri}));
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for contents in [document.glb(), format!("\u{feff}{}", document.gltf(DATA_URI)).into()] {
+        std::fs::write(&file, contents).unwrap();
+        assert_eq!(listing::named_by(file.path()), ["a b.png", "../c.png", "/d.png"]);
+    }
 }
 
 #[test]

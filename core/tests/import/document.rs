@@ -4,7 +4,7 @@ use std::io;
 
 use bytemuck::Pod;
 use claykiln_core::{
-    glam::Vec3,
+    glam::{Vec3, vec3},
     import::{self, ImportError, ImportOptions, Imported},
     scene::{Geometry, Material, Node, NodeId, Primitive},
 };
@@ -18,6 +18,10 @@ pub const U32: u32 = 5125;
 pub const F32: u32 = 5126;
 
 pub const TRIANGLE: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Y];
+
+/// Anticlockwise from +Z, starting at the bottom left.
+pub const SQUARE: [Vec3; 4] =
+    [vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(1.0, 1.0, 0.0), vec3(-1.0, 1.0, 0.0)];
 
 /// A file's JSON and its one buffer.
 #[derive(Clone)]
@@ -38,6 +42,14 @@ impl Document {
         });
         let mut document = Self { json, buffer: Vec::new() };
         document.attribute("POSITION", "VEC3", F32, &TRIANGLE);
+        document
+    }
+
+    /// One node that draws [`SQUARE`] as a fan, whose positions are accessor 1.
+    pub fn square() -> Self {
+        let mut document = Self::triangle();
+        document.attribute("POSITION", "VEC3", F32, &SQUARE);
+        document.primitive()["mode"] = 6.into();
         document
     }
 
@@ -123,6 +135,15 @@ impl Document {
 
     pub fn import(&self) -> Imported {
         import_alone(&self.glb()).unwrap()
+    }
+
+    pub fn import_with(
+        &self,
+        choose: impl FnOnce(&mut ImportOptions),
+    ) -> Result<Imported, ImportError> {
+        let mut options = ImportOptions::default();
+        choose(&mut options);
+        import::from_bytes(&self.glb(), |_| Err(io::ErrorKind::NotFound.into()), &options)
     }
 
     pub fn refusal(&self) -> String {

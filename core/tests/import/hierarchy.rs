@@ -25,7 +25,7 @@ fn the_scene_is_the_chosen_one_the_default_the_first_or_every_node() {
     assert_eq!(labels(&document.import()), [2]);
 
     let mut options = ImportOptions::default();
-    options.scene = Some(2);
+    options.scene = Some(2.into());
     let without_nodes = import::from_bytes(&document.glb(), |_| unreachable!(), &options).unwrap();
     assert_eq!(without_nodes.scene.nodes().len(), 0);
 

@@ -8,11 +8,12 @@ use std::{
 use claykiln_core::{
     environment::Environment,
     glam::Vec3,
-    import::{self, ImportOptions},
-    scene::{Scene, Track},
+    import::{self, ImportOptions, Imported},
+    reference,
+    scene::{Playback, Scene, Track},
     view::{Background, Camera, Labels, Shadows, View},
 };
-use claykiln_golden::{Table, compare::Tolerance};
+use claykiln_golden::{Table, check_against, compare::Tolerance};
 
 use crate::device::{Device, check_every_device};
 
@@ -51,16 +52,63 @@ fn view_of(scene: &Scene, time_s: f32) -> View {
     view
 }
 
-/// Which files load is for the importer's tests to say.
 #[test]
-fn models_that_load_match_the_reference() {
+fn every_model_matches_the_reference() {
     let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
     let mut table = Table::new("corpus");
     for path in models_in(corpus.as_ref()) {
-        if let Ok(imported) = import::from_path(&path, &ImportOptions::default()) {
-            let scene = imported.scene;
-            check_every_device(&mut table, SAME, &name_of(&path), &scene, &view_of(&scene, 0.0));
+        match import::from_path(&path, &ImportOptions::default()) {
+            Ok(Imported { scene, .. }) => {
+                check_every_device(
+                    &mut table,
+                    SAME,
+                    &name_of(&path),
+                    &scene,
+                    &view_of(&scene, 0.0),
+                );
+            }
+            // The importer's tests say which of those must be refused.
+            Err(error) => assert!(name_of(&path).starts_with("Compatibility"), "{path:?}: {error}"),
         }
+    }
+    table.assert_all_passed();
+}
+
+#[test]
+fn compressed_twins_match_their_plain_ones() {
+    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
+    let models = Path::new(&corpus).join("models");
+    // Under a name that nothing knows, an extension or an attribute is passed over.
+    let without = |unread: &[&str], name: &str| {
+        let path = models.join(name);
+        let mut bytes = std::fs::read(&path).unwrap();
+        for word in unread {
+            bytes = String::from_utf8(bytes).unwrap().replace(word, &format!("_{word}")).into();
+        }
+        let beside = |name: &str| std::fs::read(path.with_file_name(name));
+        import::from_bytes(&bytes, beside, &ImportOptions::default()).unwrap().scene
+    };
+    let twins = |model, form| {
+        let names = [format!("{model}/{model}.glb"), format!("{model}/{form}/{model}.gltf")];
+        (model, names.map(|name| without(&[], &name)))
+    };
+    // This fallback is at fault: its normals are still in their octahedral code.
+    let meshopt = [&["NORMAL", "EXT_meshopt_compression"][..], &["NORMAL"]]
+        .map(|unread| without(unread, "MeshoptFallback/meshopt-fallback.gltf"));
+    let mut table = Table::new("compressed twins");
+    for (name, mut scenes) in [
+        twins("RiggedFigure", "draco"),
+        twins("MorphPrimitivesTest", "draco"),
+        twins("AnimatedMorphCube", "quantized"),
+        ("MeshoptFallback", meshopt),
+    ] {
+        for scene in &mut scenes {
+            let first = scene.clips().next().map(|(clip, _)| clip);
+            scene.play_all(first.map_or(Playback::Still, |it| Track::looping(it).into())).unwrap();
+        }
+        let view = view_of(&scenes[0], 0.4);
+        let [expected, actual] = scenes.map(|scene| reference::render(&scene, &view).unwrap());
+        table.add(name, check_against(&expected, SAME, name, "compressed", &actual));
     }
     table.assert_all_passed();
 }

@@ -1,0 +1,83 @@
+//! Picks one of a file's scenes or variants.
+
+use std::fmt;
+
+use super::{ImportError, Result};
+
+/// An item of one of a file's lists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Choice {
+    /// The one at this position.
+    Index(usize),
+    /// The first of this name.
+    Name(String),
+}
+
+impl From<usize> for Choice {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl From<&str> for Choice {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+/// As a person types it: a number is an index, and anything else a name.
+impl std::str::FromStr for Choice {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        Ok(text.parse().map_or_else(|_| text.into(), Self::Index))
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Index(index) => write!(formatter, "{index}"),
+            Self::Name(name) => write!(formatter, "{name:?}"),
+        }
+    }
+}
+
+impl Choice {
+    /// The position, if that is how it is given.
+    pub fn index(&self) -> Option<usize> {
+        match *self {
+            Self::Index(index) => Some(index),
+            Self::Name(_) => None,
+        }
+    }
+
+    /// Its position among the `names` of the file's list of `what`.
+    pub(super) fn among(&self, names: &[Option<String>], what: &'static str) -> Result<usize> {
+        let named = |wanted: &str| names.iter().position(|name| name.as_deref() == Some(wanted));
+        let found = match self {
+            Self::Index(index) if *index < names.len() => Some(*index),
+            // A variant may well be called "2024".
+            Self::Index(number) => named(&number.to_string()),
+            Self::Name(name) => named(name),
+        };
+        let wanted = self.clone();
+        found.ok_or_else(|| ImportError::NoSuchChoice { what, wanted, available: names.to_vec() })
+    }
+}
+
+/// The start of a list, for a message: `0 "day", 1, 2 "night"`.
+pub(super) fn listed(names: &[Option<String>]) -> String {
+    const MOST: usize = 32;
+    let item = |(index, name): (usize, &Option<String>)| match name {
+        Some(name) => format!("{index} {name:?}"),
+        None => index.to_string(),
+    };
+    let start = names.iter().take(MOST).enumerate().map(item).collect::<Vec<_>>().join(", ");
+    match names.len() {
+        0 => "none".into(),
+        1..=MOST => start,
+        count => format!("{start} and {} more", count - MOST),
+    }
+}

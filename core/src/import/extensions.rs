@@ -1,0 +1,57 @@
+//! Which extensions a file may use.
+
+use std::collections::BTreeSet;
+
+use super::{ImportError, Result, Warning, error::warning, json};
+
+/// Those that are read, and one that holds only metadata.
+const READ: [&str; 16] = [
+    "CLAYKILN_materials_graph",
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+    "KHR_xmp_json_ld",
+];
+
+/// These only refine how a surface looks, so even a file that requires one is worth drawing.
+const REFINEMENTS: [&str; 10] = [
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_volume",
+];
+
+/// Refuses a file that cannot be drawn without an extension, and warns of any other that is unread.
+pub(super) fn check(file: &json::File, warnings: &mut Vec<Warning>) -> Result<()> {
+    fn unread(names: &[String]) -> BTreeSet<&str> {
+        names.iter().map(String::as_str).filter(|name| !READ.contains(name)).collect()
+    }
+    let (required, used) = (unread(&file.extensions_required), unread(&file.extensions_used));
+    let lacking = required.iter().filter(|name| !REFINEMENTS.contains(name));
+    let lacking: Vec<_> = lacking.map(|name| name.escape_debug().to_string()).collect();
+    if !lacking.is_empty() {
+        return Err(ImportError::Unsupported { feature: lacking.join(" and ") });
+    }
+    warnings.extend(required.union(&used).map(|name| {
+        let list = if required.contains(name) { "extensionsRequired" } else { "extensionsUsed" };
+        warning(list, format!("{} is not supported, and is ignored", name.escape_debug()))
+    }));
+    Ok(())
+}

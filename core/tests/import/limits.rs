@@ -1,0 +1,175 @@
+//! Small files that ask for a great deal, each refused before it is given any.
+
+use std::time::Instant;
+
+use claykiln_core::import::{self, ImportOptions};
+use serde_json::{Value, json};
+
+use crate::{
+    basis, capped::within_two_gibibytes, document::*, draco, instancing, ktx2_file::Ktx2File,
+    meshopt,
+};
+
+const HEAD: &str = r#"{"asset": {"version": "2.0"}, "#;
+
+fn changed(mut document: Document, change: impl FnOnce(&mut Value)) -> Vec<u8> {
+    change(&mut document.json);
+    document.glb()
+}
+
+fn zeros(count: u64) -> Value {
+    json!({"type": "VEC3", "componentType": F32, "count": count})
+}
+
+/// Each image is on a material of its own.
+fn with_images(image: &[u8], count: usize) -> Vec<u8> {
+    let mut document = Document::triangle();
+    let primitives = (0..count).map(|_| {
+        let texture = document.embedded_texture(image);
+        let material = document.push("materials", json!({"emissiveTexture": {"index": texture}}));
+        json!({"attributes": {"POSITION": 0}, "material": material})
+    });
+    document.json["meshes"][0]["primitives"] = primitives.collect();
+    document.glb()
+}
+
+fn png_header(side: u32) -> Vec<u8> {
+    let header = [&side.to_be_bytes()[..], &side.to_be_bytes(), &[8, 6, 0, 0, 0]].concat();
+    png_of_chunks(&[(b"IHDR", &header), (b"IDAT", &[])])
+}
+
+fn ktx2_header(side: usize) -> Vec<u8> {
+    Ktx2File { size: [side; 2], ..Ktx2File::uastc([4, 4], &[&[[0; 4]]]).with_zstd() }.bytes()
+}
+
+/// The stream's own header claims `faces`, and so do its accessors if `is_declared`.
+fn draco_of(faces: u32, is_declared: bool) -> Vec<u8> {
+    let mut document = draco::compressed(draco::SEQUENTIAL);
+    let varint =
+        [0, 7, 14, 21, 28].map(|bit| (faces >> bit) as u8 & 0x7f | u8::from(bit < 28) << 7);
+    let stream = [&b"DRACO\x02\x02\x01\0\0\0"[..], &varint, &varint, &[0; 64]].concat();
+    let view = document.view(&stream);
+    document.primitive()["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = view.into();
+    if is_declared {
+        document.json["accessors"][1]["count"] = faces.into();
+        document.json["accessors"][3]["count"] = (3 * faces).into();
+    }
+    document.glb()
+}
+
+fn bombs() -> Vec<(Vec<u8>, &'static str)> {
+    let triangle = Document::triangle;
+    let deep = "[".repeat(1_000_000);
+    let graph = r#""materials": [{"extensions": {"CLAYKILN_materials_graph": {"graph": "#;
+    vec![
+        (
+            format!(r#"{HEAD}"nodes": [{}{{}}]}}"#, "{},".repeat(1 << 25)).into(),
+            "the JSON is too large: 33554436 objects and arrays; the limit is 33554432",
+        ),
+        (format!(r#"{HEAD}"extras": {deep}"#).into(), "JSON: the file is cut off"),
+        (format!("{HEAD}{graph}{deep}").into(), "JSON: it is nested more than 128 deep"),
+        (
+            changed(triangle(), |json| json["accessors"][0] = zeros(1 << 40)),
+            "accessors[0] is too large: 1099511627776 elements; the limit is 268435456",
+        ),
+        (
+            changed(triangle(), |json| {
+                json["accessors"][0] = zeros(1 << 28);
+                json["meshes"][0]["primitives"][0]["targets"] =
+                    vec![json!({"POSITION": 0}); 100].into();
+            }),
+            "meshes[0].primitives[0] is too large: with it the file decodes to",
+        ),
+        (
+            changed(instancing::instanced(), |json| {
+                json["accessors"][1] = zeros(1 << 26);
+                let attributes = json!({"TRANSLATION": 1});
+                json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] =
+                    attributes;
+            }),
+            "with nodes[0] the scene is too large: 67108864 instances of primitives",
+        ),
+        (
+            changed(triangle(), |json| {
+                json["meshes"][0]["primitives"] =
+                    vec![json!({"attributes": {"POSITION": 0}}); 8192].into();
+                (json["nodes"], json["scenes"]) =
+                    (vec![json!({"mesh": 0}); 8192].into(), json!([]));
+            }),
+            "with nodes[4096] the scene is too large",
+        ),
+        (
+            changed(triangle(), |json| {
+                json["meshes"][0]["weights"] = vec![0; 100_000].into();
+                (json["nodes"], json["scenes"]) =
+                    (vec![json!({"mesh": 0}); 50_000].into(), json!([]));
+            }),
+            "is too large: with it the file decodes to",
+        ),
+        (
+            with_images(&png_header(32_768), 1),
+            "images[0] is too large: 32768x32768; the limit is 16384",
+        ),
+        (with_images(&png_header(16_384), 20), "images[15] is too large: with it the file decodes"),
+        (with_images(&ktx2_header(1 << 20), 1), "images[0] is too large: 1048576x1048576"),
+        (
+            with_images(&ktx2_header(16_384), 20),
+            "images[15] is too large: with it the file decodes",
+        ),
+        (
+            changed(meshopt::compressed(meshopt::KHR, "TRIANGLES"), |json| {
+                json["bufferViews"][1]["extensions"][meshopt::KHR]["count"] = (1 << 28).into();
+            }),
+            "bytes of meshopt data cannot hold 3221225472",
+        ),
+        (draco_of(1 << 30, false), "meshes[0].primitives[0]: its Draco data is damaged"),
+        (draco_of(80_000_000, true), "meshes[0].primitives[0]: its Draco data is damaged"),
+    ]
+}
+
+/// `--nocapture` shows how long each took.
+#[test]
+fn every_bomb_is_refused_within_the_cap() {
+    within_two_gibibytes(|| {
+        for (file, expected) in bombs() {
+            let start = Instant::now();
+            let refusal = import_alone(&file).map(|it| it.warnings).unwrap_err().to_string();
+            println!("{:8.1?} {refusal}", start.elapsed());
+            assert!(refusal.contains(expected), "expected {expected}");
+        }
+    });
+}
+
+#[test]
+fn an_image_that_lacks_the_data_for_its_size_is_left_out_within_the_cap() {
+    within_two_gibibytes(|| {
+        for header in [png_header(16_384), ktx2_header(16_384)] {
+            let start = Instant::now();
+            let imported = import_alone(&with_images(&header, 8)).unwrap();
+            println!("{:8.1?} {}", start.elapsed(), imported.warnings[0]);
+            assert_eq!(imported.warnings.len(), 8);
+        }
+    });
+}
+
+#[test]
+fn what_is_not_read_may_be_nested_to_any_depth() {
+    let text = format!(r#"{HEAD}"extras": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    assert_eq!(import_alone(text.as_bytes()).unwrap().warnings, []);
+}
+
+#[test]
+fn the_callers_limit_holds_for_files_and_for_what_they_decode_to() {
+    let mut options = ImportOptions::default();
+    options.max_decoded_bytes = 2000;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.gltf");
+    std::fs::write(&path, Document::triangle().gltf("a.bin")).unwrap();
+    std::fs::write(folder.path().join("a.bin"), [0; 2001]).unwrap();
+    let refusal = import::from_path(&path, &options).unwrap_err().to_string();
+    assert_eq!(refusal, r#"buffers[0]: cannot read "a.bin": it has 2001 bytes; the limit is 2000"#);
+
+    let image = basis::textured(&ktx2_header(32));
+    let refusal = image.import_with(|it| *it = options).unwrap_err().to_string();
+    assert!(refusal.starts_with("images[1] is too large"), "{refusal}");
+}
