@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use serde_json::json;
+
 use crate::folder::*;
 
 #[track_caller]
@@ -25,7 +27,8 @@ fn bad_input_exits_1() {
         ("cut.gltf", "error: cut.gltf: JSON: the file is cut off"),
         ("demo:piazza", "plaza"),
         ("sub/up.gltf --confine", "leads out of the scene's folder"),
-        ("square.gltf --scene 3", "scenes[3]"),
+        ("square.gltf --scene 3", "the file has no scene 3; it has none"),
+        ("square.gltf --variant red", r#"the file has no variant "red"; it has none"#),
         ("square.gltf --camera 2", r#"no camera "2"; it has 0, 1 "flat""#),
         ("square.gltf --animation run", r#"no animation "run"; it has 0 "slide", 1 "rise""#),
         ("square.gltf --env absent.hdr", "cannot read absent.hdr"),
@@ -37,6 +40,36 @@ fn bad_input_exits_1() {
     ] {
         let command = folder.command(&format!("render {arguments} -o earlier.png --depth d.npy"));
         assert_refused(&folder, command, 1, expected);
+    }
+}
+
+#[test]
+fn each_kind_of_broken_file_exits_1_and_names_the_place() {
+    let folder = Folder::new();
+    folder.write("pointer.bin", "version https://git-lfs.github.com/spec/v1\n");
+    folder.write("short.bin", [0; 4]);
+    for (pointer, value, expected) in [
+        ("/buffers/0/uri", json!("short.bin"), "buffers[0]: it is cut off"),
+        ("/buffers/0/uri", json!("pointer.bin"), "a Git LFS pointer"),
+        (
+            "/buffers/0/uri",
+            json!("https://host.invalid/a.bin"),
+            "nothing is fetched from a network",
+        ),
+        ("/nodes/1/mesh", json!(7), "nodes[1]: it refers to meshes[7]"),
+        ("/nodes/1", json!({"children": [1]}), "nodes[1]: its ancestors form a cycle"),
+        ("/accessors/0/count", json!(1e12), "accessors[0] is too large"),
+        ("/asset/version", json!("1.0"), "needs glTF 1.0"),
+        (
+            "",
+            json!({"asset": {"version": "2.0"}, "extensionsRequired": ["ACME_a"]}),
+            "needs ACME_a",
+        ),
+    ] {
+        let mut file = square();
+        *file.pointer_mut(pointer).unwrap() = value;
+        folder.write("broken.gltf", file.to_string());
+        assert_refused(&folder, folder.command("render broken.gltf -o new.png"), 1, expected);
     }
 }
 

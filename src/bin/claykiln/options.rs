@@ -9,6 +9,7 @@ use clap::{
 use claykiln::{
     Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
+    import::Choice,
     view::{Background, Culling, ToneMap, View},
 };
 
@@ -47,8 +48,11 @@ pub struct Drawing {
 #[command(next_help_heading = "Scene")]
 pub struct Reading {
     /// Which of the file's scenes [default: the one that it names].
-    #[arg(long, value_name = "INDEX")]
-    pub scene: Option<usize>,
+    #[arg(long, value_name = "INDEX|NAME", value_parser = str::parse::<Choice>)]
+    pub scene: Option<Choice>,
+    /// Which of the file's material variants [default: each mesh's own materials].
+    #[arg(long, value_name = "INDEX|NAME", value_parser = str::parse::<Choice>)]
+    pub variant: Option<Choice>,
     /// Refuse a URI that leads out of the file's folder.
     #[arg(long)]
     pub confine: bool,

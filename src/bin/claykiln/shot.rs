@@ -77,7 +77,7 @@ impl Shot {
         (view.culling, view.lod_error_px) = (work.cull, work.lod_error);
         let origin = Origin {
             scene: file_name(source),
-            scene_index: reading.scene,
+            scene_index: reading.scene.as_ref().and_then(import::Choice::index),
             clip: track.map(|track| track.clip.index()),
             loops: track.is_some_and(|track| track.looping),
             surroundings,
@@ -132,7 +132,8 @@ fn generate(name: &str, progress: &Progress) -> Result<(Scene, Cameras)> {
 
 fn read(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
     let mut how = ImportOptions::default();
-    (how.scene, how.confine_to_folder) = (reading.scene, reading.confine);
+    (how.scene, how.variant) = (reading.scene.clone(), reading.variant.clone());
+    how.confine_to_folder = reading.confine;
     how.progress = Some(progress.stage("importing"));
     let imported = import::from_path(source, &how).map_err(|error| match error {
         ImportError::Read { .. } => anyhow!(error),
