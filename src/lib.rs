@@ -29,7 +29,7 @@ mod software;
 pub use cache::Cache;
 pub use claykiln_core::{
     backend::{DeviceError, DeviceInfo, DeviceKind},
-    glam, import,
+    glam,
     picture::Picture,
     renderer::{
         ClusterCounts, Descriptors, DrawPath, FrameStats, Raster, RenderError, Tier, Totals,
@@ -40,6 +40,14 @@ pub use device::{Backend, devices};
 pub use error::Error;
 pub use png::encode_png;
 pub use renderer::{Renderer, RendererOptions};
+
+/// Reads glTF 2.0 files into scenes.
+pub mod import {
+    pub use claykiln_core::import::{
+        Choice, ImportError, ImportOptions, Imported, ImportedCamera, Warning, from_bytes,
+        from_path,
+    };
+}
 
 /// What there is to draw: meshes, materials, lights, cameras and animation in a hierarchy of nodes.
 pub mod scene {

@@ -8,7 +8,6 @@ mod compare;
 mod doctor;
 mod inspect;
 mod labels;
-mod named_files;
 mod options;
 mod outputs;
 mod pipelines;

@@ -11,10 +11,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use claykiln_core::demo;
+use claykiln_core::{demo, import::listing};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::{named_files, shot::demo_name};
+use crate::shot::demo_name;
 
 /// Keeps the scene's files apart from the page's.
 const ROOT: &str = "scene";
@@ -55,7 +55,7 @@ impl Source {
         let open = || {
             ensure!(path.metadata()?.is_file(), "it is not a regular file");
             File::open(path)?;
-            Ok(named_files::folder(path).canonicalize()?)
+            Ok(listing::folder_of(path).canonicalize()?)
         };
         let folder = open().with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self::File { folder, path: path.into(), is_confined })
@@ -68,8 +68,9 @@ impl Source {
                 return Listing { scene: format!("demo:{name}"), ..Listing::default() };
             }
         };
-        let (refused, names): (_, Vec<_>) =
-            named_files::of(path).into_iter().partition(|it| is_confined && leads_out(folder, it));
+        let (refused, names): (_, Vec<_>) = listing::named_by(path)
+            .into_iter()
+            .partition(|it| is_confined && leads_out(folder, it));
 
         let depth = names.iter().map(|name| climb(name)).max().unwrap_or(0);
         let folders = folder.ancestors().filter_map(Path::file_name).map(|it| it.to_string_lossy());

@@ -9,7 +9,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{named_files, options::Drawing, shot::demo_name};
+use claykiln_core::import::listing;
+
+use crate::{options::Drawing, shot::demo_name};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
@@ -28,8 +30,8 @@ impl<'a> Watch<'a> {
     pub fn new(drawing: &'a Drawing) -> Self {
         let (source, mut paths) = (&drawing.source, Vec::from_iter(drawing.look.env.clone()));
         if demo_name(source).is_none() {
-            let folder = named_files::folder(source);
-            paths.extend(named_files::of(source).iter().map(|name| folder.join(name)));
+            let folder = listing::folder_of(source);
+            paths.extend(listing::named_by(source).iter().map(|name| folder.join(name)));
             paths.push(source.clone());
         }
         Self { drawing, stamps: stamps(&paths), paths }

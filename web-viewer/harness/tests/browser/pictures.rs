@@ -1,10 +1,9 @@
 //! The browser draws what the reference draws natively.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use claykiln_core::import::{self, ImportOptions};
+use claykiln_core::import::listing;
 use claykiln_core::picture::Picture;
 use claykiln_core::reference;
 use claykiln_golden::compare::Tolerance;
@@ -54,12 +53,11 @@ fn check_golden_scenes(mut chromium: Chromium, drawer: Drawer) {
     table.assert_all_passed();
 }
 
-/// A file that the importer refuses natively is left out: that is for the importer's tests.
 fn check_models(paths: impl Iterator<Item = PathBuf>) {
     let mut chromium = Chromium::start(WebGpu::Software);
     let mut table = Table::new(backend(Drawer::WebGpu));
     for path in paths {
-        let Some(model) = read_model(&path) else { continue };
+        let model = read_model(&path);
         let (scene, view) = model.load().unwrap();
         let expected = reference::render(&scene, &view).unwrap();
         let name = &path.file_name().unwrap().to_string_lossy();
@@ -69,17 +67,13 @@ fn check_models(paths: impl Iterator<Item = PathBuf>) {
     table.assert_all_passed();
 }
 
-/// Imports the file to learn which others it needs.
-fn read_model(path: &Path) -> Option<Model> {
-    let mut others = BTreeMap::new();
-    let bytes = fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    let read = |name: &str| {
-        let other = fs::read(path.with_file_name(name))?;
-        others.insert(name.into(), other.clone());
-        Ok(other)
-    };
-    import::from_bytes(&bytes, read, &ImportOptions::default()).ok()?;
-    Some(Model { bytes, others })
+fn read_model(path: &Path) -> Model {
+    let read = |path: &Path| fs::read(path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+    let with_contents = |name: String| (name.clone(), read(&path.with_file_name(name)));
+    Model {
+        bytes: read(path),
+        others: listing::named_by(path).into_iter().map(with_contents).collect(),
+    }
 }
 
 /// What the harness must say has drawn.

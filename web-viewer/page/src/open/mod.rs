@@ -10,7 +10,7 @@ use std::sync::Arc;
 use claykiln_core::bounds::Aabb;
 use claykiln_core::demo;
 use claykiln_core::environment::Environment;
-use claykiln_core::import::{self, ImportOptions};
+use claykiln_core::import::{self, ImportOptions, listing};
 use claykiln_core::scene::{ClipId, NodeId, Playback, Scene, Track};
 use claykiln_core::view::Camera;
 pub use local::{LocalFile, Offer};
@@ -72,35 +72,30 @@ impl Stage {
         Self::import(model.name(), &model.read().await?, read).await
     }
 
-    /// The importer cannot wait for a file, and only it knows which are needed. So it runs until it
-    /// asks for none that has not been tried.
+    /// The importer cannot wait for a file, so every one that it may ask for is read first.
     async fn import(
         name: String,
         bytes: &[u8],
         read: impl AsyncFn(&str) -> std::result::Result<Vec<u8>, String>,
     ) -> Result<Self> {
+        let (mut others, mut total_bytes) = (HashMap::new(), bytes.len() as u64);
+        for path in listing::named_in(bytes) {
+            let contents = read(&path).await;
+            total_bytes += contents.as_ref().map_or(0, |bytes| bytes.len() as u64);
+            if total_bytes > MAX_BYTES {
+                return Err(format!("With {path}, {TOO_LARGE}").into());
+            }
+            others.insert(path, contents);
+        }
+        status::announce(&format!("Decoding {name}…"), None).await;
+        let resolve = |path: &str| match others.get(path) {
+            Some(contents) => contents.clone().map_err(io::Error::other),
+            None => Err(io::ErrorKind::NotFound.into()),
+        };
         let mut options = ImportOptions::default();
         options.max_decoded_bytes = MAX_BYTES;
-        let mut tried = HashMap::<String, std::result::Result<Vec<u8>, String>>::new();
-        let imported = loop {
-            status::announce(&format!("Decoding {name}…"), None).await;
-            let mut untried = Vec::new();
-            let resolve = |path: &str| match tried.get(path) {
-                Some(contents) => contents.clone().map_err(io::Error::other),
-                None => {
-                    untried.push(path.to_owned());
-                    Err(io::ErrorKind::NotFound.into())
-                }
-            };
-            let imported = import::from_bytes(bytes, resolve, &options);
-            if untried.is_empty() {
-                break imported?;
-            }
-            for path in untried {
-                let contents = read(&path).await;
-                tried.insert(path, contents);
-            }
-        };
+        let imported = import::from_bytes(bytes, resolve, &options)?;
+        drop(others);
         let listed =
             imported.warnings.iter().take(MOST_WARNINGS).map(|it| format!("Warning: {it}"));
         let others = imported.warnings.len().saturating_sub(MOST_WARNINGS);
