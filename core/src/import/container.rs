@@ -110,6 +110,9 @@ fn explain(text: &[u8], error: &serde_json::Error) -> ImportError {
     if error.to_string().starts_with("recursion limit") {
         return invalid("JSON", format!("it is nested more than 128 deep: {error}"));
     }
+    if error.is_syntax() && text.trim_ascii_start().starts_with(b"{") {
+        return invalid("JSON", format!("it is malformed: {error}"));
+    }
     if error.is_syntax() {
         return invalid("the file", format!("it is neither GLB nor JSON in UTF-8: {error}"));
     }

@@ -32,13 +32,12 @@ pub(super) struct Allowance {
 }
 
 impl Stream {
-    pub fn of(primitive: &json::Primitive) -> Option<Self> {
+    /// The data may hold attributes of any type beside those of the accessors that are `read`.
+    pub fn of(primitive: &json::Primitive, read: &[Index]) -> Option<Self> {
         let draco = primitive.extensions.draco.as_ref()?;
         let id = |(name, id): (_, &Index)| Some((*primitive.attributes.get(name)?, id.0));
-        Some(Self {
-            view: draco.buffer_view,
-            ids: draco.attributes.iter().filter_map(id).collect(),
-        })
+        let ids = draco.attributes.iter().filter_map(id).filter(|(it, _)| read.contains(it));
+        Some(Self { view: draco.buffer_view, ids: ids.collect() })
     }
 
     pub fn decode(

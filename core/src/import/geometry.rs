@@ -83,6 +83,12 @@ fn uses_few_vertices(corners: usize, vertices: usize) -> bool {
 }
 
 impl Recipe {
+    /// The accessors of the vertices at rest.
+    pub fn attributes(&self) -> Vec<Index> {
+        let optional = [self.normals, self.tangents, self.colors].into_iter().chain(self.uvs);
+        optional.flatten().chain([self.positions]).chain(self.influences.concat()).collect()
+    }
+
     /// The most vertices that are stored, and the most corners that the elements have.
     fn allowance(&self, buffers: &Buffers, place: impl Display + Copy) -> Result<Allowance> {
         let stored = buffers.accessor(self.positions, place)?.count as u64;

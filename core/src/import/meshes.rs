@@ -189,9 +189,9 @@ fn recipe(
     if morphed.any(|name| name.starts_with("TEXCOORD_") || name.starts_with("COLOR_")) {
         warn("morphed texture coordinates and colours are not supported, and stay still");
     }
-    Ok(Some(Recipe {
+    let plain = Recipe {
         mode,
-        draco: draco::Stream::of(primitive),
+        draco: None,
         indices: primitive.indices,
         positions,
         normals,
@@ -201,5 +201,6 @@ fn recipe(
         influences: influences.collect(),
         morph_targets: morph_targets.collect(),
         make_tangents_from,
-    }))
+    };
+    Ok(Some(Recipe { draco: draco::Stream::of(primitive, &plain.attributes()), ..plain }))
 }

@@ -158,6 +158,7 @@ fn import(
     let variant = variant.transpose()?;
 
     let hierarchy = Hierarchy::of(&file, scene)?;
+    nodes::reserve_camera_names(&file, &mut work)?;
     let buffers = Buffers::load(&file, binary_chunk, &mut files, &mut work)?;
     let instancing = Instancing::plan(&file, &hierarchy, &buffers, &mut work, &mut warnings)?;
     let meshes = MeshPlan::new(&file, &hierarchy, variant, &buffers, &mut work, &mut warnings)?;

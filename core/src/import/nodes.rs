@@ -12,11 +12,18 @@ use super::{
     hierarchy::{Hierarchy, Role},
     instancing::Instances,
     json::{self, Index},
+    work::Work,
 };
 use crate::{
     scene::{Light, LightKind, MeshId, Node, NodeId, Scene, SceneError, Skin, Transform},
     view::Projection,
 };
+
+/// Each node that carries a camera gets its own copy of that camera's name.
+pub(super) fn reserve_camera_names(file: &json::File, work: &mut Work) -> Result<()> {
+    let name = |node: &json::Node| file.cameras.get(node.camera?.get())?.name.as_ref();
+    work.reserve("cameras", file.nodes.iter().filter_map(name).map(|it| it.len() as u64).sum())
+}
 
 /// What became of the file's nodes.
 pub(super) struct Added {

@@ -31,6 +31,7 @@ fn other_kinds_of_file_are_told_apart() {
         (b"glTF\x01\0\0\0\x0c\0\0\0", "glTF 1.0"),
         (br#"{"asset": {"version": "2.1", "minVersion": "2.1"}}"#, "glTF 2.1"),
         (br#"{"name": "package"}"#, "not glTF"),
+        (br#"{"scene": NaN}"#, "JSON: it is malformed: expected value at line 1 column 11"),
         (b"solid cube", "neither GLB nor JSON"),
     ] {
         assert!(refusal(bytes).contains(expected), "{}", refusal(bytes));

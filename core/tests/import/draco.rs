@@ -137,6 +137,15 @@ fn plain_attributes_and_morph_targets_may_stand_beside_compressed_ones() {
 }
 
 #[test]
+fn an_attribute_that_is_not_read_is_not_looked_for() {
+    let mut document = compressed(EDGEBREAKER);
+    document.primitive()["attributes"]["_BATCHID"] = 0.into();
+    document.primitive()["extensions"]["KHR_draco_mesh_compression"]["attributes"]["_BATCHID"] =
+        9.into();
+    assert_eq!(document.geometry().positions.len(), 4);
+}
+
+#[test]
 fn the_data_may_have_a_few_more_vertices_than_its_accessors_say() {
     let mut document = compressed(EDGEBREAKER);
     document.json["accessors"][1]["count"] = 3.into();

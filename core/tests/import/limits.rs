@@ -33,9 +33,9 @@ fn with_images(image: &[u8], count: usize) -> Vec<u8> {
     document.glb()
 }
 
-fn png_header(side: u32) -> Vec<u8> {
+fn png_header(side: u32, data_bytes: usize) -> Vec<u8> {
     let header = [&side.to_be_bytes()[..], &side.to_be_bytes(), &[8, 6, 0, 0, 0]].concat();
-    png_of_chunks(&[(b"IHDR", &header), (b"IDAT", &[])])
+    png_of_chunks(&[(b"IHDR", &header), (b"IDAT", &vec![0; data_bytes])])
 }
 
 fn ktx2_header(side: usize) -> Vec<u8> {
@@ -107,10 +107,13 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
             "is too large: with it the file decodes to",
         ),
         (
-            with_images(&png_header(32_768), 1),
+            with_images(&png_header(32_768, 0), 1),
             "images[0] is too large: 32768x32768; the limit is 16384",
         ),
-        (with_images(&png_header(16_384), 20), "images[15] is too large: with it the file decodes"),
+        (
+            with_images(&png_header(16_384, 40_000), 20),
+            "images[15] is too large: with it the file decodes",
+        ),
         (with_images(&ktx2_header(1 << 20), 1), "images[0] is too large: 1048576x1048576"),
         (
             with_images(&ktx2_header(16_384), 20),
@@ -121,6 +124,13 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
                 json["bufferViews"][1]["extensions"][meshopt::KHR]["count"] = (1 << 28).into();
             }),
             "bytes of meshopt data cannot hold 3221225472",
+        ),
+        (
+            changed(triangle(), |json| {
+                json["cameras"] = json!([{"name": "a".repeat(1 << 20)}]);
+                json["nodes"] = vec![json!({"camera": 0}); 20_000].into();
+            }),
+            "cameras is too large",
         ),
         (draco_of(1 << 30, false), "meshes[0].primitives[0]: its Draco data is damaged"),
         (draco_of(80_000_000, true), "meshes[0].primitives[0]: its Draco data is damaged"),
@@ -143,7 +153,7 @@ fn every_bomb_is_refused_within_the_cap() {
 #[test]
 fn an_image_that_lacks_the_data_for_its_size_is_left_out_within_the_cap() {
     within_two_gibibytes(|| {
-        for header in [png_header(16_384), ktx2_header(16_384)] {
+        for header in [png_header(16_384, 1000), ktx2_header(16_384)] {
             let start = Instant::now();
             let imported = import_alone(&with_images(&header, 8)).unwrap();
             println!("{:8.1?} {}", start.elapsed(), imported.warnings[0]);
