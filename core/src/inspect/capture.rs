@@ -38,8 +38,10 @@ pub struct Capture {
 pub struct Origin {
     /// The scene's file name, with no folder; or `demo:NAME`.
     pub scene: String,
-    /// Which of the file's scenes, if not the one that it names.
-    pub scene_index: Option<usize>,
+    /// The index or quoted name of one of the file's scenes, if not the one that it names.
+    pub file_scene: Option<String>,
+    /// The same, of its material variant.
+    pub variant: Option<String>,
     /// The clip that was played on every node, if one was. A demo otherwise has its own playbacks.
     pub clip: Option<usize>,
     /// Whether that clip looped, or held its last pose.

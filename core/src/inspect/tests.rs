@@ -57,12 +57,12 @@ fn planner(path: DrawPath, tier: Tier) -> Planner {
 fn each_batch_says_why_it_ended() {
     use BatchEnd::{Geometry, Last, NoMerging, Shader, State};
     for (path, tier, expected) in [
-        (DrawPath::Batched, Tier::Bindless, &[(3, State), (1, Shader), (1, Last)][..]),
-        (DrawPath::Batched, Tier::Compat, &[(2, Geometry), (1, State), (1, Shader), (1, Last)]),
+        (DrawPath::Batched, Tier::Bindless, &[(1, State), (3, Shader), (1, Last)][..]),
+        (DrawPath::Batched, Tier::Compat, &[(1, State), (2, Geometry), (1, Shader), (1, Last)]),
         (
             DrawPath::Naive,
             Tier::Bindless,
-            &[(1, NoMerging), (1, NoMerging), (1, State), (1, Shader), (1, Last)],
+            &[(1, State), (1, NoMerging), (1, NoMerging), (1, Shader), (1, Last)],
         ),
     ] {
         let report =

@@ -12,7 +12,6 @@ mod completions;
 mod doctor;
 mod inspect;
 mod metadata;
-mod named_files;
 mod options;
 mod outputs;
 mod picture_files;

@@ -10,6 +10,7 @@ use clap::{
 use claykiln::{
     Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
+    import::Choice,
     view::{Background, Culling, ToneMap, View},
 };
 
@@ -55,11 +56,17 @@ pub struct Settings {
 #[command(next_help_heading = "Scene")]
 pub struct Reading {
     /// Which of the file's scenes [default: the one that it names].
-    #[arg(long, value_name = "INDEX")]
-    pub scene: Option<usize>,
+    #[arg(long, value_name = "INDEX|NAME", value_parser = str::parse::<Choice>)]
+    pub scene: Option<Choice>,
+    /// Which of the file's material variants [default: each mesh's own materials].
+    #[arg(long, value_name = "INDEX|NAME", value_parser = str::parse::<Choice>)]
+    pub variant: Option<Choice>,
     /// Refuse a URI that leads out of the file's folder.
     #[arg(long)]
     pub confine: bool,
+    /// Refuse a file that would take more memory than this once decoded [default: 16384].
+    #[arg(long, value_name = "MIB")]
+    pub max_decoded: Option<NonZeroU32>,
 }
 
 #[derive(Args, Debug)]

@@ -55,8 +55,10 @@ impl Comparison {
             let (wanted, open) = (&origin.scene, &stage.name);
             caveats.push(format!("The capture is of {wanted}, but {open} is open."));
         }
-        if let Some(index) = origin.scene_index {
-            caveats.push(format!("It shows the file's scene {index}; the page opens the default."));
+        for (what, choice) in [("scene", &origin.file_scene), ("variant", &origin.variant)] {
+            let caveat =
+                |it| format!("It shows the file's {what} {it}; the page opens the default.");
+            caveats.extend(choice.as_ref().map(caveat));
         }
         if light.is_none() {
             caveats.push("It was lit by an .hdr file, which it does not hold.".into());

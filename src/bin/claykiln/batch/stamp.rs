@@ -12,10 +12,10 @@ use std::{
 };
 
 use claykiln::RendererOptions;
+use claykiln_core::import::listing;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
-    named_files,
     options::{Sampling, Settings},
     picture_files::PictureFiles,
 };
@@ -35,8 +35,9 @@ impl Stamp {
 
     /// With a scene's file, and those that it names.
     pub fn with_scene(self, path: &Path) -> Self {
-        let folder = named_files::folder(path);
-        let named = Vec::from_iter(named_files::of(path).iter().map(|it| state(&folder.join(it))));
+        let folder = listing::folder_of(path);
+        let named =
+            Vec::from_iter(listing::named_by(path).iter().map(|it| state(&folder.join(it))));
         Self::of((self, path.canonicalize().ok(), state(path), named))
     }
 
