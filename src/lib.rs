@@ -88,7 +88,8 @@ pub mod view {
     pub use claykiln_core::{
         environment::{Environment, EnvironmentError},
         view::{
-            Background, Camera, Culling, Intrinsics, Labels, Projection, Shadows, ToneMap, View,
+            Background, Camera, Culling, Effects, Focus, Intrinsics, Labels, Occlusion, Projection,
+            Shadows, ToneMap, View,
         },
     };
 }

@@ -1,11 +1,13 @@
 //! What to draw in one frame, and how.
 
 mod camera;
+mod effects;
 mod intrinsics;
 
 use std::sync::Arc;
 
 pub use camera::{Camera, Projection};
+pub use effects::{Effects, Focus, Occlusion};
 use glam::{UVec2, Vec2};
 pub use intrinsics::Intrinsics;
 use serde::{Deserialize, Serialize};
@@ -39,6 +41,11 @@ pub struct View {
     pub lod_error_px: f32,
     /// Samples for each pixel of a finished picture. One samples the pixel's centre.
     pub samples: u32,
+    /// What is done beyond lighting.
+    pub effects: Effects,
+    /// The share of the width and height at which a frame is drawn, from 0.25 to 1. It is then
+    /// scaled up to `size`. A finished picture is always drawn at full size.
+    pub render_scale: f32,
     /// The pictures to give beside the colour.
     pub labels: Labels,
     /// Whether to give the [colour before the tone curve](crate::picture::Picture::linear_color) too.
@@ -75,6 +82,8 @@ impl View {
             culling: Culling::Full,
             lod_error_px: 1.0,
             samples: 1,
+            effects: Effects::NONE,
+            render_scale: 1.0,
             labels: Labels::NONE,
             linear_color: false,
             earlier_camera: None,
