@@ -174,7 +174,8 @@ records! { frame_records:
         stands_in: u32,
         /// Whether the forward passes have labelled what they drew.
         has_forward_labels: u32,
-        unused: u32,
+        /// The share of a pixel's width that one sample of a texture stands for.
+        sample_width: f32,
         /// How far a tilt of the normal along each axis shifts a reflection, in pixels.
         ripple_right: Vec4,
         ripple_down: Vec4,

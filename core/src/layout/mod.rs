@@ -3,10 +3,12 @@
 //! Each is written once, in Rust. The macros here also print it as WGSL, and shaders import the
 //! result as `package::records`.
 
+mod contact;
 mod frame;
 mod inspection;
 mod scene;
 
+pub(crate) use contact::*;
 pub(crate) use frame::*;
 use glam::{IVec3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 pub(crate) use inspection::*;
@@ -137,6 +139,7 @@ fn every_record() -> impl Iterator<Item = Record> {
         scene::heap_records(),
         frame::frame_records(),
         inspection::inspection_records(),
+        contact::contact_records(),
     ]
     .into_iter()
     .flatten()

@@ -81,6 +81,28 @@ pub(super) fn shade(
     Ok(())
 }
 
+/// Draws the depths of the camera's opaque forward surfaces ahead of their shading, and says whether
+/// it has any.
+pub(super) fn lay_depths(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    clay: &Target,
+) -> Result<bool, RenderError> {
+    let (image, batches) = (depths(frame, shot)?, &shot.forward.views[CAMERA_VIEW as usize].depth);
+    if !batches.calls.is_empty() {
+        clay.supply(frame);
+        frame.render(
+            "contact forward depth",
+            None,
+            Attachment { image, load: Load::Clear },
+            |frame| {
+                draw(frame, shot, CAMERA_VIEW, batches, None);
+            },
+        );
+    }
+    Ok(!batches.calls.is_empty())
+}
+
 /// Says which forward surface each pixel shows, for the labels and picks that follow. It comes after
 /// the camera's shading, whose depths it adds the blended surfaces to.
 pub(super) fn label(

@@ -1,6 +1,7 @@
 //! The frame, from top to bottom. Each pass is a function here, with its shader beside it.
 
 mod batches;
+mod contact;
 mod culling;
 mod debug;
 mod display;
@@ -100,6 +101,14 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
         .transpose()?;
     shadows::draw(frame, shot, &tallies, &camera, mirror.as_ref())?;
 
+    contact::leave_out(frame)?;
+    if contact::gathers_light(shot) {
+        shading::shade(frame, shot, &camera, mirror.as_ref())?;
+    }
+    if contact::is_on(shot) {
+        let has_forward_depths = forward::lay_depths(frame, shot, &camera)?;
+        contact::find(frame, shot, &camera, has_forward_depths)?;
+    }
     shading::shade(frame, shot, &camera, mirror.as_ref())?;
     let picture = display::display(frame, shot)?;
     let linear = display::linear(frame, shot)?;

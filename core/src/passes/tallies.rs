@@ -11,7 +11,7 @@ use crate::{
     },
     plan::BufferId,
     renderer::{Raster, RenderError},
-    view::{Background, Culling},
+    view::{Background, Culling, View},
 };
 
 /// An id of more than [`FREE_ID_BITS`] takes the depth's last bits. This leaves it 15 of the mantissa's 23.
@@ -80,6 +80,7 @@ impl Tallies {
             mark_groups,
             directional_lights: lights.directional,
             light_count: lights.count(),
+            sample_width: View::sample_width(shot.samples),
             shows_sky: (shot.view.background == Background::Environment).into(),
             has_clay: shot.has_clay.into(),
             stands_in: shot.stands_in.into(),

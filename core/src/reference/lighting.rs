@@ -202,7 +202,10 @@ impl<'a> Lighting<'a> {
 
     /// The radiance that arrives from the mirror direction.
     fn reflected(&self, pixel: UVec2, surface: &Surface, toward_eye: Vec3) -> Vec3 {
-        let direction = (-toward_eye).reflect(surface.normal);
+        let alpha = surface.roughness.powi(2);
+        let mirrorlike = (1.0 - alpha) * ((1.0 - alpha).sqrt() + alpha);
+        let direction =
+            surface.normal.lerp((-toward_eye).reflect(surface.normal), mirrorlike).normalize();
         let distant = sky::radiance(&self.stage.view.environment, direction, surface.roughness);
         let Some(picture) = self.reflection.filter(|_| surface.planar_reflection) else {
             return distant;

@@ -43,7 +43,13 @@ impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene, view: &'a View) -> Self {
         let rig = Rig::at(scene, view.time_s);
         let placed = Placed::as_drawn(scene, &rig.pose);
-        Self { scene, view, rig, textures: Textures::new(scene), placed }
+        Self {
+            scene,
+            view,
+            rig,
+            textures: Textures::new(scene, View::sample_width(view.samples)),
+            placed,
+        }
     }
 
     /// The scene's mirror, if the eye is in front of it and a material shows it.

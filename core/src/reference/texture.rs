@@ -12,13 +12,15 @@ use crate::{
 /// A scene's images, each of which gets its mip levels when they are first read.
 pub(super) struct Textures<'a> {
     scene: &'a Scene,
+    /// The share of a pixel's width that one sample stands for.
+    sample_width: f32,
     /// For each image, in each encoding.
     smaller_levels: Vec<[OnceLock<Vec<Image>>; 2]>,
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, smaller_levels: vec![Default::default(); scene.images.len()] }
+    pub fn new(scene: &'a Scene, sample_width: f32) -> Self {
+        Self { scene, sample_width, smaller_levels: vec![Default::default(); scene.images.len()] }
     }
 
     pub fn image(&self, texture: &Texture) -> &Image {
@@ -44,7 +46,7 @@ impl<'a> Textures<'a> {
         };
 
         let [right, down] = derivatives.map(|change| (change * image.size().as_vec2()).length());
-        let level = right.max(down).log2();
+        let level = (right.max(down) * self.sample_width).log2();
         if level <= 0.0 {
             return read(0.0, sampler.magnify);
         }

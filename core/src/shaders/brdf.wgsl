@@ -59,10 +59,20 @@ fn sky_radiance(direction: vec3f, roughness: f32) -> vec3f {
     return textureSampleLevel(radiance_map, panorama_sampler, panorama_uv(direction), level).rgb;
 }
 
+fn sky_irradiance(normal: vec3f) -> vec3f {
+    return textureSampleLevel(irradiance_map, panorama_sampler, panorama_uv(normal), 0.0).rgb;
+}
+
+// The middle of a GGX lobe. It turns from the mirror direction to the normal as the surface roughens
+// (Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering").
+fn lobe_direction(normal: vec3f, to_eye: vec3f, roughness: f32) -> vec3f {
+    let smoothness = 1.0 - squared(roughness);
+    return normalize(mix(normal, reflect(-to_eye, normal), smoothness * (sqrt(smoothness) + 1.0 - smoothness)));
+}
+
 // The radiance that the environment gives, where `reflected` arrives from the mirror direction.
 // Light that bounces more than once between the microfacets is put back.
-fn ambient_light(brdf: Brdf, reflected: vec3f) -> vec3f {
-    let irradiance = textureSampleLevel(irradiance_map, panorama_sampler, panorama_uv(brdf.normal), 0.0).rgb;
+fn ambient_light(brdf: Brdf, reflected: vec3f, irradiance: vec3f) -> vec3f {
     let sums = textureSampleLevel(split_sum_map, table_sampler, vec2f(brdf.n_dot_v, brdf.roughness), 0.0);
     let single = brdf.f0 * sums.x + sums.y;
     let lost = 1.0 - sums.x - sums.y;

@@ -37,6 +37,7 @@ const LIBRARY: &[(&str, &str)] = &library![
     lighting,
     lists,
     motion,
+    nearby,
     occlusion,
     pages,
     rebuilt,

@@ -1,7 +1,8 @@
 // The radiance of a surface, which deferred and forward shading share.
 
-import package::brdf::{ambient_light, brdf_of, direct_light, sky_radiance, squared};
+import package::brdf::{ambient_light, brdf_of, direct_light, lobe_direction, sky_irradiance, sky_radiance, squared};
 import package::lamps::{light_of_lamps, lights};
+import package::nearby::{for_reflection, nearby_at};
 import package::records::{CAMERA_VIEW, FIRST_CASCADE_VIEW, IS_UNLIT, MIRROR_VIEW, SHOWS_REFLECTION};
 import package::scene::{frame, has, is_live};
 import package::sunlight::sunlit_share;
@@ -15,7 +16,7 @@ const MAX_RADIANCE = 65000.0;
 
 // The radiance that arrives from the mirror direction.
 fn reflected_radiance(pixel: vec2u, surface: Surface, to_eye: vec3f) -> vec3f {
-    let distant = sky_radiance(reflect(-to_eye, surface.normals.mapped), surface.roughness);
+    let distant = sky_radiance(lobe_direction(surface.normals.mapped, to_eye, surface.roughness), surface.roughness);
     @if(MIRROR) if has(surface.flags, SHOWS_REFLECTION) && is_live(MIRROR_VIEW) {
         let tilt = surface.normals.mapped - surface.normals.vertex;
         let shift = vec2f(dot(tilt, frame.ripple_right.xyz), dot(tilt, frame.ripple_down.xyz));
@@ -30,7 +31,10 @@ fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: 
         return surface.base_color;
     }
     let brdf = brdf_of(surface, to_eye);
-    var sum = surface.emission + surface.occlusion * ambient_light(brdf, reflected_radiance(pixel, surface, to_eye));
+    let all_round = nearby_at(view, pixel, surface);
+    let in_lobe = for_reflection(all_round, brdf.n_dot_v, brdf.roughness);
+    let reflected = reflected_radiance(pixel, surface, to_eye) * in_lobe.open + in_lobe.bounced;
+    var sum = surface.emission + ambient_light(brdf, reflected, sky_irradiance(brdf.normal) * all_round.open + all_round.bounced);
     for (var index = 0u; index < frame.directional_lights; index++) {
         let light = lights[index];
         if dot(brdf.normal, light.backward) > 0.0 {

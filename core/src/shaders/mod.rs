@@ -49,6 +49,9 @@ bitflags! {
         const WRITES_BINS = 1 << 15;
         /// It counts the triangles over each pixel.
         const OVERDRAW = 1 << 16;
+        /// It is the second or the third pass of contact shading.
+        const CONTACT_SEARCH = 1 << 29;
+        const CONTACT_BLUR = 1 << 30;
     }
 }
 
@@ -98,6 +101,9 @@ shaders! {
     ReceiverPyramid: "pyramid", [WRITES_PYRAMIDS, DEPTH_ONLY], [];
     WipeShadows: "wipe_shadows", [COMPUTE_RASTER], [];
     BinLights: "bin_lights", [WRITES_BINS], [];
+    ContactDistances: "contact", [], [COMPUTE_RASTER];
+    ContactSearch: "contact", [CONTACT_SEARCH], [];
+    ContactBlur: "contact", [CONTACT_BLUR], [];
     Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR];
     Display: "display", [], [];
     Linear: "linear", [], [];

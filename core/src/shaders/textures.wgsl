@@ -3,7 +3,7 @@
 @if(BINDLESS) import package::table::{located, texel_at};
 @if(!BINDLESS) import package::pages::{located, texel_at};
 import package::records::{BASE_COLOR_MAP, BLENDS_LEVELS, MAP_QUADS, MATERIAL_QUADS, Map, Material, read_map};
-import package::scene::has;
+import package::scene::{frame, has};
 
 // One of a list of maps, ready to be sampled.
 fn listed_map(first: u32, index: u32) -> Map {
@@ -27,8 +27,8 @@ fn has_map(material: Material, which: u32) -> bool {
 // The columns of `uvs` are the coordinates, and their change to the next pixel right and down.
 fn sample_map(map: Map, uvs: mat3x2f) -> vec4f {
     let moved = transpose(mat2x2f(map.u.xy, map.v.xy)) * uvs;
-    let right = moved[1] * map.size;
-    let down = moved[2] * map.size;
+    let right = moved[1] * map.size * frame.sample_width;
+    let down = moved[2] * map.size * frame.sample_width;
     let squared = max(dot(right, right), dot(down, down));
     let exact = min(0.5 * log2(max(squared, 1.0)), map.last_level);
     let level = select(max(ceil(exact - 0.5), 0.0), exact, has(map.options, BLENDS_LEVELS));

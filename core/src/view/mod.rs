@@ -104,6 +104,12 @@ impl View {
         (0.5 + STEP * index as f32).fract() - 0.5
     }
 
+    /// The share of a pixel's width over which each of this many samples filters a texture. Together
+    /// they filter the rest, and along the right axes. Below a quarter, only their cost would rise.
+    pub(crate) fn sample_width(samples: u32) -> f32 {
+        (samples as f32).sqrt().recip().max(0.25)
+    }
+
     /// Checks the numbers that a renderer relies on.
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
         for camera in std::iter::once(&self.camera).chain(&self.earlier_camera) {

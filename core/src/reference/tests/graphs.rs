@@ -24,7 +24,7 @@ fn value_of(node: Value) -> Vec3 {
     let (material, scene) = (graphed(nodes, json!({"emissive": "three"})), Scene::new());
     let site = Site { uvs: [Vec2::ZERO; 2], color: Vec4::ONE, positions: [Vec3::ZERO; 2] };
     let given = || Given { sites: [site; 3], axes: Mat3::IDENTITY, time_s: 0.0 };
-    let textures = Textures::new(&scene);
+    let textures = Textures::new(&scene, 1.0);
     let mut evaluation = Evaluation::of(&material, &textures, |_| true, given).unwrap();
     evaluation.output(Output::Emissive).unwrap().truncate()
 }

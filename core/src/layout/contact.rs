@@ -1,0 +1,28 @@
+//! What contact shading is told of a view.
+
+use glam::Vec3;
+
+use super::records;
+
+records! { contact_records:
+    struct Contact {
+        /// Along the world's axes, on the plane that is 1 ahead: the way from the view's axis to the
+        /// first pixel, and to the next pixel right and down.
+        corner: Vec3,
+        /// The side of the cells that each get one search, in pixels. Zero turns the effect off.
+        stride: u32,
+        right: Vec3,
+        /// How many lines through its pixel a search follows, and the steps each way along one.
+        lines: u32,
+        down: Vec3,
+        steps: u32,
+        /// How far it goes, in pixels.
+        reach: f32,
+        /// Which sample of a picture this is.
+        sample_index: u32,
+        /// The most radiance that a neighbour passes on. At zero it gathers none.
+        brightest: f32,
+        /// Whether `forward_depths` holds this frame's.
+        has_forward_depths: u32,
+    }
+}
