@@ -55,6 +55,11 @@ pub(super) fn captured<T>(
             first = first.or(error);
         }
     }
+    // wgpu tells of a loss through its owner's callback alone. Here it shows as invalid objects.
+    #[cfg(not(target_arch = "wasm32"))]
+    if device.as_core().is_some_and(|device| !device.is_valid()) {
+        return Err(DeviceError::Lost("its owner's callback is told why".into()));
+    }
     first.map_or(outcome, |error| Err(typed(error)))
 }
 
