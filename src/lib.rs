@@ -57,10 +57,11 @@ pub mod scene {
     pub use claykiln_core::{
         bounds::Aabb,
         scene::{
-            AlphaMode, Appended, Channel, Clip, ClipId, Filter, Geometry, GeometryId, Image,
-            ImageId, Influences, Interpolation, Light, LightKind, Material, MaterialId, MeshId,
-            Mirror, MorphTarget, Node, NodeId, Playback, Primitive, Property, Sampler, Scene,
-            SceneError, Skin, SkinId, Texture, Topology, Track, Transform, Wrap,
+            AlphaMode, Anisotropy, Appended, Channel, Clearcoat, Clip, ClipId, Filter, Geometry,
+            GeometryId, Image, ImageId, Influences, Interpolation, Iridescence, Light, LightKind,
+            Material, MaterialId, MeshId, Mirror, MorphTarget, Node, NodeId, Playback, Primitive,
+            Property, Sampler, Scene, SceneError, Sheen, Skin, SkinId, Specular, Texture, Topology,
+            Track, Transform, Transmission, Wrap,
         },
     };
 }

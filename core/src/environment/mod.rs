@@ -6,6 +6,7 @@
 mod hdr;
 mod map;
 mod prefilter;
+mod sheen;
 mod split_sum;
 mod studio;
 #[cfg(test)]
@@ -16,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{UVec2, Vec3};
 pub use hdr::EnvironmentError;
 pub(crate) use map::Map;
-pub(crate) use split_sum::split_sum;
+pub(crate) use split_sum::{SPLIT_SUM_SIDE, split_sum};
 
 /// The number of radiance levels: level `i` is filtered for roughness `(i / (LEVELS - 1))²`.
 pub(crate) const RADIANCE_LEVELS: usize = 7;

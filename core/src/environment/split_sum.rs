@@ -5,17 +5,17 @@
 
 use std::{f32::consts::PI, sync::LazyLock};
 
-use glam::{UVec2, Vec2, Vec3, Vec3A};
+use glam::{UVec2, Vec2, Vec3A};
 
-use super::Map;
+use super::{Map, sheen};
 
-const SIDE: u32 = 32;
+pub(crate) const SPLIT_SUM_SIDE: u32 = 32;
 /// A Fibonacci lattice: the number of points, and the step between their turns.
 const POINTS: u32 = 144;
 const STEP: u32 = 89;
 
-/// The split-sum table: for n·v across and roughness down, both at texel centres, the scale of F0
-/// in x and the bias in y.
+/// The split-sum table: the scale of F0 in x, that of F90 in y, and what a white sheen reflects in z.
+/// n·v runs across, at texel centres. Roughness runs down, from 0 in the first row to 1 in the last.
 pub(crate) fn split_sum() -> &'static Map {
     // On one thread: rayon's tasks ask for the table, and must not wait on each other for it.
     static TABLE: LazyLock<Map> = LazyLock::new(|| {
@@ -23,13 +23,18 @@ pub(crate) fn split_sum() -> &'static Map {
         // The lobe is symmetric about the view's plane, so half a turn covers it.
         let turn = |index| Vec2::from_angle(PI * centre(index * STEP % POINTS, POINTS));
         let points: Vec<_> = (0..POINTS).map(|at| (turn(at), centre(at, POINTS))).collect();
-        let texel = |at| integrate(centre(at % SIDE, SIDE), centre(at / SIDE, SIDE), &points);
-        Map { size: UVec2::splat(SIDE), texels: (0..SIDE * SIDE).map(texel).collect() }.rounded()
+        let mut texels = Vec::new();
+        for roughness in (0..SPLIT_SUM_SIDE).map(|row| row as f32 / (SPLIT_SUM_SIDE - 1) as f32) {
+            let sheen = sheen::albedo(roughness, &points);
+            let texel = |n_dot_v| integrate(n_dot_v, roughness, &points).extend(sheen(n_dot_v));
+            texels.extend((0..SPLIT_SUM_SIDE).map(|column| texel(centre(column, SPLIT_SUM_SIDE))));
+        }
+        Map { size: UVec2::splat(SPLIT_SUM_SIDE), texels }.rounded()
     });
     &TABLE
 }
 
-fn integrate(n_dot_v: f32, roughness: f32, points: &[(Vec2, f32)]) -> Vec3 {
+fn integrate(n_dot_v: f32, roughness: f32, points: &[(Vec2, f32)]) -> Vec2 {
     let alpha = roughness * roughness;
     let stretch = Vec3A::new(alpha, alpha, 1.0);
     let view = Vec3A::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v);
@@ -52,5 +57,5 @@ fn integrate(n_dot_v: f32, roughness: f32, points: &[(Vec2, f32)]) -> Vec3 {
         let fresnel = (1.0 - v_dot_h).powi(5);
         sum += Vec2::new(1.0 - fresnel, fresnel) * (unshadowed * density);
     }
-    (sum / points.len() as f32).extend(0.0)
+    sum / points.len() as f32
 }

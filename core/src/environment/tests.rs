@@ -74,7 +74,7 @@ fn the_split_sum_of_a_mirror_is_schlicks_fresnel() {
     let table = split_sum();
     for (x, texel) in table.row(0).iter().enumerate() {
         let fresnel = (1.0 - (x as f32 + 0.5) / table.size.x as f32).powi(5);
-        assert!(texel.abs_diff_eq(Vec3::new(1.0 - fresnel, fresnel, 0.0), 0.002), "{texel}");
+        assert!(texel.truncate().abs_diff_eq(Vec2::new(1.0 - fresnel, fresnel), 0.002), "{texel}");
     }
 }
 
@@ -100,7 +100,7 @@ fn the_split_sum_is_the_integral_of_the_direct_lights_brdf() {
     let fully_rough_head_on = summed_brdf(1.0, 1.0).element_sum();
     assert!((fully_rough_head_on - (1.0 - LN_2)).abs() < 1e-3);
     for (x, y) in [(31, 31), (31, 12), (16, 16), (8, 12), (3, 20), (1, 31), (24, 24)] {
-        let expected = summed_brdf((x as f32 + 0.5) / 32.0, (y as f32 + 0.5) / 32.0);
+        let expected = summed_brdf((x as f32 + 0.5) / 32.0, y as f32 / 31.0);
         let found = split_sum().row(y)[x].truncate();
         assert!(found.abs_diff_eq(expected, 0.005), "{found} {expected} at {x}, {y}");
     }

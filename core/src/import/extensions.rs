@@ -5,17 +5,26 @@ use std::collections::BTreeSet;
 use super::{ImportError, Result, Warning, error::warning, json};
 
 /// Those that are read, and one that holds only metadata.
-const READ: [&str; 16] = [
+const READ: [&str; 25] = [
     "CLAYKILN_materials_graph",
+    "CLAYKILN_materials_subsurface",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
@@ -25,18 +34,7 @@ const READ: [&str; 16] = [
 ];
 
 /// These only refine how a surface looks, so even a file that requires one is worth drawing.
-const REFINEMENTS: [&str; 10] = [
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_dispersion",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_volume",
-];
+const REFINEMENTS: [&str; 2] = ["KHR_materials_diffuse_transmission", "KHR_materials_dispersion"];
 
 /// Refuses a file that cannot be drawn without an extension, and warns of any other that is unread.
 pub(super) fn check(file: &json::File, warnings: &mut Vec<Warning>) -> Result<()> {

@@ -371,6 +371,99 @@ pub struct MaterialExtensions {
     pub graph: Option<Box<MaterialGraph>>,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
     pub specular_glossiness: Option<Box<SpecularGlossiness>>,
+    #[serde(rename = "KHR_materials_ior")]
+    pub ior: Option<Box<Ior>>,
+    #[serde(rename = "KHR_materials_specular")]
+    pub specular: Option<Box<Specular>>,
+    #[serde(rename = "KHR_materials_clearcoat")]
+    pub clearcoat: Option<Box<Clearcoat>>,
+    #[serde(rename = "KHR_materials_sheen")]
+    pub sheen: Option<Box<Sheen>>,
+    #[serde(rename = "KHR_materials_iridescence")]
+    pub iridescence: Option<Box<Iridescence>>,
+    #[serde(rename = "KHR_materials_anisotropy")]
+    pub anisotropy: Option<Box<Anisotropy>>,
+    #[serde(rename = "KHR_materials_transmission")]
+    pub transmission: Option<Box<Transmission>>,
+    #[serde(rename = "KHR_materials_volume")]
+    pub volume: Option<Box<Volume>>,
+    #[serde(rename = "CLAYKILN_materials_subsurface")]
+    pub subsurface: Option<Box<Subsurface>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ior {
+    pub ior: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Specular {
+    pub specular_factor: Option<f32>,
+    pub specular_texture: Option<TextureInfo>,
+    pub specular_color_factor: Option<[f32; 3]>,
+    pub specular_color_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Clearcoat {
+    pub clearcoat_factor: Option<f32>,
+    pub clearcoat_texture: Option<TextureInfo>,
+    pub clearcoat_roughness_factor: Option<f32>,
+    pub clearcoat_roughness_texture: Option<TextureInfo>,
+    pub clearcoat_normal_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sheen {
+    pub sheen_color_factor: Option<[f32; 3]>,
+    pub sheen_color_texture: Option<TextureInfo>,
+    pub sheen_roughness_factor: Option<f32>,
+    pub sheen_roughness_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Iridescence {
+    pub iridescence_factor: Option<f32>,
+    pub iridescence_texture: Option<TextureInfo>,
+    pub iridescence_ior: Option<f32>,
+    pub iridescence_thickness_minimum: Option<f32>,
+    pub iridescence_thickness_maximum: Option<f32>,
+    pub iridescence_thickness_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Anisotropy {
+    pub anisotropy_strength: Option<f32>,
+    pub anisotropy_rotation: Option<f32>,
+    pub anisotropy_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Transmission {
+    pub transmission_factor: Option<f32>,
+    pub transmission_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Volume {
+    pub thickness_factor: Option<f32>,
+    pub thickness_texture: Option<TextureInfo>,
+    pub attenuation_distance: Option<f32>,
+    pub attenuation_color: Option<[f32; 3]>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subsurface {
+    pub scattering_distance: Option<[f32; 3]>,
 }
 
 #[derive(Deserialize)]

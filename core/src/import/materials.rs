@@ -9,7 +9,7 @@ use super::{
     error::{Place, invalid, warning},
     images::ImageIds,
     json::{self, Index, TextureInfo},
-    specular_glossiness,
+    layers, specular_glossiness,
     uv_sets::UvSets,
     work::Work,
 };
@@ -40,10 +40,11 @@ impl json::Material {
         self.extensions.graph.iter().flat_map(|extension| &extension.textures)
     }
 
-    /// Its own maps and then its graph's, which is the order in which they claim the two sets of
-    /// coordinates.
+    /// Its own maps, its graph's and then its layers', which is the order in which they claim the two
+    /// sets of coordinates.
     pub(super) fn all_maps(&self) -> impl Iterator<Item = &TextureInfo> + Clone {
-        self.maps().into_iter().flatten().chain(self.graph_maps().map(|(_, map)| map))
+        let own = self.maps().into_iter().flatten();
+        own.chain(self.graph_maps().map(|(_, map)| map)).chain(self.extensions.layer_maps())
     }
 }
 
@@ -87,7 +88,7 @@ pub(super) fn add(
             None => Material::default(),
         };
         if let Some(json) = index.and_then(|it| file.materials[it.get()].specular_glossiness()) {
-            specular_glossiness::convert(json, &mut material, place, scene, work, warnings)?;
+            specular_glossiness::convert(json, &mut material, place, scene, work)?;
         }
         Ok((index, scene.add_material(material).map_err(|error| invalid(place, error))?))
     };
@@ -123,6 +124,7 @@ fn material(
         Some(Texture { image: *images.get(&image)?, sampler, uv_set, transform })
     };
     let textures = json.maps().map(|map| map.and_then(&mut texture));
+    let layered = layers::read(&json.extensions, &mut texture);
     let graph = json.extensions.graph.as_ref().map(|extension| extension.graph.0.clone());
     let graph = graph.transpose().map_err(|error| invalid(place, error))?;
     let graph_textures: BTreeMap<_, _> = json
@@ -140,10 +142,9 @@ fn material(
     let strength = json.extensions.emission.emissive_strength.unwrap_or(1.0);
     let emissive = Vec3::from(json.emissive_factor) * strength;
     let normal_scale = json.normal_texture.as_ref().and_then(|map| map.scale).unwrap_or(1.0);
-    let transforms_are_finite = textures
-        .iter()
-        .flatten()
+    let transforms_are_finite = (textures.iter().flatten())
         .chain(graph_textures.values())
+        .chain(layered.textures())
         .all(|map| map.transform.is_finite());
     if !(emissive.is_finite() && normal_scale.is_finite() && transforms_are_finite) {
         return Err(invalid(place, "a number is too large for single precision"));
@@ -167,7 +168,7 @@ fn material(
         unlit: json.extensions.unlit.is_some(),
         graph,
         graph_textures,
-        ..Material::default()
+        ..layered
     })
 }
 

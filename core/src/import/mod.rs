@@ -17,6 +17,7 @@ mod hierarchy;
 mod images;
 mod instancing;
 mod json;
+mod layers;
 mod limits;
 pub mod listing;
 mod materials;

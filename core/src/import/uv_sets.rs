@@ -27,10 +27,17 @@ impl UvSets {
         self.0.iter().position(|&set| set == set_of(map))
     }
 
-    /// The coordinates of the material's normal map, if it has one. A graph's comes first.
+    /// The coordinates that tangents follow, if the material needs any: those of its graph's normal
+    /// map, its own, its clearcoat's, or else of its anisotropy.
     pub fn slot_for_tangents(self, material: &json::Material) -> Option<usize> {
+        let json::MaterialExtensions { clearcoat, anisotropy, .. } = &material.extensions;
+        let of_grain = |grain: &json::Anisotropy| {
+            grain.anisotropy_texture.as_ref().and_then(|map| self.slot_of(map)).unwrap_or(0)
+        };
         self.slot_of_graph_normals(material)
             .or_else(|| self.slot_of(material.normal_texture.as_deref()?))
+            .or_else(|| self.slot_of(clearcoat.as_ref()?.clearcoat_normal_texture.as_ref()?))
+            .or_else(|| anisotropy.as_deref().map(of_grain))
     }
 
     /// Follows the first input of each node, from a `normalmap` to where its texel comes from.

@@ -84,6 +84,10 @@ constants! { frame_constants:
     /// The slices halve in depth this many times from the last to the first.
     LIGHT_OCTAVES: f32 = 12.0;
     RADIANCE_LEVELS: u32 = crate::environment::RADIANCE_LEVELS as u32;
+    SPLIT_SUM_SIDE: u32 = crate::environment::SPLIT_SUM_SIDE;
+
+    /// The pairs of points from which light is gathered below a surface.
+    DIFFUSION_PAIRS: u32 = 16;
 
     /// A value of [`Frame::culling`].
     CULL_NOTHING: u32 = 0;
@@ -208,6 +212,20 @@ records! { frame_records:
         instance_count: u32,
         unused: UVec3,
         time_s: f32,
+    }
+
+    /// Which level of the backdrop a pass makes.
+    struct Halving {
+        unused: UVec3,
+        level: u32,
+    }
+
+    /// How light is gathered below a surface.
+    struct Diffusion {
+        /// The width and height of a pixel at the eye, and their growth with each metre of depth.
+        pixel_size: Vec4,
+        /// For a scattering distance of 1: an offset, its length, and the inverse of its density.
+        pairs: [Vec4; DIFFUSION_PAIRS as usize],
     }
 
     /// A list that the host has put in the ring.

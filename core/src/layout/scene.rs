@@ -51,6 +51,20 @@ constants! { scene_constants:
     OCCLUSION_MAP: u32 = 3;
     EMISSIVE_MAP: u32 = 4;
 
+    /// The order of those that follow [`Layers`].
+    SPECULAR_MAP: u32 = 0;
+    SPECULAR_COLOR_MAP: u32 = 1;
+    COAT_MAP: u32 = 2;
+    COAT_ROUGHNESS_MAP: u32 = 3;
+    COAT_NORMAL_MAP: u32 = 4;
+    SHEEN_COLOR_MAP: u32 = 5;
+    SHEEN_ROUGHNESS_MAP: u32 = 6;
+    FILM_MAP: u32 = 7;
+    FILM_THICKNESS_MAP: u32 = 8;
+    ANISOTROPY_MAP: u32 = 9;
+    TRANSMISSION_MAP: u32 = 10;
+    THICKNESS_MAP: u32 = 11;
+
     /// A bit of [`Map::options`].
     USES_UV1: u32 = 1;
     IS_SRGB: u32 = 1 << 1;
@@ -213,7 +227,35 @@ records! { heap_records:
         graph_maps: u32,
         /// Its graph's parameters; or with a table, the word that holds the slot of their block.
         parameters: u32,
-        unused: u32,
+        /// Its [`Layers`], if it has any.
+        layers: u32,
+    }
+
+    /// What a material has beyond metallic-roughness. Twelve [`Map`]s follow it.
+    struct Layers {
+        /// What the dielectric reflects head on, before `specular`. It may exceed 1.
+        f0: Vec3,
+        specular: f32,
+        sheen_color: Vec3,
+        sheen_roughness: f32,
+        coat: f32,
+        coat_roughness: f32,
+        coat_normal_scale: f32,
+        /// Bit `i` says whether it has map `i`.
+        maps: u32,
+        film: f32,
+        film_ior: f32,
+        film_nm: f32,
+        least_film_nm: f32,
+        /// The direction in which highlights stretch, along the tangent and the bitangent.
+        grain: Vec2,
+        anisotropy: f32,
+        ior: f32,
+        /// Beer's coefficient, for each metre.
+        absorption: Vec3,
+        thickness: f32,
+        scattering_distance: Vec3,
+        transmission: f32,
     }
 
     /// An image, and how a material reads it.

@@ -70,7 +70,19 @@ impl<'a> Seen<'a> {
 pub(super) struct ViewBatches {
     pub depth: Batches,
     pub opaque: Batches,
+    /// The surfaces that transmit, and are not blended.
+    pub glass_depth: Batches,
+    pub glass: Batches,
     pub blended: Batches,
+    /// Whether any surface transmits.
+    pub needs_backdrop: bool,
+}
+
+impl ViewBatches {
+    /// The lists that shade, in the order of drawing.
+    pub fn shaded(&self) -> [&Batches; 3] {
+        [&self.opaque, &self.glass, &self.blended]
+    }
 }
 
 /// What the camera's forward passes draw, for the statistics.
@@ -101,8 +113,11 @@ impl Forward {
         let casters =
             (FIRST_CASCADE_VIEW..).zip(&self.casters).map(|(view, it)| (view, "casters", it));
         let shaded = [MIRROR_VIEW, CAMERA_VIEW].into_iter().flat_map(|view| {
-            let ViewBatches { depth, opaque, blended } = &self.views[view as usize];
-            [(view, "depth", depth), (view, "opaque", opaque), (view, "blended", blended)]
+            let ViewBatches { depth, opaque, glass_depth, glass, blended, .. } =
+                &self.views[view as usize];
+            let names = ["depth", "opaque", "glass depth", "glass", "blended"];
+            let lists = names.into_iter().zip([depth, opaque, glass_depth, glass, blended]);
+            lists.map(move |(name, list)| (view, name, list))
         });
         casters
             .chain(shaded)
@@ -123,7 +138,8 @@ pub(crate) struct Listing<'a> {
 /// Which of a view's primitives a list holds, and for which pass.
 enum List {
     All(ForwardPass),
-    Solid(ForwardPass),
+    Opaque(ForwardPass),
+    Glass(ForwardPass),
     Blended,
 }
 
@@ -176,10 +192,15 @@ impl Listing<'_> {
             seen.0.par_iter().enumerate().with_min_len(least_tasks).map(of_view).collect();
 
         let mut lists = Vec::new();
-        for (view, ViewBatches { depth, opaque, blended }) in forward.views.iter_mut().enumerate() {
-            lists.push((depth, view, List::Solid(ForwardPass::Depth)));
-            lists.push((opaque, view, List::Solid(ForwardPass::Shade)));
-            lists.push((blended, view, List::Blended));
+        for (view, batches) in forward.views.iter_mut().enumerate() {
+            batches.needs_backdrop = drawn[view].iter().any(|it| it.technique.transmits);
+            lists.push((&mut batches.depth, view, List::Opaque(ForwardPass::Depth)));
+            lists.push((&mut batches.opaque, view, List::Opaque(ForwardPass::Shade)));
+            if batches.needs_backdrop {
+                lists.push((&mut batches.glass_depth, view, List::Glass(ForwardPass::Depth)));
+                lists.push((&mut batches.glass, view, List::Glass(ForwardPass::Shade)));
+            }
+            lists.push((&mut batches.blended, view, List::Blended));
         }
         for (view, batches) in (FIRST_CASCADE_VIEW as usize..).zip(&mut forward.casters) {
             lists.push((batches, view, List::All(ForwardPass::Casters)));
@@ -189,9 +210,11 @@ impl Listing<'_> {
         }
         lists.into_par_iter().with_min_len(least_tasks).for_each(|(batches, view, list)| {
             let drawn = drawn[view].iter();
+            let solid = drawn.clone().filter(|it| !it.has(IS_BLENDED));
             *batches = match list {
                 List::All(pass) => self.sorted(pass, drawn),
-                List::Solid(pass) => self.sorted(pass, drawn.filter(|it| !it.has(IS_BLENDED))),
+                List::Opaque(pass) => self.sorted(pass, solid.filter(|it| !it.technique.transmits)),
+                List::Glass(pass) => self.sorted(pass, solid.filter(|it| it.technique.transmits)),
                 List::Blended => self.far_to_near(view, drawn.filter(|it| it.has(IS_BLENDED))),
             };
         });

@@ -74,9 +74,11 @@ pub(super) fn show(
 fn list_calls(frame: &mut FrameBuilder, shot: &Shot) -> u32 {
     let batches = &shot.forward.views[CAMERA_VIEW as usize];
     let mut calls = vec![0; shot.resident.instances.count() as usize];
-    for (first, list) in [(0, &batches.opaque), (batches.opaque.calls.len(), &batches.blended)] {
+    let mut first = 0;
+    for list in batches.shaded() {
         list.calls_and_instances()
             .for_each(|(call, it)| calls[it as usize] = (first + call) as u32);
+        first += list.calls.len();
     }
     frame.list_in_ring(&calls)
 }

@@ -3,7 +3,7 @@
 use bytemuck::NoUninit;
 use glam::{UVec2, UVec3};
 
-use super::{Shot, raster::Target};
+use super::{Shot, backdrop, batches::ViewBatches, raster::Target};
 use crate::{
     batch::Batches,
     frame::{FrameBuilder, MOST_GROUPS},
@@ -62,22 +62,34 @@ pub(super) fn shade(
 ) -> Result<(), RenderError> {
     let view = clay.stage.view();
     let batches = &shot.forward.views[view as usize];
-    if batches.opaque.calls.is_empty() && batches.blended.calls.is_empty() {
+    if batches.shaded().iter().all(|list| list.calls.is_empty()) {
         return Ok(());
     }
-    let [depth_name, shade_name] = match view {
-        MIRROR_VIEW => ["mirror forward depth", "mirror forward shade"],
-        _ => ["forward depth", "forward shade"],
+    let names = match view {
+        MIRROR_VIEW => [
+            ["mirror forward depth", "mirror forward shade"],
+            ["mirror glass depth", "mirror glass shade"],
+        ],
+        _ => [["forward depth", "forward shade"], ["glass depth", "glass shade"]],
     };
     let depths = depths(frame, shot)?;
     clay.supply(frame);
-    frame.render(depth_name, None, Attachment { image: depths, load: Load::Clear }, |frame| {
-        draw(frame, shot, view, &batches.depth, None);
-    });
-    frame.render(shade_name, Some(kept(radiance)), kept(depths), |frame| {
-        draw(frame, shot, view, &batches.opaque, None);
-        draw(frame, shot, view, &batches.blended, None);
-    });
+    let layer = |frame: &mut FrameBuilder, names: [_; 2], load, depth, shaded: &[&Batches]| {
+        frame.render(names[0], None, Attachment { image: depths, load }, |frame| {
+            draw(frame, shot, view, depth, None);
+        });
+        frame.render(names[1], Some(kept(radiance)), kept(depths), |frame| {
+            shaded.iter().for_each(|list| draw(frame, shot, view, list, None));
+        });
+    };
+    let ViewBatches { depth, opaque, glass_depth, glass, blended, needs_backdrop } = batches;
+    if *needs_backdrop {
+        layer(frame, names[0], Load::Clear, depth, &[opaque]);
+        backdrop::copy(frame, shot, radiance)?;
+        layer(frame, names[1], Load::Keep, glass_depth, &[glass, blended]);
+    } else {
+        layer(frame, names[0], Load::Clear, depth, &[opaque, blended]);
+    }
     Ok(())
 }
 

@@ -6,7 +6,8 @@ import package::interpolated::{Varyings, point_of};
 import package::lighting::{for_storing, radiance_of};
 import package::occlusion::is_behind_clay;
 import package::records::{IS_BLENDED, IS_UNLIT, read_material};
-import package::scene::{has, stage};
+import package::scene::{has, instances, stage};
+import package::vectors::linear_part;
 import package::visibility::{is_beyond_mirror, toward_eye};
 
 @vertex
@@ -28,6 +29,11 @@ fn fragment_main(in: Varyings, @builtin(front_facing) is_front: bool) -> @locati
     @if(STROKES) if all(in.normal == vec3f()) && !has(surface.flags, IS_UNLIT) {
         surface.base_color += surface.emission;
         surface.flags |= IS_UNLIT;
+    }
+    // A thickness is in the mesh's units, and grows with the mean of its node's scales.
+    @if(LAYERS) if surface.finish.layers.thickness > 0.0 {
+        let volume = abs(determinant(linear_part(instances[in.instance].cell_from_mesh)));
+        surface.finish.layers.thickness *= pow(max(volume, 1e-36), 1.0 / 3.0);
     }
     let pixel = vec2u(in.position.xy);
     let radiance = radiance_of(stage.view, pixel, surface, in.in_frame, toward_eye(stage.view, pixel));

@@ -1,5 +1,6 @@
 //! The frame, from top to bottom. Each pass is a function here, with its shader beside it.
 
+mod backdrop;
 mod batches;
 mod culling;
 mod debug;
@@ -13,6 +14,7 @@ mod raster;
 mod shading;
 mod shadows;
 mod stage;
+mod subsurface;
 mod tallies;
 mod viewpoints;
 

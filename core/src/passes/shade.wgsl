@@ -1,14 +1,18 @@
 // Deferred shading: the radiance of each pixel of a view. Alpha says whether it shows a surface.
 
-import package::brdf::sky_radiance;
-import package::lighting::{for_storing, radiance_of};
+import package::brdf::{black_brdf, brdf_of, sky_radiance};
+import package::lighting::{for_storing, radiance_of, reflected_light};
 import package::rebuilt::{Point, point_at};
 import package::records::{CAMERA_VIEW, GROUP_SIDE, MIRROR_VIEW};
+@if(LAYERS) import package::scattering::{Scatterer, packed_light, packed_scatterer};
 import package::scene::{frame, stage};
-import package::surface::surface_at;
+import package::surface::{Surface, surface_at};
 import package::visibility::{toward_eye, unprojected, visible_at};
 
 var shaded: texture_storage_2d<rgba16float, write>;
+// For the subsurface pass. They have one texel where it does not run.
+@if(LAYERS) var diffuse_light: texture_storage_2d<rg32uint, write>;
+@if(LAYERS) var scatterers: texture_storage_2d<rgba32uint, write>;
 
 // A graphics pipeline spreads depth between snapped corners. Where it snaps coarsely, a wide floor
 // sinks far enough to lie in its own shadow.
@@ -16,6 +20,18 @@ var shaded: texture_storage_2d<rgba16float, write>;
 fn depth_on_triangle(point: Point) -> f32 {
     let clip = point.clip * point.weights[0];
     return clip.z / clip.w;
+}
+
+// Lights the point again as a white matte surface, which is the light that spreads below it. Gives
+// that and its depth.
+@if(LAYERS)
+fn scatter(pixel: vec2u, surface: Surface, material: u32, point: vec3f, radiance: vec3f) -> vec2u {
+    let to_eye = toward_eye(CAMERA_VIEW, pixel);
+    textureStore(scatterers, pixel, packed_scatterer(Scatterer(radiance, brdf_of(surface, to_eye).diffuse, material)));
+    var matte = black_brdf(surface.normals.mapped, to_eye, 1.0);
+    matte.diffuse = vec3f(1.0);
+    let depth = dot(frame.views[CAMERA_VIEW].ahead, vec4f(point, 1.0));
+    return vec2u(packed_light(reflected_light(CAMERA_VIEW, pixel, surface, matte, point)), bitcast<u32>(depth));
 }
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
@@ -29,13 +45,22 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let seen = visible_at(pixel);
     let to_eye = toward_eye(view, pixel);
     var out = vec4f();
+    @if(LAYERS) let spreads = view == CAMERA_VIEW && all(textureDimensions(diffuse_light) == frame.views[view].size);
+    @if(LAYERS) var light_and_depth = vec2u();
     if seen.depth > 0.0 {
         let on_triangle = point_at(view, pixel, seen);
         @if(COMPUTE_RASTER) let point = unprojected(view, pixel, seen.depth);
         @else let point = unprojected(view, pixel, depth_on_triangle(on_triangle));
-        out = for_storing(radiance_of(view, pixel, surface_at(on_triangle), point, to_eye), 1.0);
+        let surface = surface_at(on_triangle);
+        out = for_storing(radiance_of(view, pixel, surface, point, to_eye), 1.0);
+        @if(LAYERS) if spreads && any(surface.finish.layers.scattering_distance > vec3f()) {
+            light_and_depth = scatter(pixel, surface, on_triangle.instance.material, point, out.rgb);
+        }
     } else if frame.shows_sky != 0u || view == MIRROR_VIEW {
         out = for_storing(sky_radiance(-to_eye, 0.0), 0.0);
     }
     textureStore(shaded, pixel, out);
+    @if(LAYERS) if spreads {
+        textureStore(diffuse_light, pixel, vec4u(light_and_depth, 0u, 0u));
+    }
 }

@@ -2,10 +2,10 @@
 
 use glam::UVec3;
 
-use super::{Shot, forward, raster::Target};
+use super::{Shot, forward, raster::Target, subsurface};
 use crate::{
     frame::FrameBuilder,
-    layout::{LIGHT_SLABS, MIRROR_VIEW},
+    layout::{CAMERA_VIEW, LIGHT_SLABS, MIRROR_VIEW},
     plan::{Format, ImageId, ImageUse},
     renderer::RenderError,
     shaders::Shader,
@@ -30,9 +30,12 @@ pub(super) fn shade(
     camera: &Target,
     mirror: Option<&Target>,
 ) -> Result<(), RenderError> {
-    // Never read: it stands in until there is a reflection.
+    // Never read: it stands in until there is a reflection, or a backdrop.
     let unread = frame.storage_image("no reflection", Format::Rgba16Float, glam::UVec2::ONE)?;
-    frame.supply("reflection", unread);
+    for name in ["reflection", "backdrop", "backdrop_levels"] {
+        frame.supply(name, unread);
+    }
+    subsurface::prepare(frame, shot)?;
     if let Some(mirror) = mirror {
         let reflection = shade_view(frame, shot, mirror, ["shade mirror", "mirror radiance"])?;
         frame.supply("reflection", reflection);
@@ -50,6 +53,9 @@ fn shade_view(
     let radiance = frame.drawn_image(image, Format::Rgba16Float, shot.view.size, usage)?;
     target.supply(frame);
     frame.run(pass, Shader::Shade).bind("shaded", radiance).cover(shot.view.size);
+    if target.stage.view() == CAMERA_VIEW {
+        subsurface::spread(frame, shot, radiance);
+    }
     forward::shade(frame, shot, target, radiance)?;
     Ok(radiance)
 }

@@ -1,18 +1,18 @@
 //! The radiance that each surface sends to the eye.
 
-use std::f32::consts::PI;
-
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
+    brdf::Brdf,
     canvas::{Canvas, place_in_tile},
     lens::Lens,
     raster::Fragment,
     shadows::ShadowMaps,
     sky,
     stage::Stage,
-    surface::Surface,
+    surface::{MIN_ROUGHNESS, Surface},
+    transmission::{self, Backdrop},
     triangle::for_each_point,
 };
 use crate::{
@@ -66,55 +66,6 @@ impl Lamp {
     }
 }
 
-/// A surface's response to light, for one direction of view.
-struct Brdf {
-    normal: Vec3,
-    toward_eye: Vec3,
-    n_dot_v: f32,
-    roughness: f32,
-    f0: Vec3,
-    diffuse: Vec3,
-}
-
-impl Brdf {
-    fn new(surface: &Surface, toward_eye: Vec3) -> Self {
-        Self {
-            normal: surface.normal,
-            toward_eye,
-            n_dot_v: surface.normal.dot(toward_eye).max(1e-4),
-            roughness: surface.roughness,
-            f0: Vec3::splat(0.04).lerp(surface.base_color, surface.metallic),
-            diffuse: surface.base_color * (1.0 - surface.metallic),
-        }
-    }
-
-    /// The radiance that one lux from a direction above the surface gives.
-    fn direct(&self, toward_light: Vec3) -> Vec3 {
-        let half = (toward_light + self.toward_eye).normalize_or(self.normal);
-        let (n_dot_l, n_dot_v) = (self.normal.dot(toward_light), self.n_dot_v);
-        let alpha2 = self.roughness.powi(4);
-        // 1 - (n·h)² as a cross product, which keeps its digits in a narrow highlight.
-        let off_peak = self.normal.cross(half).length_squared();
-        let distribution =
-            alpha2 / (PI * (off_peak + self.normal.dot(half).powi(2) * alpha2).powi(2));
-        let smith = |cos: f32| (cos * cos * (1.0 - alpha2) + alpha2).sqrt();
-        let visibility = 0.5 / (n_dot_l * smith(n_dot_v) + n_dot_v * smith(n_dot_l));
-        let grazing = saturate(1.0 - self.toward_eye.dot(half)).powi(5);
-        let fresnel = self.f0.lerp(Vec3::ONE, grazing);
-        ((1.0 - fresnel) * self.diffuse / PI + fresnel * distribution * visibility) * n_dot_l
-    }
-
-    /// The radiance that the environment gives, with light that bounces more than once between the
-    /// microfacets put back.
-    fn ambient(&self, radiance: Vec3, irradiance: Vec3) -> Vec3 {
-        let [scale, bias] = sky::split_sum(self.n_dot_v, self.roughness);
-        let (single, lost) = (self.f0 * scale + bias, 1.0 - scale - bias);
-        let mean_fresnel = self.f0 + (1.0 - self.f0) / 21.0;
-        let multiple = lost * single * mean_fresnel / (1.0 - mean_fresnel * lost);
-        single * radiance + (multiple + self.diffuse * (1.0 - single - multiple)) * irradiance
-    }
-}
-
 /// Everything that lights the surfaces of one drawing.
 pub(super) struct Lighting<'a> {
     pub stage: &'a Stage<'a>,
@@ -122,6 +73,8 @@ pub(super) struct Lighting<'a> {
     shadows: Option<&'a ShadowMaps>,
     /// The radiance that the camera's mirror image sees.
     reflection: Option<&'a Canvas<Vec4>>,
+    /// What transmissive surfaces show, once the opaque ones are drawn.
+    pub backdrop: Option<Backdrop>,
     lamps: Vec<Lamp>,
 }
 
@@ -134,7 +87,8 @@ impl<'a> Lighting<'a> {
     ) -> Self {
         let sun = stage.scene.sun();
         let lamp = |(node, &light)| Lamp::on(stage, node, light, Some(node) == sun);
-        Self { stage, lens, shadows, reflection, lamps: stage.scene.lights().map(lamp).collect() }
+        let lamps = stage.scene.lights().map(lamp).collect();
+        Self { stage, lens, shadows, reflection, backdrop: None, lamps }
     }
 
     /// The radiance of each pixel, with an alpha of 1; or zero where the picture's background shows,
@@ -186,11 +140,26 @@ impl<'a> Lighting<'a> {
         }
         let brdf = Brdf::new(surface, -self.lens.ray(pixel));
         let irradiance = sky::irradiance(&self.stage.view.environment, surface.normal);
-        let ambient = brdf.ambient(self.reflected(pixel, surface, brdf.toward_eye), irradiance);
-        let mut sum = ambient * surface.occlusion + surface.emission;
+        let mirrored = |normal, roughness| self.reflected(pixel, surface, normal, roughness);
+        let mut sum = brdf.ambient(irradiance, mirrored) * surface.occlusion;
+        if let Some(layers) = surface.layers.as_deref().filter(|it| it.transmission > 0.0) {
+            let far_side =
+                brdf.far_side(transmission::roughness(surface, layers).max(MIN_ROUGHNESS));
+            let back = Surface { vertex_normal: -surface.vertex_normal, layers: None, ..*surface };
+            let behind = transmission::seen_through(self, pixel, surface, layers);
+            sum += brdf.transmitted
+                * layers.unabsorbed
+                * (behind + self.direct(&back, &far_side, lamps));
+        }
+        sum + surface.emission * brdf.emitted + self.direct(surface, &brdf, lamps)
+    }
+
+    /// What `brdf` makes of the lamps.
+    fn direct(&self, surface: &Surface, brdf: &Brdf, lamps: &[&Lamp]) -> Vec3 {
+        let mut sum = Vec3::ZERO;
         for lamp in lamps {
             let (toward_light, fall_off) = lamp.seen_from(surface.position);
-            if fall_off > 0.0 && surface.normal.dot(toward_light) > 0.0 {
+            if fall_off > 0.0 && brdf.normal.dot(toward_light) > 0.0 {
                 let shadows = self.shadows.filter(|_| lamp.is_sun);
                 let lit = shadows.map_or(1.0, |shadows| shadows.lit_share(self.lens, surface));
                 let lux = lamp.light.color * (lamp.light.intensity * fall_off * lit);
@@ -200,18 +169,18 @@ impl<'a> Lighting<'a> {
         sum
     }
 
-    /// The radiance that arrives from the mirror direction.
-    fn reflected(&self, pixel: UVec2, surface: &Surface, toward_eye: Vec3) -> Vec3 {
-        let direction = (-toward_eye).reflect(surface.normal);
-        let distant = sky::radiance(&self.stage.view.environment, direction, surface.roughness);
+    /// The radiance that arrives from the mirror direction of one of a surface's layers.
+    fn reflected(&self, pixel: UVec2, surface: &Surface, normal: Vec3, roughness: f32) -> Vec3 {
+        let direction = self.lens.ray(pixel).reflect(normal);
+        let distant = sky::radiance(&self.stage.view.environment, direction, roughness);
         let Some(picture) = self.reflection.filter(|_| surface.planar_reflection) else {
             return distant;
         };
         let view_from_world = self.lens.camera.world_from_view.matrix3.as_mat3().transpose();
-        let tilt = view_from_world * (surface.normal - surface.vertex_normal);
+        let tilt = view_from_world * (normal - surface.vertex_normal);
         let shift = RIPPLE * picture.size.y as f32 * Vec2::new(tilt.x, -tilt.y);
         let nearest = (pixel.as_vec2() + 0.5 + shift).as_uvec2().min(picture.size - 1);
-        picture.get(nearest).truncate().lerp(distant, saturate(2.0 * surface.roughness).powi(2))
+        picture.get(nearest).truncate().lerp(distant, saturate(2.0 * roughness).powi(2))
     }
 }
 

@@ -1,18 +1,22 @@
 //! The software reference: `docs/shading.md` in plain Rust, with no GPU.
 //!
 //! Each sample is drawn in three steps. The rasteriser finds the nearest opaque triangle in every
-//! pixel, each pixel is shaded from that triangle alone, and blended surfaces are laid over it.
-//! Positions stay in double precision until they are relative to something near, so a scene far
+//! pixel, each pixel is shaded from that triangle alone, and glass and blended surfaces are laid
+//! over it. Positions stay in double precision until they are relative to something near, so a scene far
 //! from the origin looks as it does there. No result depends on how rayon shares out the tiles.
 
 mod blend;
+mod brdf;
 mod canvas;
 mod clip;
 mod display;
+mod film;
 mod graph;
 mod labels;
+mod layers;
 mod lens;
 mod lighting;
+mod lobes;
 mod noise;
 mod pick;
 mod project;
@@ -27,6 +31,7 @@ mod surface;
 #[cfg(test)]
 pub(crate) mod tests;
 mod texture;
+mod transmission;
 mod triangle;
 
 use canvas::Canvas;
@@ -37,6 +42,7 @@ use raster::{Fragment, Layer};
 use rayon::prelude::*;
 use shadows::ShadowMaps;
 use stage::Stage;
+use transmission::Backdrop;
 
 use crate::{
     picture::Picture,
@@ -87,6 +93,7 @@ fn add(sums: &mut Canvas<Vec4>, radiance: &Canvas<Vec4>, shown: impl Fn(Vec4) ->
 struct Look {
     /// Premultiplied by the share of the pixel that is covered, which is its alpha.
     radiance: Canvas<Vec4>,
+    /// The nearest surface that is not blended.
     opaque: Canvas<Fragment>,
 }
 
@@ -96,15 +103,22 @@ fn look(
     mut shadows: Option<&mut ShadowMaps>,
     reflection: Option<&Canvas<Vec4>>,
 ) -> Look {
-    let (opaque, blended) = (nearest(stage, lens, Layer::Opaque), blend::far_to_near(stage, lens));
+    let mut opaque = nearest(stage, lens, Layer::Opaque);
+    let blended = blend::far_to_near(stage, lens);
     match &mut shadows {
-        Some(shadows) if blended.is_empty() => shadows.draw_for(stage, lens, &opaque),
-        // Blended surfaces are lit as they are found, so what they read is not known beforehand.
+        Some(shadows) if blended.is_empty() && !stage.transmits() => {
+            shadows.draw_for(stage, lens, &opaque)
+        }
+        // The others are lit as they are found, so what they read is not known beforehand.
         Some(shadows) => shadows.draw_whole(stage),
         None => {}
     }
-    let lighting = Lighting::new(stage, lens, shadows.as_deref(), reflection);
+    let mut lighting = Lighting::new(stage, lens, shadows.as_deref(), reflection);
     let mut radiance = lighting.shade(&opaque);
+    if stage.transmits() {
+        lighting.backdrop = Some(Backdrop::new(&radiance, &opaque));
+        transmission::draw(&lighting, &mut opaque, &mut radiance);
+    }
     blend::draw(&lighting, blended, &opaque, &mut radiance);
     Look { radiance, opaque }
 }

@@ -29,11 +29,13 @@ const SOLID_ALPHA: f32 = 0.5;
 /// Which surfaces compete for each pixel.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layer {
-    /// Those that are not blended.
+    /// Those that are not blended, and transmit nothing.
     Opaque,
-    /// Those, and blended ones where they are solid enough.
+    /// Those that are not blended, and transmit.
+    Glass,
+    /// Both, and blended ones where they are solid enough.
     Solid,
-    /// The solid triangles.
+    /// The solid triangles that cast a shadow.
     Casters,
 }
 
@@ -91,10 +93,18 @@ pub(super) fn draw<T: Nearest>(
         let alpha_cutoff = match instance.material.alpha_mode {
             AlphaMode::Opaque => None,
             AlphaMode::Mask(cutoff) => Some(cutoff),
-            AlphaMode::Blend if layer == Layer::Opaque => return None,
+            AlphaMode::Blend if matches!(layer, Layer::Opaque | Layer::Glass) => return None,
             AlphaMode::Blend => Some(SOLID_ALPHA),
         };
-        let is_drawn = layer != Layer::Casters || instance.geometry.topology == Topology::Triangles;
+        let is_drawn = match layer {
+            Layer::Opaque => !instance.material.transmits(),
+            Layer::Glass => instance.material.transmits(),
+            Layer::Solid => true,
+            Layer::Casters => {
+                instance.geometry.topology == Topology::Triangles
+                    && instance.material.casts_shadow()
+            }
+        };
         is_drawn.then(|| Draw { instance: index, faces: Faces::of(&instance), alpha_cutoff })
     });
     sweep(stage, viewport, draws, canvas, |piece, top, tiles| {

@@ -25,9 +25,11 @@ pub(super) fn irradiance(environment: &Environment, normal: Vec3) -> Vec3 {
     panorama(&environment.irradiance, panorama_uv(normal))
 }
 
-/// The scale of F0, and the bias.
-pub(super) fn split_sum(n_dot_v: f32, roughness: f32) -> [f32; 2] {
-    bilinear(environment::split_sum(), Wrap::Clamp, Vec2::new(n_dot_v, roughness)).truncate().into()
+/// The scale of F0, the scale of F90, and what a white sheen reflects.
+pub(super) fn split_sum(n_dot_v: f32, roughness: f32) -> [f32; 3] {
+    let table = environment::split_sum();
+    let row = (roughness * (table.size.y - 1) as f32 + 0.5) / table.size.y as f32;
+    bilinear(table, Wrap::Clamp, Vec2::new(n_dot_v, row)).into()
 }
 
 fn panorama_uv(direction: Vec3) -> Vec2 {

@@ -59,6 +59,11 @@ impl<'a> Stage<'a> {
         self.scene.materials.iter().any(|material| material.alpha_mode == AlphaMode::Blend)
     }
 
+    /// Whether any material shows what lies behind it.
+    pub fn transmits(&self) -> bool {
+        self.scene.materials.iter().any(Material::transmits)
+    }
+
     /// The indices of the instances that `viewport` may show, in the order of drawing.
     pub fn visible(&self, viewport: &Viewport) -> Vec<usize> {
         let mut visible = if self.view.culling == Culling::Off {

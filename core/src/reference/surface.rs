@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3, Mat3, Vec3, Vec4};
 
 use super::{
     graph::{Evaluation, Given, Site, mapped_normal},
+    layers::Layers,
     stage::{Instance, cofactors},
     triangle::Point,
 };
@@ -13,7 +14,7 @@ use crate::{
 };
 
 /// Below this, a highlight is too narrow for a pixel or for single precision.
-const MIN_ROUGHNESS: f32 = 0.045;
+pub(super) const MIN_ROUGHNESS: f32 = 0.045;
 
 /// All that lighting needs to know of a point.
 pub(super) struct Surface {
@@ -30,6 +31,8 @@ pub(super) struct Surface {
     pub emission: Vec3,
     pub unlit: bool,
     pub planar_reflection: bool,
+    /// Most surfaces have none.
+    pub layers: Option<Box<Layers>>,
 }
 
 impl Surface {
@@ -64,6 +67,7 @@ impl Surface {
             emission: material.emissive * emission.truncate(),
             unlit: material.unlit,
             planar_reflection: material.planar_reflection,
+            layers: Layers::at(point, axes).map(Box::new),
         }
     }
 

@@ -43,15 +43,17 @@ impl Use {
     /// Clay shades every pixel with one shader, and keeps one triangle in each.
     pub fn is_forward(self, scene: &Scene, path: DrawPath) -> bool {
         let material = &scene.materials[self.material.index()];
-        let is_beyond_clay =
-            self.is_stroke || material.graph.is_some() || material.alpha_mode == AlphaMode::Blend;
+        let is_see_through = material.alpha_mode == AlphaMode::Blend || material.transmits();
+        let is_beyond_clay = self.is_stroke || material.graph.is_some() || is_see_through;
         is_beyond_clay || path != DrawPath::Clay
     }
 
-    /// Clay draws every shadow that needs no graph, at a fraction of the cost.
+    /// Clay draws every shadow that needs no graph, at a fraction of the cost. What casts none
+    /// is left to the forward passes, which have no pipeline for it.
     pub fn casts_forward(self, scene: &Scene, path: DrawPath) -> bool {
-        let is_shaped = scene.materials[self.material.index()].graph_shapes_shadow();
-        self.is_stroke || is_shaped || path != DrawPath::Clay
+        let material = &scene.materials[self.material.index()];
+        let casts_none = self.is_stroke || !material.casts_shadow();
+        casts_none || material.graph_shapes_shadow() || path != DrawPath::Clay
     }
 }
 
@@ -105,10 +107,11 @@ pub(super) fn features_of(
 ) -> Features {
     let of_use = |it: &Use| {
         let own = Features::of(&scene.materials[it.material.index()]);
+        let forward = Features::FORWARD | own & (Features::MIRROR | Features::TRANSMISSION);
         match (it.is_forward(scene, path), it.casts_forward(scene, path)) {
             (false, _) => own,
-            (true, false) => Features::FORWARD | own & (Features::MIRROR | Features::MASKS),
-            (true, true) => Features::FORWARD | own & Features::MIRROR,
+            (true, false) => forward | own & Features::MASKS,
+            (true, true) => forward,
         }
     };
     let mut features: Features = uses.iter().map(of_use).collect();

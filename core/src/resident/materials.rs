@@ -1,6 +1,6 @@
 //! Materials on the device, and the descriptors that each needs.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{
     Tenancy,
@@ -26,6 +26,13 @@ struct Record {
     maps: [Map; 5],
 }
 
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::NoUninit)]
+struct LayersRecord {
+    numbers: layout::Layers,
+    maps: [Map; 12],
+}
+
 /// Where a material's graph has its own parts.
 #[derive(Clone, Copy)]
 struct GraphPlaces {
@@ -40,6 +47,7 @@ struct GraphPlaces {
 struct Placed {
     /// It never moves, so that a material changes with no word to its instances.
     at: Leased<u32>,
+    layers: Option<Leased<u32>>,
     graph: Option<Leased<GraphPlaces>>,
     readings: Vec<Reading>,
     needs: Needs,
@@ -76,15 +84,21 @@ impl Materials {
     ) {
         self.0.resize_with(scene.materials.len(), || {
             let at = tenancy.room.lease(|room| room.reserve::<Record>(1));
-            Placed { at, graph: None, readings: Vec::new(), needs: Needs::default() }
+            Placed { at, layers: None, graph: None, readings: Vec::new(), needs: Needs::default() }
         });
         for &place in places {
             let (material, placed) =
                 (&scene.materials[place as usize], &mut self.0[place as usize]);
             placed.readings.drain(..).for_each(|reading| textures.lose_reader(reading));
-            let maps = Reading::of_maps(material).into_iter().flatten();
+            let layers = Reading::of_layers(material).into_iter().flatten();
+            let maps = Reading::of_maps(material).into_iter().chain(layers).flatten();
             placed.readings.extend(maps.chain(Reading::of_graph(material)).map(|(_, it)| it));
             placed.readings.iter().for_each(|&reading| textures.gain_reader(reading));
+
+            tenancy.room.release(placed.layers.take_if(|_| !material.has_layers()));
+            if placed.layers.is_none() && material.has_layers() {
+                placed.layers = Some(tenancy.room.lease(|room| room.reserve::<LayersRecord>(1)));
+            }
 
             let counts = [material.graph_maps().count(), parameters_of(material).len()];
             if let Some(earlier) = placed.graph.take_if(|graph| graph.counts != counts) {
@@ -114,7 +128,12 @@ impl Materials {
                 (&scene.materials[place as usize], &mut self.0[place as usize]);
             let graph = placed.graph.as_deref();
             let maps = Reading::of_maps(material).map(|read| read.map_or_else(Map::default, map));
-            out.quads(*placed.at, &[Record { numbers: numbers(material, graph), maps }])?;
+            let layers = placed.layers.as_deref().copied().unwrap_or(0);
+            out.quads(*placed.at, &[Record { numbers: numbers(material, layers, graph), maps }])?;
+            if let Some(reads) = Reading::of_layers(material) {
+                let maps = reads.map(|read| read.map_or_else(Map::default, map));
+                out.quads(layers, &[LayersRecord { numbers: layer_numbers(material), maps }])?;
+            }
             placed.needs = needs(material, graph, textures);
             let (Some(graph), parameters) = (graph, parameters_of(material)) else { continue };
             out.quads(graph.maps, &Reading::of_graph(material).map(map).collect::<Vec<_>>())?;
@@ -147,11 +166,13 @@ fn needs(material: &Material, graph: Option<&GraphPlaces>, textures: &Textures) 
     let maps = Reading::of_maps(material).map(|read| textures.descriptor(read?.1));
     let read = Reading::of_graph(material).filter_map(|read| textures.descriptor(read.1));
     let of_graph: Vec<_> = read.chain(graph.and_then(|it| Some(it.block?.0))).collect();
+    let layers = Reading::of_layers(material).into_iter().flatten();
+    let of_layers = layers.filter_map(|read| textures.descriptor(read?.1));
     let cuts = material.alpha_mode != AlphaMode::Opaque;
     let cast = of_graph.iter().copied().filter(|_| material.graph_shapes_shadow());
     Needs {
         as_caster: maps[0].filter(|_| cuts).into_iter().chain(cast).collect(),
-        in_view: maps.into_iter().flatten().chain(of_graph).collect(),
+        in_view: maps.into_iter().flatten().chain(of_layers).chain(of_graph).collect(),
     }
 }
 
@@ -159,14 +180,16 @@ fn parameters_of(material: &Material) -> &[Vec4] {
     material.graph.as_ref().map_or(&[], |graph| &graph.program().parameters)
 }
 
-fn numbers(material: &Material, graph: Option<&GraphPlaces>) -> layout::Material {
+/// A bit for each map that is there.
+fn present(maps: &[(Option<&Texture>, Encoding)]) -> u32 {
+    (0..).zip(maps).map(|(bit, (map, _))| u32::from(map.is_some()) << bit).sum()
+}
+
+fn numbers(material: &Material, layers: u32, graph: Option<&GraphPlaces>) -> layout::Material {
     layout::Material {
         base_color: material.base_color,
         emissive: material.emissive,
-        maps: (0..)
-            .zip(material.maps())
-            .map(|(bit, (map, _))| u32::from(map.is_some()) << bit)
-            .sum(),
+        maps: present(&material.maps()),
         metallic: material.metallic,
         roughness: material.roughness,
         normal_scale: material.normal_scale,
@@ -178,7 +201,35 @@ fn numbers(material: &Material, graph: Option<&GraphPlaces>) -> layout::Material
         },
         graph_maps: graph.map_or(0, |it| it.maps),
         parameters: graph.map_or(0, |it| it.block.map_or(it.parameters, |(_, word)| word)),
-        unused: 0,
+        layers,
+    }
+}
+
+fn layer_numbers(material: &Material) -> layout::Layers {
+    let Material { specular, clearcoat, sheen, iridescence, anisotropy, transmission, .. } =
+        material;
+    // Black has no logarithm.
+    let left = transmission.attenuation_color.max(Vec3::splat(f32::MIN_POSITIVE));
+    layout::Layers {
+        f0: ((material.ior - 1.0) / (material.ior + 1.0)).powi(2) * specular.color,
+        specular: specular.strength,
+        sheen_color: sheen.color,
+        sheen_roughness: sheen.roughness,
+        coat: clearcoat.strength,
+        coat_roughness: clearcoat.roughness,
+        coat_normal_scale: clearcoat.normal_scale,
+        maps: present(&material.layer_maps()),
+        film: iridescence.strength,
+        film_ior: iridescence.ior,
+        film_nm: iridescence.thickness_nm,
+        least_film_nm: iridescence.least_thickness_nm,
+        grain: Vec2::from_angle(anisotropy.rotation_rad),
+        anisotropy: anisotropy.strength,
+        ior: if material.ior == 0.0 { Material::LARGEST } else { material.ior },
+        absorption: -left.map(f32::ln) / transmission.attenuation_distance_m,
+        thickness: transmission.thickness,
+        scattering_distance: material.scattering_distance_m,
+        transmission: transmission.strength,
     }
 }
 

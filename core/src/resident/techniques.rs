@@ -20,12 +20,18 @@ use crate::{
 };
 
 /// A scene can do without these for a few frames, and look much the same.
-const DISPENSABLE: Features = Features::MASKS.union(Features::DETAIL_MAPS).union(Features::FORWARD);
+const DISPENSABLE: Features = Features::MASKS
+    .union(Features::DETAIL_MAPS)
+    .union(Features::FORWARD)
+    .union(Features::LAYERS)
+    .union(Features::TRANSMISSION);
 
 /// How the forward passes draw one [`Use`].
 pub(crate) struct Technique {
     /// Those of its instances.
     pub flags: u32,
+    /// Whether it shows what lies behind it.
+    pub transmits: bool,
     /// For each pass and each [`Cull`].
     pipelines: [[Option<PipelineId>; 3]; ForwardPass::ALL.len()],
 }
@@ -158,7 +164,11 @@ impl Techniques {
                 ]);
             self.waiting.extend(waits.then_some(it));
             let held = &mut self.by_material[material.index()][usize::from(is_stroke)];
-            if held.replace(Technique { flags, pipelines }).is_some_and(|it| it.flags != flags) {
+            let transmits = scene.materials[material.index()].transmits();
+            if held
+                .replace(Technique { flags, transmits, pipelines })
+                .is_some_and(|it| it.flags != flags)
+            {
                 self.reflagged.insert(material);
             }
         }

@@ -49,9 +49,16 @@ pub(super) struct Reading {
 impl Reading {
     /// A material's own five maps, where it has them.
     pub fn of_maps(material: &Material) -> [Option<(&Texture, Self)>; 5] {
-        material.maps().map(|(texture, encoding)| {
-            texture.map(|it| (it, Self { stacking: Stacking::Flat, image: it.image, encoding }))
-        })
+        material.maps().map(Self::flat)
+    }
+
+    /// Its layers' maps, if the layers have any effect.
+    pub fn of_layers(material: &Material) -> Option<[Option<(&Texture, Self)>; 12]> {
+        material.has_layers().then(|| material.layer_maps().map(Self::flat))
+    }
+
+    fn flat((texture, encoding): (Option<&Texture>, Encoding)) -> Option<(&Texture, Self)> {
+        texture.map(|it| (it, Self { stacking: Stacking::Flat, image: it.image, encoding }))
     }
 
     pub fn of_graph(material: &Material) -> impl Iterator<Item = (&Texture, Self)> {

@@ -80,7 +80,7 @@ impl Scene {
     }
 
     /// Changes a material. Its numbers and textures cost the same however much is drawn with it; how
-    /// it is drawn (blended, two-sided, with a graph) costs a little for each node.
+    /// it is drawn (blended, transmissive, two-sided, with a graph) costs a little for each node.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
         let is_drawn_alike = self.materials.find(id)?.is_drawn_like(&material);
         self.check_material(&material)?;
@@ -108,6 +108,7 @@ impl Scene {
                 return Err(SceneError::Missing { what, index: texture.uv_set });
             }
         }
+        material.check_layers()?;
         material.check_graph_textures(|image| self.images[image.index()].size())
     }
 
@@ -180,23 +181,5 @@ impl Scene {
         self.materials.unused().into_iter().for_each(|id| _ = self.remove_material(id));
         self.geometries.unused().into_iter().for_each(|id| _ = self.remove_geometry(id));
         self.images.unused().into_iter().for_each(|id| _ = self.remove_image(id));
-    }
-}
-
-impl Material {
-    /// Whether an instance needs to know nothing new if its material changes from this to `other`.
-    fn is_drawn_like(&self, other: &Self) -> bool {
-        let traits = |it: &Self| {
-            let switches = [it.double_sided, it.unlit, it.planar_reflection];
-            let graph = it.graph.as_ref().map(|_| (it.reach(), it.graph_shapes_shadow()));
-            (mem::discriminant(&it.alpha_mode), switches, graph)
-        };
-        traits(self) == traits(other)
-    }
-
-    /// Every texture that it names, whether or not its graph reads it.
-    fn textures(&self) -> impl Iterator<Item = &super::Texture> {
-        let maps = self.maps().into_iter().filter_map(|(texture, _)| texture);
-        maps.chain(self.graph_textures.values())
     }
 }

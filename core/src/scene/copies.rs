@@ -138,16 +138,3 @@ fn with_clips(playback: Playback, clips: &HashMap<ClipId, ClipId>) -> Playback {
         }
     }
 }
-
-impl super::Material {
-    fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
-        let maps = [
-            &mut self.base_color_texture,
-            &mut self.metallic_roughness_texture,
-            &mut self.normal_texture,
-            &mut self.occlusion_texture,
-            &mut self.emissive_texture,
-        ];
-        maps.into_iter().flatten().chain(self.graph_textures.values_mut())
-    }
-}

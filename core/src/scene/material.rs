@@ -1,10 +1,12 @@
 //! glTF's metallic-roughness material, and how it samples images.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use glam::{Affine2, UVec2, Vec3, Vec4};
 
-use super::{ImageId, SceneError};
+use super::{
+    Anisotropy, Clearcoat, ImageId, Iridescence, SceneError, Sheen, Specular, Transmission,
+};
 use crate::graph::{Graph, GraphTexture, Output};
 
 /// How a surface reflects and emits light. The default is glTF's: white, metallic and rough.
@@ -35,6 +37,24 @@ pub struct Material {
     pub emissive: Vec3,
     /// sRGB, multiplied into `emissive`.
     pub emissive_texture: Option<Texture>,
+    /// The index of refraction of what is not metal: at least 1, or else 0, which stands for
+    /// infinity and reflects all of `specular.color`.
+    pub ior: f32,
+    /// How what is not metal reflects.
+    pub specular: Specular,
+    /// A varnish.
+    pub clearcoat: Clearcoat,
+    /// The fibres of a cloth.
+    pub sheen: Sheen,
+    /// A thin film.
+    pub iridescence: Iridescence,
+    /// The grain of a brushed surface.
+    pub anisotropy: Anisotropy,
+    /// Glass and liquids.
+    pub transmission: Transmission,
+    /// How far red, green and blue light spread below the surface, where the view's
+    /// [effects](crate::view::Effects::subsurface) allow. Skin has about 3.7, 1.4 and 0.7 mm.
+    pub scattering_distance_m: Vec3,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn, and cast shadows.
@@ -64,6 +84,14 @@ impl Default for Material {
             occlusion_strength: 1.0,
             emissive: Vec3::ZERO,
             emissive_texture: None,
+            ior: Self::USUAL_IOR,
+            specular: Specular::default(),
+            clearcoat: Clearcoat::default(),
+            sheen: Sheen::default(),
+            iridescence: Iridescence::default(),
+            anisotropy: Anisotropy::default(),
+            transmission: Transmission::default(),
+            scattering_distance_m: Vec3::ZERO,
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
@@ -89,6 +117,45 @@ impl Material {
             (self.occlusion_texture.as_ref(), Encoding::Linear),
             (self.emissive_texture.as_ref(), Encoding::Srgb),
         ]
+    }
+
+    /// Every texture that it names, whether or not its graph reads it.
+    pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let maps = self.maps().into_iter().chain(self.layer_maps());
+        maps.filter_map(|(texture, _)| texture).chain(self.graph_textures.values())
+    }
+
+    pub(super) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let maps = [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.occlusion_texture,
+            &mut self.emissive_texture,
+            &mut self.specular.strength_texture,
+            &mut self.specular.color_texture,
+            &mut self.clearcoat.strength_texture,
+            &mut self.clearcoat.roughness_texture,
+            &mut self.clearcoat.normal_texture,
+            &mut self.sheen.color_texture,
+            &mut self.sheen.roughness_texture,
+            &mut self.iridescence.strength_texture,
+            &mut self.iridescence.thickness_texture,
+            &mut self.anisotropy.texture,
+            &mut self.transmission.strength_texture,
+            &mut self.transmission.thickness_texture,
+        ];
+        maps.into_iter().flatten().chain(self.graph_textures.values_mut())
+    }
+
+    /// Whether an instance needs to know nothing new if its material changes from this to `other`.
+    pub(super) fn is_drawn_like(&self, other: &Self) -> bool {
+        let traits = |it: &Self| {
+            let switches = [it.double_sided, it.unlit, it.planar_reflection];
+            let graph = it.graph.as_ref().map(|_| (it.reach(), it.graph_shapes_shadow()));
+            (mem::discriminant(&it.alpha_mode), switches, graph, it.transmits(), it.casts_shadow())
+        };
+        traits(self) == traits(other)
     }
 
     /// The textures that the graph reads, in its program's order. A scene's materials bind them all.

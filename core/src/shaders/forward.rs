@@ -37,6 +37,7 @@ impl ForwardPass {
         // Lines and points cover few pixels, which are not worth variants of their own.
         if features.contains(Features::STROKES) {
             features |= Features::MASKS | Features::DETAIL_MAPS | Features::RIGS;
+            features -= Features::LAYERS;
         }
         match self {
             Self::Depth => Variant::of(Shader::ForwardDepth, features),
@@ -63,7 +64,7 @@ impl ForwardPass {
         let is_blended = material.alpha_mode == AlphaMode::Blend;
         match self {
             Self::Depth if is_blended => &[],
-            Self::Casters if is_stroke => &[],
+            Self::Casters if is_stroke || !material.casts_shadow() => &[],
             _ if is_stroke => &[Cull::None],
             Self::Shade if is_blended => &[Cull::Back, Cull::Front],
             _ if material.double_sided => &[Cull::None],
@@ -79,6 +80,9 @@ impl Features {
         features.set(Self::MASKS, material.alpha_mode != AlphaMode::Opaque);
         features.set(Self::DETAIL_MAPS, material.maps()[1..].iter().any(|(map, _)| map.is_some()));
         features.set(Self::MIRROR, material.planar_reflection);
+        features.set(Self::LAYERS, material.has_layers());
+        features.set(Self::TRANSMISSION, material.transmits());
+        features.set(Self::SUBSURFACE, material.scatters());
         features
     }
 }
@@ -90,8 +94,8 @@ pub(crate) fn requests(
     is_stroke: bool,
     of_scene: Features,
 ) -> Result<Vec<Request>, ShaderError> {
-    let mut features =
-        (of_scene - Features::MASKS - Features::DETAIL_MAPS) | Features::of(material);
+    let of_others = Features::MASKS | Features::DETAIL_MAPS | Features::LAYERS;
+    let mut features = (of_scene - of_others) | Features::of(material);
     features.set(Features::STROKES, is_stroke);
     let mut requests = Vec::new();
     for pass in ForwardPass::ALL {

@@ -1,11 +1,12 @@
 // The radiance of a surface, which deferred and forward shading share.
 
-import package::brdf::{ambient_light, brdf_of, direct_light, sky_radiance, squared};
+import package::brdf::{Brdf, brdf_of, direct_light, mirroring_normal, sky_irradiance, sky_radiance, squared};
 import package::lamps::{light_of_lamps, lights};
 import package::records::{CAMERA_VIEW, FIRST_CASCADE_VIEW, IS_UNLIT, MIRROR_VIEW, SHOWS_REFLECTION};
 import package::scene::{frame, has, is_live};
 import package::sunlight::sunlit_share;
 import package::surface::Surface;
+@if(LAYERS && FORWARD) import package::transmission::{far_side, seen_through};
 import package::visibility::sample_point;
 
 @if(MIRROR) var reflection: texture_2d<f32>;
@@ -13,24 +14,34 @@ import package::visibility::sample_point;
 // The most that a half float holds, near enough.
 const MAX_RADIANCE = 65000.0;
 
-// The radiance that arrives from the mirror direction.
-fn reflected_radiance(pixel: vec2u, surface: Surface, to_eye: vec3f) -> vec3f {
-    let distant = sky_radiance(reflect(-to_eye, surface.normals.mapped), surface.roughness);
+// The radiance that arrives from the mirror direction of one of a surface's layers.
+fn reflected_radiance(pixel: vec2u, surface: Surface, to_eye: vec3f, normal: vec3f, roughness: f32) -> vec3f {
+    let distant = sky_radiance(reflect(-to_eye, normal), roughness);
     @if(MIRROR) if has(surface.flags, SHOWS_REFLECTION) && is_live(MIRROR_VIEW) {
-        let tilt = surface.normals.mapped - surface.normals.vertex;
+        let tilt = normal - surface.normals.vertex;
         let shift = vec2f(dot(tilt, frame.ripple_right.xyz), dot(tilt, frame.ripple_down.xyz));
         let nearest = clamp(sample_point(pixel) + shift, vec2f(), vec2f(frame.views[CAMERA_VIEW].size - 1u));
-        return mix(textureLoad(reflection, vec2u(nearest), 0).rgb, distant, squared(saturate(2.0 * surface.roughness)));
+        return mix(textureLoad(reflection, vec2u(nearest), 0).rgb, distant, squared(saturate(2.0 * roughness)));
     }
     return distant;
 }
 
-fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: vec3f) -> vec3f {
-    if has(surface.flags, IS_UNLIT) {
-        return surface.base_color;
+// The radiance that the environment gives: from all round the normal, and from the mirror direction.
+fn ambient_light(pixel: vec2u, surface: Surface, brdf: Brdf) -> vec3f {
+    var wide = brdf.diffuse + brdf.gloss.multiple;
+    var mirrored = brdf.gloss.single * reflected_radiance(pixel, surface, brdf.to_eye, mirroring_normal(brdf), brdf.roughness);
+    @if(LAYERS) {
+        wide += brdf.sheen * brdf.sheen_share;
+        if brdf.coat_share > 0.0 {
+            mirrored += brdf.coat_share * reflected_radiance(pixel, surface, brdf.to_eye, brdf.coat_normal, brdf.coat_roughness);
+        }
     }
-    let brdf = brdf_of(surface, to_eye);
-    var sum = surface.emission + surface.occlusion * ambient_light(brdf, reflected_radiance(pixel, surface, to_eye));
+    return surface.occlusion * (wide * sky_irradiance(brdf.normal) + mirrored);
+}
+
+// What `brdf` makes of the environment and every light.
+fn reflected_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf, point: vec3f) -> vec3f {
+    var sum = ambient_light(pixel, surface, brdf);
     for (var index = 0u; index < frame.directional_lights; index++) {
         let light = lights[index];
         if dot(brdf.normal, light.backward) > 0.0 {
@@ -42,6 +53,29 @@ fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: 
         }
     }
     return sum + light_of_lamps(view, pixel, brdf, point);
+}
+
+@if(LAYERS && FORWARD)
+fn transmitted_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf, point: vec3f) -> vec3f {
+    let layers = surface.finish.layers;
+    var back = surface;
+    back.normals.vertex = -surface.normals.vertex;
+    let lamps = reflected_light(view, pixel, back, far_side(brdf, layers), point);
+    let left = exp(-layers.absorption * layers.thickness);
+    return brdf.transmitted * left * (seen_through(view, pixel, brdf, layers, point) + lamps);
+}
+
+fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: vec3f) -> vec3f {
+    if has(surface.flags, IS_UNLIT) {
+        return surface.base_color;
+    }
+    let brdf = brdf_of(surface, to_eye);
+    @if(LAYERS) var sum = surface.emission * (1.0 - brdf.coat_share);
+    @else var sum = surface.emission;
+    @if(LAYERS && FORWARD) if surface.finish.layers.transmission > 0.0 {
+        sum += transmitted_light(view, pixel, surface, brdf, point);
+    }
+    return sum + reflected_light(view, pixel, surface, brdf, point);
 }
 
 // Rounded to the nearest half float. NVIDIA's stores round toward zero, which would darken the picture.

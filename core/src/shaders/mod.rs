@@ -49,6 +49,12 @@ bitflags! {
         const WRITES_BINS = 1 << 15;
         /// It counts the triangles over each pixel.
         const OVERDRAW = 1 << 16;
+        /// The scene has materials that are more than metallic-roughness.
+        const LAYERS = 1 << 17;
+        /// Some of them show what lies behind.
+        const TRANSMISSION = 1 << 18;
+        /// Some that Clay draws scatter light below their surface.
+        const SUBSURFACE = 1 << 19;
     }
 }
 
@@ -98,7 +104,9 @@ shaders! {
     ReceiverPyramid: "pyramid", [WRITES_PYRAMIDS, DEPTH_ONLY], [];
     WipeShadows: "wipe_shadows", [COMPUTE_RASTER], [];
     BinLights: "bin_lights", [WRITES_BINS], [];
-    Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR];
+    Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, LAYERS];
+    Subsurface: "subsurface", [], [];
+    Backdrop: "backdrop", [], [];
     Display: "display", [], [];
     Linear: "linear", [], [];
     Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
@@ -110,7 +118,7 @@ shaders! {
     ForwardReceivers: "forward_receivers", [], [];
     SeedShadows: "wipe_shadows", [COMPUTE_RASTER, FORWARD], [];
     ForwardDepth: "forward_depth", [FORWARD], [BINDLESS, MASKS, MIRROR, GRAPH, STROKES];
-    ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES];
+    ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES, LAYERS];
     ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS], [BINDLESS, COMPUTE_RASTER, RIGS, DETAIL_MAPS, GRAPH, STROKES];
 }
 
@@ -125,8 +133,12 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    pub fn of(shader: Shader, features: Features) -> Self {
+    pub fn of(shader: Shader, mut features: Features) -> Self {
         let Entry { fixed, varied, .. } = shader.entry();
+        // Beside layers, the plain maps cost too little to be worth variants without them.
+        if (features & varied).contains(Features::LAYERS) {
+            features |= Features::DETAIL_MAPS;
+        }
         Self { shader, features: fixed | (features & varied) }
     }
 
@@ -137,6 +149,8 @@ impl Variant {
                 !features.contains(Features::COMPUTE_RASTER)
             }
             Shader::Deform => features.contains(Features::RIGS),
+            Shader::Subsurface => features.contains(Features::SUBSURFACE),
+            Shader::Backdrop => features.contains(Features::TRANSMISSION),
             Shader::ForwardDeform => features.contains(Features::FORWARD | Features::RIGS),
             Shader::ForwardReceivers => features.contains(Features::FORWARD),
             Shader::ForwardDepth | Shader::ForwardShade | Shader::ForwardLabels => false,
@@ -173,6 +187,7 @@ impl Variant {
 pub fn every_variant(limits: &Limits) -> Result<Vec<PipelineDescription>, ShaderError> {
     let mut possible = Features::RIGS | Features::MASKS | Features::DETAIL_MAPS | Features::MIRROR;
     possible |= Features::FORWARD | Features::GRAPH | Features::STROKES;
+    possible |= Features::LAYERS | Features::TRANSMISSION | Features::SUBSURFACE;
     possible.set(Features::BINDLESS, limits.has_table());
     possible.set(Features::COMPUTE_RASTER, limits.wide_atomics);
     let subsets = (0..=possible.bits()).map(Features::from_bits_retain);

@@ -2,6 +2,7 @@
 
 @if(FORWARD) import package::interpolated::{Point, point_color, point_normal, point_tangent, point_uvs};
 @if(!FORWARD) import package::rebuilt::{Point, point_color, point_normal, point_tangent, point_uvs};
+@if(LAYERS) import package::layers::{Finish, finish_at};
 import package::records::{
     BASE_COLOR_MAP, EMISSIVE_MAP, HAS_COLORS, HAS_TANGENTS, METALLIC_ROUGHNESS_MAP, Material, NORMAL_MAP, OCCLUSION_MAP,
     read_material,
@@ -12,6 +13,8 @@ import package::vectors::unit_or;
 
 // Below this, a highlight is too narrow for a pixel or for single precision.
 const MIN_ROUGHNESS = 0.045;
+// What a dielectric with an index of refraction of 1.5 reflects head on.
+const USUAL_F0 = 0.04;
 
 struct Normals {
     vertex: vec3f,
@@ -28,6 +31,7 @@ struct Surface {
     occlusion: f32,
     emission: vec3f,
     flags: u32,
+    @if(LAYERS) finish: Finish,
 }
 
 // One of the material's maps at a point, or white if it lacks that map.
@@ -69,6 +73,24 @@ fn normals_at(point: Point, material: Material) -> Normals {
     return Normals(normal, normal);
 }
 
+@if(LAYERS)
+fn finish_of(point: Point, material: Material, normal: vec3f) -> Finish {
+    if material.layers == 0u {
+        var plain: Finish;
+        plain.layers.f0 = vec3f(USUAL_F0);
+        plain.layers.specular = 1.0;
+        return plain;
+    }
+    var axes = mat3x3f(vec3f(), vec3f(), normal);
+    if has(point.instance.flags, HAS_TANGENTS) {
+        axes = axes_at(point, normal);
+    }
+    var finish = finish_at(point, material.layers, axes);
+    finish.layers.coat_roughness = max(finish.layers.coat_roughness, MIN_ROUGHNESS);
+    finish.layers.sheen_roughness = max(finish.layers.sheen_roughness, MIN_ROUGHNESS);
+    return finish;
+}
+
 fn surface_at(point: Point) -> Surface {
     let material = read_material(point.instance.material);
     var base_color = material.base_color * map_at(point, material, BASE_COLOR_MAP);
@@ -76,14 +98,17 @@ fn surface_at(point: Point) -> Surface {
         base_color *= point_color(point);
     }
     let metallic_roughness = detail_at(point, material, METALLIC_ROUGHNESS_MAP);
-    return Surface(
-        normals_at(point, material),
-        base_color.rgb,
-        base_color.a,
-        saturate(material.metallic * metallic_roughness.b),
-        clamp(material.roughness * metallic_roughness.g, MIN_ROUGHNESS, 1.0),
-        mix(1.0, detail_at(point, material, OCCLUSION_MAP).r, material.occlusion_strength),
-        material.emissive * detail_at(point, material, EMISSIVE_MAP).rgb,
-        point.instance.flags,
-    );
+    var surface: Surface;
+    surface.normals = normals_at(point, material);
+    surface.base_color = base_color.rgb;
+    surface.alpha = base_color.a;
+    surface.metallic = saturate(material.metallic * metallic_roughness.b);
+    surface.roughness = clamp(material.roughness * metallic_roughness.g, MIN_ROUGHNESS, 1.0);
+    surface.occlusion = mix(1.0, detail_at(point, material, OCCLUSION_MAP).r, material.occlusion_strength);
+    surface.emission = material.emissive * detail_at(point, material, EMISSIVE_MAP).rgb;
+    surface.flags = point.instance.flags;
+    @if(LAYERS) {
+        surface.finish = finish_of(point, material, surface.normals.vertex);
+    }
+    return surface;
 }

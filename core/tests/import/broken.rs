@@ -50,11 +50,11 @@ fn a_required_extension_that_is_not_read_is_refused_by_name() {
 #[test]
 fn a_required_refinement_of_materials_is_only_a_warning() {
     let mut document = Document::triangle();
-    document.json["extensionsUsed"] = json!(["KHR_materials_sheen"]);
-    document.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
+    document.json["extensionsUsed"] = json!(["KHR_materials_dispersion"]);
+    document.json["extensionsRequired"] = json!(["KHR_materials_dispersion"]);
     let imported = document.import();
     assert_eq!(geometry(&imported).positions, TRIANGLE);
-    let expected = "extensionsRequired: KHR_materials_sheen is not supported, and is ignored";
+    let expected = "extensionsRequired: KHR_materials_dispersion is not supported, and is ignored";
     assert_eq!(warnings(&imported), expected);
 }
 
