@@ -90,6 +90,23 @@ impl Table {
         self.failures.extend(verdict.err().map(|failure| format!("{name}: {failure}")));
     }
 
+    /// The same, for a `picture` by the backend that the stored one comes from. With
+    /// `CLAYKILN_BLESS=1`, one that fails takes the stored one's place.
+    ///
+    /// # Panics
+    ///
+    /// If it cannot be stored.
+    pub fn add_or_bless(&mut self, name: &str, backend: &str, picture: &Picture) {
+        let is_blessing = std::env::var_os("CLAYKILN_BLESS").is_some_and(|value| value == "1");
+        match check(name, backend, picture) {
+            Err(failure) if is_blessing => {
+                stored::bless(name, picture).expect("the pictures' folder can be written");
+                self.rows.push(format!("blessed {name}: {failure}"));
+            }
+            verdict => self.add(name, verdict),
+        }
+    }
+
     /// Prints every distance.
     ///
     /// # Panics
@@ -138,22 +155,13 @@ mod tests {
 
     #[test]
     fn the_reference_draws_every_golden_picture() {
-        let is_blessing = std::env::var_os("CLAYKILN_BLESS").is_some_and(|value| value == "1");
         let mut table = crate::Table::new("the reference");
-        for golden in scenes::all() {
+        for golden in scenes::all().into_iter().filter(scenes::GoldenScene::is_for_the_reference) {
             let (scene, view) = (golden.build)();
             let picture = reference::render(&scene, &view).unwrap();
-            let verdict = check(golden.name, "reference", &picture);
-            if let (true, Err(failure)) = (is_blessing, &verdict) {
-                stored::bless(golden.name, &picture).unwrap();
-                println!("blessed {}: {failure}", golden.name);
-            } else {
-                table.add(golden.name, verdict);
-            }
+            table.add_or_bless(golden.name, "reference", &picture);
         }
-        if !is_blessing {
-            table.assert_all_passed();
-        }
+        table.assert_all_passed();
     }
 
     /// What is found wrong with the golden scene `name` when `spoilt` is drawn in its place.

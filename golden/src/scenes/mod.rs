@@ -8,7 +8,13 @@ mod motion;
 mod space;
 mod stage;
 
-use claykiln_core::{scene::Scene, view::View};
+use claykiln_core::{
+    backend::Backend,
+    picture::Picture,
+    renderer::{GpuRenderer, RenderError},
+    scene::Scene,
+    view::{Effects, View},
+};
 #[cfg(all(test, feature = "compare"))]
 pub(crate) use materials::bumps;
 pub use stage::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
@@ -20,11 +26,43 @@ pub struct GoldenScene {
     pub name: &'static str,
     /// Makes the same scene and view each time.
     pub build: fn() -> (Scene, View),
+    /// If it is not a finished picture, how many frames lead up to it. They are
+    /// [`View::MOTION_INTERVAL_S`] apart, and the last is at the view's time.
+    pub frames: Option<u32>,
 }
 
+impl GoldenScene {
+    /// Whether the reference draws it. If not, its stored picture comes from Vulkan.
+    pub fn is_for_the_reference(&self) -> bool {
+        self.frames.is_none() && (self.build)().1.effects == Effects::NONE
+    }
+
+    /// Draws it on a device.
+    pub async fn draw<B: Backend>(
+        &self,
+        renderer: &mut GpuRenderer<B>,
+    ) -> Result<Picture, RenderError> {
+        let (scene, mut view) = (self.build)();
+        let Some(frames) = self.frames else { return renderer.render(&scene, &view).await };
+        let end_s = view.time_s;
+        renderer.load(&scene, &view, &mut |_| ())?;
+        for left in (0..frames).rev() {
+            view.time_s = end_s - left as f32 * View::MOTION_INTERVAL_S;
+            renderer.submit(&scene, &view)?;
+            renderer.finish().await?;
+        }
+        renderer.picture().await
+    }
+}
+
+/// A sequence is listed as `name * frames`.
 macro_rules! golden_scenes {
-    ($($module:ident: [$($name:ident),* $(,)?],)*) => {
-        vec![$($(GoldenScene { name: stringify!($name), build: $module::$name }),*),*]
+    ($($module:ident: [$($name:ident $(* $frames:literal)?),* $(,)?],)*) => {
+        vec![$($(GoldenScene {
+            name: stringify!($name),
+            build: $module::$name,
+            frames: [$($frames)?].into_iter().next(),
+        }),*),*]
     };
 }
 

@@ -6,7 +6,7 @@ use claykiln_core::{
     demo::{self, shapes},
     glam::Vec4,
     reference,
-    renderer::{GpuRenderer, Raster, Tier},
+    renderer::{DrawPath, GpuRenderer, Raster, Tier},
     scene::Scene,
     view::{Labels, ToneMap, View},
 };
@@ -15,17 +15,25 @@ use claykiln_golden::{
     compare::Tolerance,
     scenes::{self, Stage},
 };
+use pollster::block_on;
 
 use crate::device::{Draw, Either, Renderer, check_every_device};
 
 on_every_device!(golden_scenes, srgb_is_decoded_within_a_fifth_of_a_level);
 
 pub fn golden_scenes(renderer: &mut Renderer) {
-    let mut table = Table::new(renderer.label());
-    for golden in scenes::all() {
-        let (scene, view) = (golden.build)();
-        let picture = renderer.draw(&scene, &view);
-        table.add(golden.name, claykiln_golden::check(golden.name, &renderer.label(), &picture));
+    let label = renderer.label();
+    let blesses = renderer.raster() == Raster::Compute && renderer.path() == DrawPath::Clay;
+    let chosen = env::var("CLAYKILN_GOLDEN").ok();
+    let is_chosen = |name| chosen.as_ref().is_none_or(|it| it.split(',').any(|it| it == name));
+    let mut table = Table::new(&label);
+    for golden in scenes::all().into_iter().filter(|golden| is_chosen(golden.name)) {
+        let picture = block_on(golden.draw(renderer)).unwrap();
+        if blesses && !golden.is_for_the_reference() {
+            table.add_or_bless(golden.name, &label, &picture);
+        } else {
+            table.add(golden.name, claykiln_golden::check(golden.name, &label, &picture));
+        }
     }
     table.assert_all_passed();
 }

@@ -62,13 +62,12 @@ async fn draw(
     drawer: Drawer,
     kept: &mut Option<GpuRenderer<WgpuBackend>>,
 ) -> Result<Outcome> {
-    let (scene, view) = match subject {
-        Subject::Golden(name) => {
-            (claykiln_golden::scenes::find(&name).ok_or("no golden scene has this name")?.build)()
-        }
-        Subject::Model(model) => model.load()?,
-    };
+    let find = |name| claykiln_golden::scenes::find(name).ok_or("no golden scene has this name");
     if let Drawer::Reference = drawer {
+        let (scene, view) = match &subject {
+            Subject::Golden(name) => (find(name)?.build)(),
+            Subject::Model(model) => model.load()?,
+        };
         let text = format!("reference on {}", std::env::consts::ARCH);
         return Ok(Outcome { text, picture: reference::render(&scene, &view)? });
     }
@@ -76,7 +75,13 @@ async fn draw(
         Some(renderer) => renderer,
         None => GpuRenderer::new(open_at_default_limits().await?, Default::default())?,
     };
-    let picture = renderer.render(&scene, &view).await?;
+    let picture = match &subject {
+        Subject::Golden(name) => find(name)?.draw(&mut renderer).await?,
+        Subject::Model(model) => {
+            let (scene, view) = model.load()?;
+            renderer.render(&scene, &view).await?
+        }
+    };
     let info = kept.insert(renderer).info();
     Ok(Outcome { text: format!("{} on {}", info.backend, info.driver), picture })
 }

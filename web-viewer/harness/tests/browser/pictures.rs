@@ -39,7 +39,9 @@ fn webgpu_draws_the_street_as_the_reference_does() {
 
 fn check_golden_scenes(mut chromium: Chromium, drawer: Drawer) {
     let mut table = Table::new(backend(drawer));
-    for scenes::GoldenScene { name, .. } in scenes::all() {
+    let is_drawn =
+        |it: &scenes::GoldenScene| matches!(drawer, Drawer::WebGpu) || it.is_for_the_reference();
+    for scenes::GoldenScene { name, .. } in scenes::all().into_iter().filter(is_drawn) {
         let picture = draw(&mut chromium, name, Subject::Golden(name.into()), drawer);
         let verdict = match drawer {
             Drawer::Reference => check(name, backend(drawer), &picture),
