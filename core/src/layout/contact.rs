@@ -20,7 +20,8 @@ records! { contact_records:
         reach: f32,
         /// Which sample of a picture this is.
         sample_index: u32,
-        /// The most radiance that a neighbour passes on. At zero it gathers none.
+        /// The most radiance that a neighbour passes on. It is more than zero just where a
+        /// finished picture spends more.
         brightest: f32,
         /// Whether `forward_depths` holds this frame's.
         has_forward_depths: u32,

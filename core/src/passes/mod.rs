@@ -1,5 +1,6 @@
 //! The frame, from top to bottom. Each pass is a function here, with its shader beside it.
 
+mod backdrop;
 mod batches;
 mod contact;
 mod culling;
@@ -14,6 +15,7 @@ mod raster;
 mod shading;
 mod shadows;
 mod stage;
+mod subsurface;
 mod tallies;
 mod viewpoints;
 

@@ -13,9 +13,13 @@ struct Nearby {
     bounced: vec3f,
 }
 
-// For diffuse light. A blended surface is not among those that were searched.
+// For diffuse light. Surfaces that show what is behind them are not among those that were searched.
 fn nearby_at(view: u32, pixel: vec2u, surface: Surface) -> Nearby {
-    if contact.stride == 0u || view != CAMERA_VIEW || has(surface.flags, IS_BLENDED) {
+    var is_clear = has(surface.flags, IS_BLENDED);
+    @if(LAYERS) {
+        is_clear = is_clear || surface.finish.layers.transmission > 0.0;
+    }
+    if contact.stride == 0u || view != CAMERA_VIEW || is_clear {
         return Nearby(vec3f(surface.occlusion), vec3f());
     }
     let found = textureLoad(contact_light, pixel, 0);
