@@ -11,26 +11,33 @@ use crate::folder::*;
 const LEAST_OVERLAP: f64 = 0.96;
 
 /// A model, its camera and its published pictures.
-struct Case {
+pub struct Case {
     corpus: PathBuf,
-    json: Value,
+    pub json: Value,
 }
 
 impl Case {
     fn named(name: &str) -> Option<Self> {
+        Some(Self::all()?.into_iter().find(|case| case.json["name"] == name).unwrap())
+    }
+
+    pub fn all() -> Option<Vec<Self>> {
         let corpus = Path::new(&std::env::var_os("CLAYKILN_CORPUS")?).canonicalize().unwrap();
         let file = std::fs::read(corpus.join("fidelity/cases.json")).unwrap();
         let file: Value = serde_json::from_slice(&file).unwrap();
-        let json = file["cases"].as_array().unwrap().iter().find(|case| case["name"] == name);
-        Some(Self { corpus, json: json.unwrap().clone() })
+        let case = |json: &Value| Self { corpus: corpus.clone(), json: json.clone() };
+        Some(file["cases"].as_array().unwrap().iter().map(case).collect())
     }
 
-    fn draw(&self, background: &str) -> RgbaImage {
-        let (folder, camera, size) = (Folder::new(), &self.json["camera"], &self.json["size"]);
+    /// At `scale` times the published size.
+    pub fn draw(&self, scale: u64, options: &str) -> RgbaImage {
+        let (folder, camera) = (Folder::new(), &self.json["camera"]);
+        let size = [0, 1].map(|axis| scale * self.json["size"][axis].as_u64().unwrap());
+        let background = if self.json["draw_environment"] == true { "env" } else { "transparent" };
         let [eye, target, up] = ["eye", "target", "up"]
             .map(|key| format!("--{key} {},{},{}", camera[key][0], camera[key][1], camera[key][2]));
         let mut command = folder.command(&format!(
-            "render -o a.png --backend vulkan --tonemap aces --samples 4 --background {background} \
+            "render -o a.png --backend vulkan --tonemap aces{options} --background {background} \
              --size {}x{} {eye} {target} {up} --fov {}",
             size[0], size[1], camera["vertical_fov_deg"]
         ));
@@ -39,9 +46,12 @@ impl Case {
         folder.image("a.png")
     }
 
-    fn path_traced(&self) -> RgbaImage {
-        let picture = &self.json["references"][self.json["path_tracer"].as_str().unwrap()];
-        image::open(self.path(picture)).unwrap().into_rgba8()
+    pub fn path_traced(&self) -> RgbaImage {
+        self.published(self.json["path_tracer"].as_str().unwrap())
+    }
+
+    pub fn published(&self, renderer: &str) -> RgbaImage {
+        image::open(self.path(&self.json["references"][renderer])).unwrap().into_rgba8()
     }
 
     fn path(&self, relative: &Value) -> PathBuf {
@@ -63,7 +73,7 @@ fn silhouettes_overlap_the_published_ones() {
     let models =
         ["GlamVelvetSofa", "CesiumMilkTruck", "NormalTangentMirrorTest", "NegativeScaleTest"];
     for case in models.into_iter().filter_map(Case::named) {
-        let overlap = overlap(&case.draw("transparent"), &case.path_traced());
+        let overlap = overlap(&case.draw(1, " --post off --samples 4"), &case.path_traced());
         println!("{}: {overlap:.4}", case.json["name"]);
         assert!(overlap >= LEAST_OVERLAP);
     }
@@ -75,7 +85,8 @@ fn the_spheres_are_as_near_the_path_tracer_as_a_published_rasteriser() {
     let Some(case) = Case::named("MetalRoughSpheresNoTextures") else { return };
     let published = case.json["distance_to_path_tracer"].as_object().unwrap().values();
     let farthest = published.map(|distance| distance["flip"].as_f64().unwrap()).fold(0.0, f64::max);
-    let comparison = claykiln_golden::compare::images(&case.path_traced(), &case.draw("env"));
+    let comparison =
+        claykiln_golden::compare::images(&case.path_traced(), &case.draw(1, " --samples 4"));
     let flip = comparison.unwrap().distances.mean_flip;
     println!("mean FLIP {flip:.4}, against {farthest}");
     assert!(f64::from(flip) <= farthest);

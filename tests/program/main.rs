@@ -6,6 +6,7 @@ mod bench;
 mod capture;
 mod corpus;
 mod failures;
+mod fidelity;
 mod folder;
 mod hosts;
 mod inspect;

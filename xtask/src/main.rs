@@ -23,6 +23,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   lint             the formatters, linters and type checker alone
   bless [FILTER]   stores new golden pictures and snapshots
   browser          the browser tests alone
+  fidelity FOLDER  prints the distances to a path tracer, for the corpus in FOLDER
   page             builds the web page into target/page
   inspect [SCENE]  builds that page, and opens it on a scene; it takes claykiln inspect's options
   dist [PROGRAM]   makes the release archive in target/dist, from a new build or from PROGRAM
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         ["lint"] => in_workspace(lint),
         ["bless", ref filter @ ..] => in_workspace(|sh| bless(sh, filter)),
         ["browser"] => in_workspace(browser),
+        ["fidelity", corpus] => fidelity(corpus),
         ["page"] => in_workspace(web::page),
         ["inspect", ref arguments @ ..] => in_workspace(|sh| inspect(sh, arguments)),
         ["dist"] => in_workspace(dist::dist),
@@ -86,6 +88,16 @@ fn test(sh: &Shell) -> Result<()> {
     }
     step("benchmark script's tests", || python::test(sh))?;
     step("browser tests", || web::test(sh, &environment.scenes))
+}
+
+/// On the machine's own driver, so that a GPU does the work where there is one.
+fn fidelity(corpus: &str) -> Result<()> {
+    let corpus =
+        Path::new(corpus).canonicalize().with_context(|| format!("cannot open {corpus}"))?;
+    in_workspace(|sh| {
+        let test = cmd!(sh, "cargo test --workspace --locked --test program fidelity");
+        Ok(test.args(["--", "--ignored", "--nocapture"]).env("CLAYKILN_CORPUS", corpus).run()?)
+    })
 }
 
 fn browser(sh: &Shell) -> Result<()> {

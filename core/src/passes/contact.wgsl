@@ -7,7 +7,7 @@
 // Indirect Occlusion".
 
 import package::brdf::{sky_irradiance, sky_radiance};
-import package::nearby::contact;
+import package::nearby::{BOUNCED_SHARE, contact};
 import package::records::{CAMERA_VIEW, GROUP_SIDE};
 import package::scene::frame;
 import package::vectors::{PI, unit_or};
@@ -23,9 +23,7 @@ var lit: texture_2d<f32>;
 
 // A picture shows only fronts. A surface is taken to be this share as deep as it is far from the point,
 // so that a wall's samples join up and a distant pole hides little.
-const THICKNESS = 0.75;
-// The side that a point sees of its neighbour is shaded too, and the first shading knows nothing of that.
-const BOUNCED_SHARE = 0.6;
+const THICKNESS = 0.6;
 // The cells of a square this wide search different lines, and the blur joins them.
 const PATTERN = 4;
 // The sky is blurred to about the width of a few sectors.
@@ -37,7 +35,10 @@ fn is_inside(pixel: vec2i) -> bool {
 }
 
 fn distance_at(pixel: vec2i) -> f32 {
-    return select(0.0, bitcast<f32>(textureLoad(contact_distances, select(vec2i(), pixel, is_inside(pixel)), 0).x), is_inside(pixel));
+    if !is_inside(pixel) {
+        return 0.0;
+    }
+    return bitcast<f32>(textureLoad(contact_distances, pixel, 0).x);
 }
 
 // How much larger things are at a distance than on the plane that is 1 ahead.
@@ -142,8 +143,8 @@ fn search(cell: vec2i) -> vec4f {
     }
     let normal = normal_at(pixel, distance);
     // Neighbours differ most in both numbers, and each sample of a picture shifts them.
-    let place = vec2u(cell) % u32(PATTERN);
-    let ranks = vec2u(((place.x + place.y) % 4u) * 4u + place.x, ((place.y + 4u - place.x) % 4u) * 4u + (place.x + 2u * place.y) % 4u);
+    let coarse = vec2i(cell.x + cell.y, cell.y + 3 * cell.x) % PATTERN;
+    let ranks = coarse * PATTERN + vec2i(cell.x, cell.x + 2 * cell.y) % PATTERN;
     let noise = fract((vec2f(ranks) + 0.5) / 16.0 + f32(contact.sample_index) * vec2f(0.7548777, 0.5698403));
     var sum = vec4f();
     for (var line = 0u; line < contact.lines; line++) {

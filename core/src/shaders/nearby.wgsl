@@ -7,6 +7,9 @@ import package::surface::Surface;
 var<uniform> contact: Contact;
 var contact_light: texture_2d<f32>;
 
+// The side that a point sees of its neighbour is shaded too, and an open-air radiance overstates it.
+const BOUNCED_SHARE = 0.6;
+
 // What stands in for the environment's light: that light times `open`, plus `bounced`.
 struct Nearby {
     open: vec3f,
@@ -27,7 +30,7 @@ fn nearby_at(view: u32, pixel: vec2u, surface: Surface) -> Nearby {
     var open = vec3f(min(found.a, surface.occlusion));
     if contact.brightest == 0.0 {
         // With no light gathered, the neighbours are taken to be of this colour, and as hemmed in.
-        open = min(found.a / (1.0 - 0.6 * saturate(surface.base_color) * (1.0 - found.a)), vec3f(surface.occlusion));
+        open = min(found.a / (1.0 - BOUNCED_SHARE * saturate(surface.base_color) * (1.0 - found.a)), vec3f(surface.occlusion));
     }
     return Nearby(open, found.rgb);
 }

@@ -9,9 +9,10 @@ import package::lobes::{facing, schlick};
 import package::nearby::contact;
 import package::vectors::{PI, unit_or};
 
-const LOBE_TAPS = 12u;
-// Each tap is filtered for this share of the lobe's α, which fills the gaps between them.
-const TAP_WIDTH = 0.3;
+const LOBE_TAPS = 24u;
+// Each tap is filtered for this share of the lobe's α, which fills the gaps between those of all the
+// samples. A wider one lets in light from below the horizon.
+const TAP_WIDTH = 0.12;
 
 // The middle of the lobe. It turns from the mirror direction to the normal as the surface roughens
 // (Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering").

@@ -1,5 +1,6 @@
 //! The golden scenes: small, generated, and each aimed at one feature.
 
+mod contact;
 mod forward;
 mod graphs;
 mod lighting;
@@ -82,6 +83,7 @@ pub fn all() -> Vec<GoldenScene> {
             interpolations, skin, mirrored_skin, morphs, cross_fade, beyond_rest_bounds,
             motion_vectors,
         ],
+        contact: [ambient_occlusion, bounced_light],
         forward: [blending, strokes],
         graphs: [graphs, vertex_offset],
     }

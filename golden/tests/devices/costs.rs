@@ -33,7 +33,9 @@ pub fn assert_seven_draws(renderer: &mut Renderer, scene: &Scene, view: &View) {
 fn still_and_animated_objects_with_cascades_and_a_reflection_take_seven_draws(
     renderer: &mut Renderer,
 ) {
-    let (scene, view) = crate::pictures::demo_at("plaza", [96, 54]);
+    let (mut scene, view) = crate::pictures::demo_at("plaza", [96, 54]);
+    // Glass is not Clay's to draw.
+    scene.remove_node(scene.find_node("crystal").unwrap()).unwrap();
     assert!(scene.mirror().is_some() && scene.nodes().any(|(_, node)| node.skin.is_some()));
     assert_seven_draws(renderer, &scene, &view);
 }

@@ -19,6 +19,7 @@ macro_rules! on_every_device {
 
 mod churn;
 mod compressed;
+mod contact;
 mod corpus;
 mod costs;
 mod culling;

@@ -202,7 +202,7 @@ fn body(site: &Site, outfit: usize) -> Model {
             Influences { joints: [upper, lower, 0, 0], weights }
         });
         shape.influences = vec![influences.collect()];
-        body.add(site.palette.cloth, shape);
+        body.add(if color == complexion { site.palette.skin } else { site.palette.cloth }, shape);
     };
 
     let hem = if outfit % 4 == 1 { [0.29, 0.55] } else { [0.195, 0.84] };

@@ -3,6 +3,7 @@
 
 mod buildings;
 mod crowd;
+mod exhibits;
 mod furniture;
 mod ground;
 mod model;
@@ -40,6 +41,7 @@ pub(super) fn scene() -> Scene {
     trees::plant(&mut site);
     furniture::set_out(&mut site);
     crowd::gather(&mut site);
+    exhibits::show(&mut site);
 
     let shining = Quat::from_rotation_arc(Vec3::Z, sky::TOWARD_SUN.normalize());
     let sun = Light::new(LightKind::Directional, Vec3::new(1.0, 0.74, 0.47), 5.6);

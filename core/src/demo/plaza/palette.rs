@@ -30,7 +30,9 @@ pub(super) struct Palette {
     pub wood: MaterialId,
     /// White, for vertex colours to dye.
     pub cloth: MaterialId,
-    /// White, for vertex colours to dye.
+    /// Likewise.
+    pub skin: MaterialId,
+    /// Likewise.
     pub leaves: MaterialId,
     pub lamplight: MaterialId,
     pub water: MaterialId,
@@ -70,13 +72,17 @@ impl Palette {
             copper: add(Material { metallic: 0.3, ..mottled.on([0.2, 0.42, 0.37], 0.45) }),
             wood: add(mottled.on([0.16, 0.09, 0.055], 0.7)),
             cloth: add(Material { double_sided: true, ..plain([1.0; 3], 0.0, 0.85) }),
+            skin: add(Material {
+                scattering_distance_m: Vec3::new(0.003, 0.0012, 0.0007),
+                ..plain([1.0; 3], 0.0, 0.5)
+            }),
             leaves: add(Material {
                 base_color_texture: Some(sprig),
                 alpha_mode: AlphaMode::Mask(0.4),
                 ..plain([1.0; 3], 0.0, 0.8)
             }),
             lamplight: add(Material {
-                emissive: Vec3::new(1.3, 0.72, 0.22),
+                emissive: Vec3::new(4.0, 2.0, 0.55),
                 ..plain([0.1; 3], 0.0, 0.3)
             }),
             water: add(Material {
