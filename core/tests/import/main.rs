@@ -14,6 +14,7 @@ mod graphs;
 mod hierarchy;
 mod instancing;
 mod ktx2_file;
+mod layers;
 mod limits;
 mod materials;
 mod meshes;

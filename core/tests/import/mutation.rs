@@ -25,7 +25,7 @@ use serde_json::{Value, json};
 
 use crate::{
     basis, capped::within_two_gibibytes, choices, document::*, draco, instancing,
-    ktx2_file::Ktx2File, meshopt, specular_glossiness,
+    ktx2_file::Ktx2File, layers, meshopt, specular_glossiness,
 };
 
 const USUAL_ROUNDS: Range<u64> = 0..3000;
@@ -220,6 +220,7 @@ fn json_and_containers() {
         instancing::instanced(),
         choices::with_variants(),
         specular_glossiness::glossy(maps),
+        layers::with_every_layer(),
     ];
     documents.extend(geometry_files());
     assert!(documents.iter().all(|document| opens(&document.glb())));

@@ -2,6 +2,7 @@
 
 mod forward;
 mod graphs;
+mod layers;
 mod lighting;
 mod materials;
 mod motion;
@@ -82,6 +83,7 @@ pub fn all() -> Vec<GoldenScene> {
             interpolations, skin, mirrored_skin, morphs, cross_fade, beyond_rest_bounds,
             motion_vectors,
         ],
+        layers: [layers, layer_maps, transmission, subsurface],
         forward: [blending, strokes],
         graphs: [graphs, vertex_offset],
     }

@@ -4,13 +4,15 @@ use std::sync::{Mutex, PoisonError};
 
 use claykiln_core::{
     backend::{Backend, DeviceError, DeviceInfo, FrameResults},
+    environment::Environment,
+    glam::{DVec3, Vec3},
     picture::Picture,
     pipeline_sort::{BuildOptions, BuildReport},
     plan::{FramePlan, PipelineDescription},
     reference,
     renderer::{Choices, GpuRenderer, Raster, Tier},
     scene::Scene,
-    view::View,
+    view::{Camera, Projection, Shadows, View},
 };
 use claykiln_golden::{Table, check_against, compare::Tolerance};
 use claykiln_vulkan::VulkanBackend;
@@ -110,6 +112,15 @@ impl Draw for Renderer {
     fn draw(&mut self, scene: &Scene, view: &View) -> Picture {
         block_on(self.render(scene, view)).unwrap()
     }
+}
+
+/// Parallel rays down -Z, over x and y from -1 to 1, in an even light. It gives linear colour.
+pub fn head_on(side: u32, ambient: f32) -> View {
+    let projection = Projection::Orthographic { half_height: 1.0, near: 1.0, far: 20.0 };
+    let camera = Camera::look_at(10.0 * DVec3::Z, DVec3::ZERO, DVec3::Y, projection);
+    let mut view = View::lit_by(Environment::uniform(Vec3::splat(ambient)), camera, [side; 2]);
+    (view.linear_color, view.shadows, view.lod_error_px) = (true, Shadows::Off, 0.0);
+    view
 }
 
 /// Panics at the first pixel whose id, depth or colour is not the very same.

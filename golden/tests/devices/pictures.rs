@@ -28,6 +28,10 @@ pub fn golden_scenes(renderer: &mut Renderer) {
     let is_chosen = |name| chosen.as_ref().is_none_or(|it| it.split(',').any(|it| it == name));
     let mut table = Table::new(&label);
     for golden in scenes::all().into_iter().filter(|golden| is_chosen(golden.name)) {
+        // Light spreads only below the surfaces that Clay draws.
+        if renderer.path() != DrawPath::Clay && (golden.build)().1.effects.subsurface {
+            continue;
+        }
         let picture = block_on(golden.draw(renderer)).unwrap();
         if blesses && !golden.is_for_the_reference() {
             table.add_or_bless(golden.name, &label, &picture);

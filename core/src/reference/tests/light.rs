@@ -21,9 +21,7 @@ fn a_white_ball_vanishes_in_a_white_furnace() {
         assert_eq!(picture.ids[12 * 24 + 12], 1);
         let [darkest, brightest] = [u8::min, u8::max]
             .map(|pick| picture.color.iter().map(|pixel| pixel[0]).reduce(pick).unwrap());
-        // Half a metal has F0 = 0.52 and half the diffuse colour, which together lose light.
-        let keeps_all = metallic != 0.5;
-        assert_eq!((darkest == 188, brightest), (keeps_all, 188), "{metallic} {roughness}");
+        assert_eq!((darkest, brightest), (188, 188), "{metallic} {roughness}");
     }
 }
 
@@ -62,7 +60,10 @@ fn a_spot_gives_a_quarter_half_way_between_its_cones() {
 fn a_slanting_sun_follows_the_cosine_and_one_from_behind_gives_nothing() {
     let sun = white(LightKind::Directional, 2.0);
     // At 60 degrees V is 1 / 3, and Fresnel has risen by less than 0.0001.
-    assert_grey(lit(chalk(), sun, [3_f64.sqrt(), 0.0, 1.0]), (0.96 + 0.04 / 3.0) / PI);
+    assert_grey(
+        lit(chalk(), sun, [3_f64.sqrt(), 0.0, 1.0]),
+        (CHALK_DIFFUSE + CHALK_GAIN * 0.04 / 3.0) / PI,
+    );
     assert_grey(lit(chalk(), sun, [0.0, 1.0, -1.0]), 0.0);
 }
 
@@ -73,7 +74,9 @@ fn the_peak_of_a_metals_highlight_is_its_colour_over_four_pi_alpha_squared() {
         let sun = white(LightKind::Directional, lux);
         lit(Material::plain(color, 1.0, roughness), sun, [0.0, 0.0, 1.0])
     };
-    assert_shows(peak(0.5, 0.5), color * 0.5 * 16.0 / (4.0 * PI));
+    // At this roughness, one bounce loses 8.5% of an even light.
+    let gain = 1.0 / (1.0 - 0.085 * color.lerp(Vec3::ONE, 1.0 / 21.0));
+    assert_shows(peak(0.5, 0.5), color * gain * 0.5 * 16.0 / (4.0 * PI));
     assert_shows(peak(0.0, 4.0 * PI * 0.045_f32.powi(4)), color);
 }
 

@@ -5,12 +5,16 @@ mod coverage;
 mod display;
 mod graphs;
 mod labels;
+mod layers;
 mod light;
 mod offsets;
 mod repeatable;
 mod shadows;
 mod strokes;
 mod surfaces;
+mod transmission;
+
+use std::f32::consts::LN_2;
 
 use glam::{DVec3, UVec2, Vec2, Vec3};
 
@@ -63,8 +67,15 @@ fn chalk() -> Material {
     Material::plain(Vec3::ONE, 0.0, 1.0)
 }
 
-/// Diffuse `0.96 / π`, and specular `F D V = 0.04 × (1 / π) × (1 / 4)`.
-const CHALK_RADIANCE: f32 = 0.97 / std::f32::consts::PI;
+/// One bounce off a fully rough mirror returns `1 − ln 2` of an even light, so later ones raise a
+/// dielectric's highlight by `1 / (1 − Favg ln 2)`, with `Favg = 0.04 + 0.96 / 21`.
+const CHALK_GAIN: f32 = 1.0 / (1.0 - (0.04 + 0.96 / 21.0) * LN_2);
+
+/// What the highlight leaves.
+const CHALK_DIFFUSE: f32 = 1.0 - 0.04 * (1.0 - LN_2) * CHALK_GAIN;
+
+/// Specular is `F D V = 0.04 × (1 / π) × (1 / 4)`, before the gain.
+const CHALK_RADIANCE: f32 = (CHALK_DIFFUSE + 0.01 * CHALK_GAIN) / std::f32::consts::PI;
 
 /// 90 degrees, so that the picture's top is as far up as it is ahead.
 const LENS: Projection =
@@ -111,6 +122,18 @@ pub(crate) fn posed_vertices(scene: &Scene, time_s: f32) -> Vec<Vec<DVec3>> {
 /// The colour of a picture of one pixel, which shows the origin.
 fn at_origin(scene: &Scene) -> [u8; 4] {
     draw(scene, &head_on(1)).color[0]
+}
+
+/// The radiance of each pixel of [`head_on`], in an even light.
+fn radiances(scene: &Scene, side: u32, ambient: f32) -> Vec<Vec3> {
+    let environment = Environment::uniform(Vec3::splat(ambient));
+    let view = View { environment, linear_color: true, ..head_on(side) };
+    draw(scene, &view).linear_color.into_iter().map(glam::Vec4::truncate).collect()
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, expected: Vec3, limit: f32) {
+    assert!(found.abs_diff_eq(expected, limit), "{found}, not {expected}");
 }
 
 /// Each channel is the sRGB byte nearest to `radiance`, give or take a near tie.
