@@ -4,7 +4,7 @@ use claykiln_core::{
     demo::shapes,
     glam::{Affine2, DVec3, Quat, Vec2, Vec3},
     scene::{AlphaMode, Light, LightKind, Material, Scene, Transform},
-    view::{Shadows, View},
+    view::{Shadows, ToneMap, View},
 };
 
 use super::{
@@ -90,7 +90,10 @@ pub fn layer_maps() -> (Scene, View) {
             m.transmission.attenuation_distance_m = 1.0;
         }),
     ];
-    exhibit(stage, surfaces)
+    let (scene, mut view) = exhibit(stage, surfaces);
+    // The neutral curve takes away just what a coat reflects.
+    view.tone_map = ToneMap::None;
+    (scene, view)
 }
 
 fn glass(roughness: f32, thickness: f32) -> Material {

@@ -79,8 +79,8 @@ fn check(label: &str, mut draw: impl FnMut(&Scene, &View) -> Picture) {
                 // The table is for round highlights, and stands in for a stretched one.
                 let limit = match (has_suns, white.anisotropy.strength > 0.0) {
                     (false, _) => 0.003,
-                    (true, false) => 0.03,
-                    (true, true) => 0.08,
+                    (true, false) => 0.015,
+                    (true, true) => 0.05,
                 };
                 let is_tinted = white.iridescence.strength > 0.0;
                 stage.object(shapes::sphere(1.0, 24), white, [0.0; 3]);

@@ -52,8 +52,8 @@ fn share_beyond(edge: f32) -> f32 {
 
 fn an_edge_of_light_spreads_by_the_profile_and_keeps_its_energy(renderer: &mut Renderer) {
     let scene = half_lit_wall(DISTANCES_PX, 0.0);
-    // One sample has 32 taps, so its shares come in steps.
-    for (samples, limit) in [(1, 0.05), (8, 0.02)] {
+    // Shares come in steps of a tap, which in green weighs up to 0.06. More samples have more taps.
+    for (samples, limit) in [(1, 0.07), (8, 0.02)] {
         let [sharp, spread] = [false, true].map(|on| middle_row(renderer, &scene, samples, on));
         let mut worst = 0.0_f32;
         for step in 0..SIDE as usize / 2 {

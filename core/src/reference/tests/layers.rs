@@ -68,7 +68,7 @@ fn a_sheen_has_no_highlight_head_on_and_brightens_toward_the_outline() {
     let mut scene = Scene::new();
     put(&mut scene, shapes::sphere(1.0, 32), velvet, DVec3::ZERO);
     let outward = &radiances(&scene, 15, 1.0)[7 * 15 + 7..][..8];
-    assert!(outward.is_sorted_by(|a, b| a.x < b.x) && outward[7].x > 3.0 * outward[0].x);
+    assert!(outward.is_sorted_by_key(|it| it.x) && outward[7].x > 5.0 * outward[0].x);
     assert!(outward.iter().all(|it| it.y == 0.0));
 }
 

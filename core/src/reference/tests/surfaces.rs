@@ -115,7 +115,7 @@ fn one_linear_image_gives_occlusion_in_red_roughness_in_green_and_metal_in_blue(
     put(&mut scene, shapes::quad([2.0, 2.0]), material, DVec3::ZERO);
     shine(&mut scene, white(LightKind::Directional, 0.5), DVec3::Z);
     let view = View { environment: Environment::uniform(Vec3::splat(0.5)), ..head_on(1) };
-    // Occlusion dims the environment alone.
-    let highlight = 0.5 / (4.0 * std::f32::consts::PI * 0.6_f32.powi(4));
+    // Occlusion dims the environment alone. At this roughness one bounce returns 82.5% of the light.
+    let highlight = 0.5 / 0.825 / (4.0 * std::f32::consts::PI * 0.6_f32.powi(4));
     assert_grey(draw(&scene, &view).color[0], 0.5 * 0.6 + highlight);
 }
