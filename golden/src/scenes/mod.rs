@@ -3,6 +3,7 @@
 mod contact;
 mod forward;
 mod graphs;
+mod layers;
 mod lighting;
 mod materials;
 mod motion;
@@ -84,6 +85,7 @@ pub fn all() -> Vec<GoldenScene> {
             motion_vectors,
         ],
         contact: [ambient_occlusion, bounced_light],
+        layers: [layers, layer_maps, transmission, subsurface],
         forward: [blending, strokes],
         graphs: [graphs, vertex_offset],
     }
