@@ -168,6 +168,12 @@ impl Renderer {
         on!(&mut self.engine, gpu => Ok(gpu.submit(scene, view)?), cpu => cpu.submit(scene, view))
     }
 
+    /// Says that the next frame does not follow from the last, so that nothing is blended or blurred
+    /// across the two. A new scene, a new size and a turn of over 30° need no such call.
+    pub fn cut(&mut self) {
+        on!(&mut self.engine, gpu => gpu.cut(), _ => ());
+    }
+
     /// Waits for every submitted frame.
     ///
     /// # Errors
@@ -192,7 +198,8 @@ impl Renderer {
         on!(&mut self.engine, gpu => gpu.ask(queries), cpu => cpu.queries.extend(queries));
     }
 
-    /// Has the next frame or picture say what it shows in `pixel`, counted from the top left.
+    /// Has the next frame or picture say what it shows in `pixel`, counted from the top left. A frame
+    /// that is scaled or blended, and has no labels, answers from its nearest sample.
     pub fn pick(&mut self, pixel: UVec2) {
         on!(&mut self.engine, gpu => gpu.pick(pixel), cpu => cpu.pixels.push(pixel));
     }

@@ -41,6 +41,25 @@ fn the_statistics_say_what_ran_and_what_it_took() {
 }
 
 #[test]
+fn each_effect_adds_its_passes_and_post_off_has_none() {
+    let folder = Folder::new();
+    let effects = ["temporal blend", "bloom select", "defocus gather", "motion blur", "upscale"];
+    for (options, expected) in [
+        ("", [true, true, false, false, false]),
+        ("--post off", [false; 5]),
+        (
+            "--post off --focus 2 --shutter 0.01 --render-scale 0.5",
+            [false, false, true, true, true],
+        ),
+    ] {
+        let plain = "--backend vulkan --size 48x32 --frames 2 --warmup 0 --json";
+        let passes = folder.run(&format!("bench square.gltf {plain} {options}")).json();
+        let passes = passes["passes"].to_string();
+        assert_eq!(effects.map(|name| passes.contains(name)), expected, "{options}");
+    }
+}
+
+#[test]
 fn the_animation_loops_and_a_frame_can_be_kept() {
     let folder = Folder::new();
     let run = folder.run(

@@ -78,6 +78,20 @@ fn a_smoothed_edge_keeps_its_colour_and_post_off_leaves_it_hard() {
 }
 
 #[test]
+fn a_lens_or_a_shutter_blurs_on_a_device_and_the_reference_says_that_it_cannot() {
+    let folder = Folder::new();
+    for blur in ["--focus 0.2 --f-number 0.5", "--shutter 0.2 --time 0.5 --animation rise"] {
+        let [on_device, in_software] = ["vulkan", "reference"].map(|backend| {
+            let plain = PLAIN.replace("reference", backend);
+            let run = folder.run(&format!("render square.gltf -o a.png {plain} --post off {blur}"));
+            let is_blurred = folder.image("a.png").pixels().any(|it| (1..255).contains(&it[3]));
+            (is_blurred, run.stderr.contains("draws no effects"))
+        });
+        assert_eq!([on_device, in_software], [(true, false), (false, true)], "{blur}");
+    }
+}
+
+#[test]
 fn the_background_is_a_colour_or_the_exposed_environment() {
     let folder = Folder::new();
     let grey = image::Rgb32FImage::from_pixel(8, 4, [0.5; 3].into());

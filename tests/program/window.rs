@@ -13,6 +13,10 @@ const LOOK: &str = "--background 204080 --tonemap none --env none --animation ri
 const NO_ERRORS: [&str; 0] = [];
 
 fn open(folder: &Folder, options: &str) -> Option<Screen> {
+    open_with_effects(folder, &format!("--post off {options}"))
+}
+
+fn open_with_effects(folder: &Folder, options: &str) -> Option<Screen> {
     let start = "--size 96x64 --paused --time 0.5";
     Screen::showing(folder.command(&format!("view square.gltf {LOOK} {start} {options}")))
 }
@@ -51,15 +55,30 @@ fn after_many_resizes_the_screen_and_a_screenshot_are_what_render_draws() {
             });
         }
         screen.minimised(|screen| screen.resize(151, 93));
-        screen.wait_for_picture(&rendered(&folder, "--size 151x93 --time 0.5 --post off"));
+        let resized = rendered(&folder, "--size 151x93 --time 0.5 --post off");
+        screen.wait_for_picture(&resized);
 
         folder.write("square-001.png", "earlier");
         screen.press(Key::P);
         screen.wait_for_message("saved square-002.png");
-        assert!(folder.image("square-002.png") == rendered(&folder, "--size 151x93 --time 0.5"));
+        assert!(folder.image("square-002.png") == resized);
         assert_eq!(folder.read("square-001.png"), b"earlier");
         assert_eq!(screen.quit(), NO_ERRORS);
     }
+}
+
+#[test]
+fn frames_are_smoothed_and_a_screenshot_is_a_finished_picture() {
+    let folder = Folder::new();
+    let Some(mut screen) = open_with_effects(&folder, "--eye 1,1,4") else { return };
+    let is_mixed = |pixel: &image::Rgba<u8>| (0x60..0xe0).contains(&pixel[0]);
+    screen
+        .wait_for("a smooth edge", |screen| screen.picture().pixels().any(is_mixed).then_some(()));
+    screen.press(Key::P);
+    screen.wait_for_message("saved square-001.png");
+    let finished = rendered(&folder, "--size 96x64 --time 0.5 --eye 1,1,4");
+    assert!(folder.image("square-001.png") == finished);
+    assert_eq!(screen.quit(), NO_ERRORS);
 }
 
 #[test]

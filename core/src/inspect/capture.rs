@@ -15,7 +15,7 @@ use crate::{
     environment::Environment,
     picture::Picture,
     scene::SceneError,
-    view::{Background, Camera, Culling, Intrinsics, Projection, Shadows, ToneMap, View},
+    view::{Background, Camera, Culling, Effects, Intrinsics, Projection, Shadows, ToneMap, View},
 };
 
 const FORMAT: &str = "claykiln-capture";
@@ -89,7 +89,7 @@ impl Surroundings {
     }
 }
 
-/// A [`View`], less its environment and labels.
+/// A [`View`], less its environment and labels. A capture is a finished picture, so it has no scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "they are a view's, and its camera's")]
 pub struct CapturedView {
@@ -106,6 +106,9 @@ pub struct CapturedView {
     pub culling: Culling,
     pub lod_error_px: f32,
     pub samples: u32,
+    pub effects: Effects,
+    /// The earlier camera's eye, forward and up, which motion is blurred from.
+    pub earlier_pose: Option<[[f64; 3]; 3]>,
 }
 
 /// A [`Projection`]. JSON has no infinity, so an endless one has no far plane.
@@ -130,6 +133,7 @@ impl From<&View> for CapturedView {
             culling,
             lod_error_px,
             samples,
+            effects,
             ..
         } = *view;
         let lens = match camera.projection {
@@ -147,8 +151,8 @@ impl From<&View> for CapturedView {
                 Lens::Orthographic { half_height, near, far }
             }
         };
-        let [eye, forward, up] =
-            [camera.eye(), camera.forward(), camera.world_from_view.y_axis].map(Into::into);
+        let pose = |it: Camera| [it.eye(), it.forward(), it.world_from_view.y_axis].map(Into::into);
+        let [eye, forward, up] = pose(camera);
         let size = view.size.into();
         Self {
             size,
@@ -164,6 +168,8 @@ impl From<&View> for CapturedView {
             culling,
             lod_error_px,
             samples,
+            effects,
+            earlier_pose: view.earlier_camera.map(pose),
         }
     }
 }
@@ -186,29 +192,23 @@ impl CapturedView {
                 Projection::Orthographic { half_height, near, far }
             }
         };
-        let mut camera =
-            Camera::look_at(DVec3::ZERO, self.forward.into(), self.up.into(), projection);
-        camera.world_from_view.translation = self.eye.into();
-        let Self {
-            time_s,
-            background,
-            tone_map,
-            exposure_stops,
-            shadows,
-            culling,
-            lod_error_px,
-            samples,
-            ..
-        } = *self;
+        let posed = |[eye, forward, up]: [[f64; 3]; 3]| {
+            let mut camera = Camera::look_at(DVec3::ZERO, forward.into(), up.into(), projection);
+            camera.world_from_view.translation = eye.into();
+            camera
+        };
+        let camera = posed([self.eye, self.forward, self.up]);
         View {
-            time_s,
-            background,
-            tone_map,
-            exposure_stops,
-            shadows,
-            culling,
-            lod_error_px,
-            samples,
+            time_s: self.time_s,
+            background: self.background,
+            tone_map: self.tone_map,
+            exposure_stops: self.exposure_stops,
+            shadows: self.shadows,
+            culling: self.culling,
+            lod_error_px: self.lod_error_px,
+            samples: self.samples,
+            effects: self.effects,
+            earlier_camera: self.earlier_pose.map(posed),
             ..View::lit_by(environment, camera, self.size)
         }
     }

@@ -3,7 +3,7 @@
 //! They work in *frame space*: the world, less the cell that the eye is in. Their clip space is
 //! scaled so that x/w and y/w count pixels from the top left.
 
-use glam::{IVec3, Mat4, UVec2, UVec3, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
 
 use super::{constants, records};
 use crate::cascades;
@@ -206,7 +206,11 @@ records! { frame_records:
         origin: IVec3,
         /// How many instances it had. Later ones have no motion yet.
         instance_count: u32,
-        unused: UVec3,
+        /// The number of the plan that kept its placements, and of this one.
+        plan: u32,
+        this_plan: u32,
+        /// From this instance on, this plan keeps even those that the camera does not draw.
+        first_always_kept: u32,
         time_s: f32,
     }
 

@@ -5,11 +5,13 @@
 
 mod frame;
 mod inspection;
+mod post;
 mod scene;
 
 pub(crate) use frame::*;
 use glam::{IVec3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 pub(crate) use inspection::*;
+pub(crate) use post::*;
 pub(crate) use scene::*;
 
 /// The heap is addressed in words of 4 bytes, or for records, in quads of 16.
@@ -137,6 +139,7 @@ fn every_record() -> impl Iterator<Item = Record> {
         scene::heap_records(),
         frame::frame_records(),
         inspection::inspection_records(),
+        post::post_records(),
     ]
     .into_iter()
     .flatten()
@@ -149,6 +152,7 @@ pub(crate) fn wgsl() -> String {
         scene::scene_constants(),
         frame::frame_constants(),
         inspection::inspection_constants(),
+        post::post_constants(),
     ]);
     source.extend(every_record().map(|record| record.declaration()));
     source.extend(scene::heap_records().iter().map(Record::reader));

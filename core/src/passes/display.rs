@@ -21,7 +21,7 @@ pub(crate) struct LinearSums {
 }
 
 pub(super) fn display(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, RenderError> {
-    let view = shot.view;
+    let (view, size) = (shot.view, shot.post.grid.size);
     let display = Display {
         background: match view.background {
             Background::Color([r, g, b]) => Encoding::Srgb.decode([r, g, b, u8::MAX]),
@@ -38,9 +38,9 @@ pub(super) fn display(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, 
         samples: shot.samples,
     };
     frame.constants("display", &display);
-    let sums_size = if shot.samples > 1 { view.size } else { UVec2::ONE };
+    let sums_size = if shot.samples > 1 { size } else { UVec2::ONE };
     let sums = sums_in_turn(frame, shot, ["even sums", "odd sums"], [sums_size; 2])?;
-    let picture = frame.storage_image("picture", Format::Rgba8Unorm, view.size)?;
+    let picture = frame.storage_image("picture", Format::Rgba8Unorm, size)?;
     add_sample(frame, shot, "display", Shader::Display, sums);
     Ok(picture)
 }
@@ -53,7 +53,8 @@ pub(super) fn linear(
     if !shot.view.linear_color {
         return Ok(None);
     }
-    let sizes = [shot.view.size, if shot.samples > 1 { shot.view.size } else { UVec2::ONE }];
+    let size = shot.post.grid.size;
+    let sizes = [size, if shot.samples > 1 { size } else { UVec2::ONE }];
     let sums = sums_in_turn(frame, shot, ["even linear sums", "odd linear sums"], sizes)?;
     add_sample(frame, shot, "linear colour", Shader::Linear, sums);
     Ok(Some(LinearSums { image: sums[1], samples: shot.sample + 1 }))
@@ -83,5 +84,5 @@ fn add_sample(
         .run(pass, shader)
         .bind("earlier_sums", earlier)
         .bind("sample_sums", sums)
-        .cover(shot.view.size);
+        .cover(shot.post.grid.size);
 }

@@ -1,12 +1,12 @@
 // From radiance to the bytes of the picture. See "Display" in docs/shading.md.
 
-import package::records::{ACES_CURVE, AGX_CURVE, CAMERA_VIEW, Display, GROUP_SIDE, NEUTRAL_CURVE};
+import package::glare::through_lens;
+import package::post::radiance;
+import package::records::{ACES_CURVE, AGX_CURVE, Display, GROUP_SIDE, NEUTRAL_CURVE};
 import package::scene::frame;
 import package::vectors::{cofactors, largest};
 
 var<uniform> display: Display;
-// Premultiplied by the share of the pixel that surfaces cover.
-var radiance: texture_2d<f32>;
 // The bits of the premultiplied sum of the samples, before this one and with it.
 var earlier_sums: texture_2d<u32>;
 var sample_sums: texture_storage_2d<rgba32uint, write>;
@@ -57,6 +57,10 @@ fn tone_mapped(light: vec3f) -> vec3f {
     }
 }
 
+fn displayed(light: vec3f) -> vec3f {
+    return saturate(tone_mapped(min(light * display.exposure, vec3f(BLINDING))));
+}
+
 fn srgb_encoded(color: vec3f) -> vec3f {
     let curved = 1.055 * pow(max(color, vec3f(1e-10)), vec3f(1.0 / 2.4)) - 0.055;
     return select(curved, 12.92 * color, color <= vec3f(0.0031308));
@@ -64,16 +68,20 @@ fn srgb_encoded(color: vec3f) -> vec3f {
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
-    let size = frame.views[CAMERA_VIEW].size;
-    if any(thread.xy >= size) {
+    if any(thread.xy >= textureDimensions(radiance)) {
         return;
     }
-    let light = textureLoad(radiance, thread.xy, 0);
-    let coverage = select(saturate(light.a), 1.0, frame.shows_sky != 0u);
-    var sum = display.background * (1.0 - coverage);
+    let light = through_lens(thread.xy);
+    let coverage = select(saturate(light.direct.a), 1.0, frame.shows_sky != 0u);
+    var sum = display.background;
+    if coverage < 1.0 && largest(light.halo) > 0.0 {
+        // As thin a layer as can have its colour, so that it darkens nothing that it is laid over.
+        let halo = displayed(light.halo);
+        sum = vec4f(halo, largest(halo)) + sum * (1.0 - largest(halo));
+    }
+    sum *= 1.0 - coverage;
     if coverage > 0.0 {
-        let exposed = min(light.rgb / coverage * display.exposure, vec3f(BLINDING));
-        sum += vec4f(saturate(tone_mapped(exposed)), 1.0) * coverage;
+        sum += vec4f(displayed(light.direct.rgb / coverage + light.halo), 1.0) * coverage;
     }
     if display.sample_index > 0u {
         sum += bitcast<vec4f>(textureLoad(earlier_sums, thread.xy, 0));

@@ -23,7 +23,9 @@ pub(super) fn explain(
     subject: Subject,
 ) -> Result<Option<usize>, RenderError> {
     let probes: Vec<_> = match subject {
-        Subject::Pixel(pixel) => vec![Probe { pixel, ..Probe::default() }],
+        Subject::Pixel(pixel) => {
+            vec![Probe { pixel: shot.post.grid.drawn_pixel(pixel), ..Probe::default() }]
+        }
         Subject::Node(node) => {
             let instances = shot.resident.instances.of_node(node).take(MOST_PROBES);
             instances.map(|index| Probe { asked: index + 1, ..Probe::default() }).collect()

@@ -1,11 +1,11 @@
 // Adds a sample to the linear colour: what the display pass reads, exposed, with no curve.
 
-import package::records::{CAMERA_VIEW, Display, GROUP_SIDE};
+import package::glare::through_lens;
+import package::post::radiance;
+import package::records::{Display, GROUP_SIDE};
 import package::scene::frame;
 
 var<uniform> display: Display;
-// Premultiplied by the share of the pixel that surfaces cover.
-var radiance: texture_2d<f32>;
 // The bits of the sum of the samples, before this one and with it.
 var earlier_sums: texture_2d<u32>;
 var sample_sums: texture_storage_2d<rgba32uint, write>;
@@ -15,12 +15,12 @@ const BRIGHTEST = 1e35;
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
-    if any(thread.xy >= frame.views[CAMERA_VIEW].size) {
+    if any(thread.xy >= textureDimensions(radiance)) {
         return;
     }
-    let light = textureLoad(radiance, thread.xy, 0);
-    let coverage = select(saturate(light.a), 1.0, frame.shows_sky != 0u);
-    let exposed = min(light.rgb * display.exposure, vec3f(BRIGHTEST));
+    let light = through_lens(thread.xy);
+    let coverage = select(saturate(light.direct.a), 1.0, frame.shows_sky != 0u);
+    let exposed = min((light.direct.rgb + light.halo) * display.exposure, vec3f(BRIGHTEST));
     var sum = vec4f(exposed, coverage) + display.background * (1.0 - coverage);
     if display.sample_index > 0u {
         sum += bitcast<vec4f>(textureLoad(earlier_sums, thread.xy, 0));

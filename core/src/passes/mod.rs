@@ -8,6 +8,8 @@ mod explain;
 mod forward;
 mod labels;
 mod lists;
+mod motion;
+mod post;
 mod queries;
 mod raster;
 mod shading;
@@ -18,8 +20,10 @@ mod viewpoints;
 
 pub(crate) use batches::{Forward, ForwardCounts, Listing, Seen};
 pub(crate) use display::LinearSums;
-pub(crate) use labels::{LabelImages, Motion, are_needed as needs_labels};
+pub(crate) use labels::{LabelImages, are_needed as needs_labels};
 pub(crate) use lists::{Capacities, Counters, Lists};
+pub(crate) use motion::{Keeping, Motion};
+pub(crate) use post::{Grid, History, Post};
 pub(crate) use queries::{Asked, QueryReadbacks};
 use stage::Stage;
 use tallies::Tallies;
@@ -39,7 +43,9 @@ use crate::{
 /// All that decides one frame's passes.
 pub(crate) struct Shot<'a> {
     pub resident: &'a Resident,
+    /// At the size that is drawn, which `post` may scale up.
     pub view: &'a View,
+    pub post: &'a Post,
     pub viewpoints: &'a Viewpoints,
     pub raster: Raster,
     /// Which of `samples` this frame adds to the picture.
@@ -48,6 +54,9 @@ pub(crate) struct Shot<'a> {
     pub lists: &'a Lists,
     pub asked: &'a Asked,
     pub motion: Option<Motion>,
+    pub keeping: Keeping,
+    /// Whether it has to know what its pixels show.
+    pub is_labelled: bool,
     pub forward: &'a Forward,
     /// Whether Clay has any instance to draw.
     pub has_clay: bool,
@@ -101,9 +110,12 @@ pub(crate) fn plan(frame: &mut FrameBuilder, shot: &Shot) -> Result<Outputs, Ren
     shadows::draw(frame, shot, &tallies, &camera, mirror.as_ref())?;
 
     shading::shade(frame, shot, &camera, mirror.as_ref())?;
+    let earlier_pose = motion::recall(frame, shot)?;
+    post::apply(frame, shot, earlier_pose)?;
     let picture = display::display(frame, shot)?;
     let linear = display::linear(frame, shot)?;
-    let labels = labels::draw(frame, shot)?;
+    let labels = labels::draw(frame, shot, earlier_pose)?;
+    motion::keep(frame, shot, earlier_pose);
     let queries = queries::collect(frame, shot, &tallies)?;
     let probes = shot.asked.subject.map(|it| explain::explain(frame, shot, &tallies, it));
     let probes = probes.transpose()?.flatten();

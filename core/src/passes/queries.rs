@@ -58,8 +58,8 @@ pub(super) fn collect(
         return Ok(QueryReadbacks { hits, picks: None });
     }
     let room = room_for(shot.asked.pixels.len());
-    let mut picks: Vec<_> =
-        shot.asked.pixels.iter().map(|&pixel| Pick { pixel, ..Pick::default() }).collect();
+    let pick = |&pixel| Pick { pixel: shot.post.grid.drawn_pixel(pixel), ..Pick::default() };
+    let mut picks: Vec<_> = shot.asked.pixels.iter().map(pick).collect();
     let bytes = size_of_val(picks.as_slice()) as u64;
     picks.resize(room as usize, Pick::default());
     let buffer = frame.buffer::<Pick>("picks", room)?;

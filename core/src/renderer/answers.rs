@@ -70,12 +70,13 @@ impl Answer {
         let found = entries(drawn.queries.hits).take(counters.length(HIT_LIST) as usize);
         let mut hits = found.map(bytemuck::cast).map(hit).collect();
         Hit::tidy(&mut hits);
-        let picked = |Pick { pixel, instance, depth }| Picked {
+        let picked = |(Pick { instance, depth, .. }, &pixel)| Picked {
             pixel,
             node: instance.checked_sub(1).map(|index| drawn.owners.of(index)),
             depth,
         };
-        let picks = entries(drawn.queries.picks).map(bytemuck::cast).map(picked).collect();
+        let picks = entries(drawn.queries.picks).map(bytemuck::cast);
+        let picks = picks.zip(&drawn.asked.pixels).map(picked).collect();
         Some(Self {
             time_s: drawn.time_s,
             hits,

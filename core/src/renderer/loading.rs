@@ -120,7 +120,7 @@ impl<B: Backend> GpuRenderer<B> {
                 caught_up.map(|(held, keeps_indices)| (held, keeps_indices, false))?
             }
         };
-        self.motion.take_if(|_| !keeps_indices);
+        self.past.motion.take_if(|_| !keeps_indices);
         self.sky.show(loader.frame, &view.environment)?;
         if is_load {
             loader.finish()?;

@@ -6,6 +6,7 @@ mod error;
 mod loading;
 mod picture;
 mod planning;
+mod purpose;
 mod queue;
 mod stats;
 #[cfg(test)]
@@ -17,6 +18,7 @@ pub use choice::{Choices, Descriptors, DrawPath, Raster, Tier};
 pub use error::RenderError;
 use glam::UVec2;
 use loading::Building;
+use purpose::{Past, Purpose};
 use queue::{Queue, Sent};
 pub use stats::{ClusterCounts, FrameStats, Totals};
 
@@ -25,12 +27,12 @@ use crate::{
     collision::Query,
     frame::FrameBuilder,
     inspect::{Debugging, FrameReport, Subject},
-    passes::{Asked, EarlierCamera, Motion},
+    passes::{Asked, EarlierCamera},
     picture::Picture,
     resident::{self, Resident, Sky, Table},
     scene::Scene,
     store::Store,
-    view::View,
+    view::{Labels, View},
 };
 
 /// A frame whose lists overflowed is drawn again with longer ones. A list that fell short hides the
@@ -63,8 +65,7 @@ pub struct GpuRenderer<B> {
     debugging: Debugging,
     /// What drew the depth pyramid that the device holds.
     pyramid_camera: Option<EarlierCamera>,
-    /// What saw the pose that it has kept.
-    motion: Option<Motion>,
+    past: Past,
     /// What the last frame drew into.
     canvas: Option<picture::Canvas>,
 }
@@ -84,7 +85,7 @@ impl<B: Backend> GpuRenderer<B> {
             is_presenting: false,
             debugging: Debugging::default(),
             pyramid_camera: None,
-            motion: None,
+            past: Past::default(),
             canvas: None,
         })
     }
@@ -166,13 +167,18 @@ impl<B: Backend> GpuRenderer<B> {
         self.queue.answers.drain(..)
     }
 
+    /// Has the next frame neither blend with those before it nor measure motion from them.
+    pub fn cut(&mut self) {
+        self.past = Past::default();
+    }
+
     /// Starts one frame of one sample a pixel, and does not wait for it. Its motion is measured from
-    /// the frame before, if that asked for motion too. A material that was added since is drawn by a
+    /// the frame before, if that had a use for motion too. A material that was added since is drawn by a
     /// stand-in until its pipelines are built.
     pub fn submit(&mut self, scene: &Scene, view: &View) -> Result<(), RenderError> {
         let asked = std::mem::take(&mut self.asked);
         self.catch_up(scene, view, Building::WithoutStalling)?;
-        self.plan_and_send(scene, view, [0, 1], asked)
+        self.plan_and_send(scene, view, Purpose::Frame, asked)
     }
 
     /// Waits for every frame that has been submitted.
@@ -209,17 +215,18 @@ impl<B: Backend> GpuRenderer<B> {
         for _ in 0..MOST_ATTEMPTS {
             let before = self.queue.shortfalls;
             self.queue.answers.truncate(answered);
-            if view.labels.motion {
+            if view.labels.motion || view.effects.shutter_s > 0.0 {
                 let camera = view.earlier_camera.unwrap_or(view.camera);
+                let time_s = view.time_s - View::MOTION_INTERVAL_S;
                 let earlier =
-                    View { camera, time_s: view.time_s - View::MOTION_INTERVAL_S, ..view.clone() };
+                    View { camera, time_s, labels: Labels::NONE, ..planning::plain(view) };
                 self.catch_up(scene, &earlier, Building::Now)?;
-                self.plan_and_send(scene, &earlier, [0, view.samples], Asked::default())?;
+                self.plan_and_send(scene, &earlier, Purpose::EarlierPose, Asked::default())?;
             }
             self.catch_up(scene, view, Building::Now)?;
             for sample in 0..view.samples {
                 let asked = if sample == 0 { asked.clone() } else { Asked::default() };
-                self.plan_and_send(scene, view, [sample, view.samples], asked)?;
+                self.plan_and_send(scene, view, Purpose::Sample(sample), asked)?;
             }
             let picture = self.picture().await?;
             if self.queue.shortfalls == before {

@@ -1,7 +1,10 @@
 //! From a view to a plan, and what that leaves on the device for the next.
 
+use std::mem::take;
+
 use super::{
     GpuRenderer, RenderError, Settings, picture,
+    purpose::{Course, Purpose},
     queue::{Drawn, Sent},
 };
 use crate::{
@@ -9,41 +12,63 @@ use crate::{
     inspect::{self, Debugging, Findings},
     passes::{self, Asked, EarlierCamera, Listing, Lists, Motion, Seen, Shot, Viewpoints},
     scene::Scene,
-    view::{Culling, Labels, View},
+    view::{Culling, Effects, Labels, View},
 };
 
 impl<B: Backend> GpuRenderer<B> {
-    /// Sends one sample of a picture.
+    /// Sends a frame, or one sample of a picture.
     pub(super) fn plan_and_send(
         &mut self,
         scene: &Scene,
         view: &View,
-        sample: [u32; 2],
-        asked: Asked,
+        purpose: Purpose,
+        mut asked: Asked,
     ) -> Result<(), RenderError> {
         let debugging = self.debugging.clone();
-        if let Some(camera) = debugging.culling_camera {
-            let frozen = View { camera, labels: Labels::NONE, ..view.clone() };
-            frozen.validate()?;
-            let kept = (self.motion, self.canvas);
-            let planned =
-                self.plan(scene, &frozen, [0, 1], Asked::default(), &Debugging::default());
-            self.send(planned)?;
-            (self.motion, self.canvas) = kept;
-        }
-        let planned = match debugging.show {
-            // It is drawn from the labels, which a first sample has.
-            Some(_) => self.plan(
-                scene,
-                &View { labels: Labels::ALL, ..view.clone() },
-                [0, 1],
-                asked,
-                &debugging,
-            ),
-            None => self.plan(scene, view, sample, asked, &debugging),
+        let is_shown = match purpose {
+            Purpose::Frame => true,
+            Purpose::Sample(index) => index + 1 == view.samples,
+            Purpose::EarlierPose | Purpose::Aside => false,
         };
-        let is_shown = self.is_presenting && sample[0] + 1 == sample[1];
-        self.frame.plan().present = self.canvas.filter(|_| is_shown).map(|canvas| canvas.color);
+        // A debug view is drawn from the labels, which a first sample has.
+        let (view, purpose) = match (&debugging.show, purpose) {
+            (None, _) => (view, purpose),
+            (Some(_), Purpose::Sample(_)) => (&labelled(view), Purpose::Sample(0)),
+            (Some(_), _) => (&labelled(view), purpose),
+        };
+        let course = Course::new(view, purpose, self.past, debugging.show.is_some());
+        let grid = course.post.grid;
+
+        // Labels are exact, so a frame that does not sample the pixels' centres has them drawn apart.
+        let is_resampled = purpose == Purpose::Frame && (grid.is_scaled() || grid.phase != 0);
+        let mut drawn = View { size: grid.drawn_size, ..view.clone() };
+        if course.post.history.is_some() {
+            // History resolves the picture's own pixels.
+            drawn.lod_error_px *= grid.ratio();
+        }
+        if is_resampled && view.labels != Labels::NONE {
+            let (pixels, queries) = (take(&mut asked.pixels), take(&mut asked.queries));
+            let questions = Asked { pixels, queries, ..Asked::default() };
+            self.plan_and_send(scene, &plain(view), Purpose::Aside, questions)?;
+            drawn.labels = Labels::NONE;
+        }
+        let earlier_labels = self.canvas.and_then(|canvas| canvas.label_images);
+
+        if let Some(camera) = debugging.culling_camera {
+            let frozen = View { camera, labels: Labels::NONE, ..plain(&drawn) };
+            frozen.validate()?;
+            let aside = Course::new(&frozen, Purpose::Aside, self.past, true);
+            let planned =
+                self.plan(scene, &frozen, &aside, Asked::default(), &Debugging::default());
+            self.send(planned)?;
+        }
+        let planned = self.plan(scene, &drawn, &course, asked, &debugging);
+        if let Some(canvas) = &mut self.canvas {
+            let has_labels = view.labels != Labels::NONE;
+            canvas.labels = view.labels;
+            canvas.label_images = canvas.label_images.or(earlier_labels.filter(|_| has_labels));
+            self.frame.plan().present = (self.is_presenting && is_shown).then_some(canvas.color);
+        }
         self.send(planned)
     }
 
@@ -52,26 +77,28 @@ impl<B: Backend> GpuRenderer<B> {
             self.frame.drop_work();
             // The lengths that this frame needed must not be held against a smaller one.
             self.queue.capacities = passes::Capacities::UNKNOWN;
-            (self.pyramid_camera, self.motion, self.canvas) = (None, None, None);
+            (self.pyramid_camera, self.past, self.canvas) = Default::default();
             self.queue.send(&mut self.frame, Sent::Uploads)?;
         }
         self.queue.send(&mut self.frame, planned?)
     }
 
-    /// Adds a frame's passes to the plan, and notes what they will leave on the device.
+    /// Adds a frame's passes to the plan, and notes what they will leave on the device. `view` has the
+    /// size that is drawn.
     fn plan(
         &mut self,
         scene: &Scene,
         view: &View,
-        [sample, samples]: [u32; 2],
+        course: &Course,
         asked: Asked,
         debugging: &Debugging,
     ) -> Result<Sent, RenderError> {
         let Some(resident) = &self.resident else { return Ok(Sent::Uploads) };
         let Settings { raster, merging, descriptors, .. } = self.settings;
+        let &Course { sample: [sample, samples], ref post, motion, keeping, .. } = course;
         let viewpoints = &Viewpoints::new(
             view,
-            [sample, samples],
+            [post.grid.phase, samples],
             scene.mirror(),
             resident,
             self.pyramid_camera,
@@ -85,8 +112,9 @@ impl<B: Backend> GpuRenderer<B> {
         }
 
         let pipelines_pending = self.frame.unready_count() as u32;
-        let (stands_in, is_labelled) =
-            (pipelines_pending > 0, passes::needs_labels(view, sample, &asked));
+        let stands_in = pipelines_pending > 0;
+        let is_labelled =
+            passes::needs_labels(view, sample, &asked) || post.needs_depth_and_motion(view);
         let listing = Listing { scene, resident, viewpoints, merging, stands_in, is_labelled };
         let forward = listing.forward(&seen);
         let (capacities, queries) = (&self.queue.capacities, asked.queries.len());
@@ -95,13 +123,16 @@ impl<B: Backend> GpuRenderer<B> {
         let shot = Shot {
             resident,
             view,
+            post,
             viewpoints,
             raster,
             sample,
             samples,
             lists: &lists,
             asked: &asked,
-            motion: self.motion.filter(|_| view.labels.motion),
+            motion,
+            keeping,
+            is_labelled,
             forward: &forward,
             has_clay,
             stands_in,
@@ -119,12 +150,12 @@ impl<B: Backend> GpuRenderer<B> {
         let View { camera, size, time_s, labels, .. } = *view;
         let pyramid = EarlierCamera { camera: debugging.culling_camera.unwrap_or(camera), size };
         self.pyramid_camera = (has_clay && view.culling == Culling::Full).then_some(pyramid);
-        let instances = resident.instances.count();
-        self.motion = labels.motion.then_some(Motion { earlier_camera: camera, time_s, instances });
-        let earlier_labels = self.canvas.and_then(|it| it.label_images).filter(|_| sample > 0);
-        let label_images = outputs.labels.or(earlier_labels);
-        let (color, linear) = (outputs.picture, outputs.linear);
-        self.canvas = Some(picture::Canvas { size, color, linear, labels, label_images });
+        let (instances, plan) = (resident.instances.count(), self.frame.planned().number as u32);
+        self.past =
+            course.leaves(self.past, Motion { earlier_camera: camera, time_s, instances, plan });
+        let (size, color, linear) = (post.grid.size, outputs.picture, outputs.linear);
+        self.canvas =
+            Some(picture::Canvas { size, color, linear, labels, label_images: outputs.labels });
         Ok(Sent::Frame(Drawn {
             lists,
             owners: resident.instances.owners.clone(),
@@ -138,4 +169,13 @@ impl<B: Backend> GpuRenderer<B> {
             findings,
         }))
     }
+}
+
+/// For a plan whose colours nobody sees.
+pub(super) fn plain(view: &View) -> View {
+    View { effects: Effects::NONE, ..view.clone() }
+}
+
+fn labelled(view: &View) -> View {
+    View { labels: Labels::ALL, samples: 1, ..view.clone() }
 }

@@ -256,7 +256,7 @@ fn the_largest_picture_of_many_samples_fits_the_limits_of_webgpu() {
     let (mut renderer, scene) = (renderer(Limits::WEBGPU), scene(1));
     let view = View { size: UVec2::splat(View::MAX_SIDE), samples: 2, ..view() };
     renderer.load(&scene, &view, &mut |_| ()).unwrap();
-    assert_eq!(renderer.plan_and_send(&scene, &view, [1, 2], Asked::default()), Ok(()));
+    assert_eq!(renderer.plan_and_send(&scene, &view, Purpose::Sample(1), Asked::default()), Ok(()));
 }
 
 #[test]

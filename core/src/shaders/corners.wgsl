@@ -4,7 +4,7 @@
 import package::deformation::deformed;
 import package::graph::{given_at, graph_offset};
 import package::interpolated::{InstanceInBrief, Point, Varyings, place_of};
-import package::motion::{earlier, earlier_instances};
+import package::motion::{as_it_was, earlier};
 import package::records::{DEFORMS, HAS_TANGENTS, HAS_UV0, HAS_UV1, IS_LINES, Instance, read_geometry};
 import package::scene::{
     cell_offset, for_hardware, frame, has, instances, placed, projected, ring, shifted, stage, turned_normal, uv_in_set,
@@ -28,7 +28,7 @@ fn in_place(instance: Instance, rest: Varyings, position: vec3f, normal: vec3f, 
 // `poses` is bound to the earlier frame's.
 @if(LABELS)
 fn earlier_clip(rest: Varyings, vertex: u32, position_now: vec3f, normal_now: vec3f) -> vec4f {
-    let was = earlier_instances[rest.instance];
+    let was = as_it_was(rest.instance, instances[rest.instance]);
     var position = position_now;
     var normal = normal_now;
     @if(RIGS) if has(was.flags, DEFORMS) {

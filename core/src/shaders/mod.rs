@@ -49,6 +49,9 @@ bitflags! {
         const WRITES_BINS = 1 << 15;
         /// It counts the triangles over each pixel.
         const OVERDRAW = 1 << 16;
+        /// It is the first, or the last, of an effect's passes, which share one source.
+        const FIRST_STEP = 1 << 21;
+        const LAST_STEP = 1 << 22;
     }
 }
 
@@ -99,9 +102,21 @@ shaders! {
     WipeShadows: "wipe_shadows", [COMPUTE_RASTER], [];
     BinLights: "bin_lights", [WRITES_BINS], [];
     Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR];
+    KeepPlacements: "motion", [], [];
+    DepthAndMotion: "post/depth_and_motion", [], [COMPUTE_RASTER, RIGS];
+    DefocusHalve: "post/depth_of_field", [FIRST_STEP], [];
+    DefocusGather: "post/depth_of_field", [], [];
+    DefocusBlend: "post/depth_of_field", [LAST_STEP], [];
+    Temporal: "post/temporal", [], [];
+    Upscale: "post/upscale", [], [];
+    StreakTiles: "post/motion_blur", [FIRST_STEP], [];
+    Streaks: "post/motion_blur", [], [];
+    BloomSelect: "post/bloom", [FIRST_STEP], [];
+    BloomHalve: "post/bloom", [], [];
+    BloomSum: "post/bloom", [LAST_STEP], [];
     Display: "display", [], [];
     Linear: "linear", [], [];
-    Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
+    Labels: "labels", [RIGS], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
     Pick: "pick", [], [COMPUTE_RASTER];
     Explain: "explain", [], [COMPUTE_RASTER];
     Debug: "debug", [], [COMPUTE_RASTER];

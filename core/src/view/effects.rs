@@ -14,11 +14,12 @@ pub struct Effects {
     pub ambient_occlusion: Occlusion,
     /// Whether light spreads below the surface of materials that let it.
     pub subsurface: bool,
-    /// The share of bright light that the lens scatters, from 0 to 1.
+    /// The share that the lens scatters, from 0 to 1, of the light that is over four times white.
     pub bloom: f32,
-    /// How long the shutter is open. Zero leaves motion sharp.
+    /// How long the shutter is open, half before the view's time and half after. Zero leaves motion
+    /// sharp.
     pub shutter_s: f32,
-    /// `None` leaves every distance sharp.
+    /// `None` leaves every distance sharp, as an orthographic camera always does.
     pub focus: Option<Focus>,
 }
 
@@ -41,6 +42,21 @@ impl Effects {
         bloom: 0.04,
         ..Self::NONE
     };
+
+    /// What is wrong with them, if anything is.
+    pub(super) fn problem(&self) -> Option<&'static str> {
+        let is_positive = |number: f32| number > 0.0 && number.is_finite();
+        let lens = self.focus.map(|it| [it.distance_m, it.f_number, it.sensor_height_m]);
+        if !(0.0..=1.0).contains(&self.bloom) {
+            Some("the bloom must be from 0 to 1")
+        } else if !(self.shutter_s == 0.0 || is_positive(self.shutter_s)) {
+            Some("the shutter's time must be zero or more")
+        } else if !lens.into_iter().flatten().all(is_positive) {
+            Some("the focus distance, the f-number and the sensor's height must be more than zero")
+        } else {
+            None
+        }
+    }
 }
 
 /// How much is spent on ambient occlusion.
@@ -72,5 +88,39 @@ impl Focus {
     /// A lens in front of 35 mm film.
     pub fn new(distance_m: f32, f_number: f32) -> Self {
         Self { distance_m, f_number, sensor_height_m: 0.024 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        bounds::Aabb,
+        environment::Environment,
+        view::{Camera, View},
+    };
+
+    #[test]
+    fn effects_that_cannot_be_drawn_are_refused_by_name() {
+        type Edit = fn(&mut View);
+        let edits: [(Edit, &str); 8] = [
+            (|view| view.effects.bloom = 1.5, "bloom"),
+            (|view| view.effects.bloom = f32::NAN, "bloom"),
+            (|view| view.effects.shutter_s = -0.1, "shutter"),
+            (|view| view.effects.shutter_s = f32::INFINITY, "shutter"),
+            (|view| view.effects.focus = Some(Focus::new(0.0, 2.0)), "focus"),
+            (|view| view.effects.focus = Some(Focus::new(1.0, f32::NAN)), "f-number"),
+            (|view| view.render_scale = 0.2, "scale"),
+            (|view| view.render_scale = f32::NAN, "scale"),
+        ];
+        let dark = Environment::uniform(glam::Vec3::ZERO);
+        let mut sound = View::lit_by(dark, Camera::framing(Aabb::EMPTY, 1.0), [8, 8]);
+        sound.effects = Effects::STANDARD;
+        assert_eq!(sound.validate(), Ok(()));
+        for (edit, word) in edits {
+            let mut view = sound.clone();
+            edit(&mut view);
+            assert!(view.validate().unwrap_err().to_string().contains(word), "{word}");
+        }
     }
 }

@@ -50,7 +50,7 @@ pub struct View {
     pub labels: Labels,
     /// Whether to give the [colour before the tone curve](crate::picture::Picture::linear_color) too.
     pub linear_color: bool,
-    /// What motion is measured from in a finished picture: where the camera was
+    /// What a finished picture's motion is measured and blurred from: where the camera was
     /// [`View::MOTION_INTERVAL_S`] earlier. `None` means that it has not moved.
     pub earlier_camera: Option<Camera>,
 }
@@ -60,6 +60,8 @@ impl View {
     pub const MAX_SIDE: u32 = 8192;
     /// The most samples for each pixel.
     pub const MAX_SAMPLES: u32 = 1024;
+    /// The least [`render_scale`](Self::render_scale).
+    pub const MIN_RENDER_SCALE: f32 = 0.25;
     /// The time over which a finished picture's motion is measured.
     pub const MOTION_INTERVAL_S: f32 = 1.0 / 60.0;
 
@@ -122,6 +124,10 @@ impl View {
             "the level-of-detail error must be zero or more".into()
         } else if matches!(self.shadows, Shadows::Within(far) if !(far > 0.0 && far.is_finite())) {
             "the shadow distance must be more than zero".into()
+        } else if !(Self::MIN_RENDER_SCALE..=1.0).contains(&self.render_scale) {
+            format!("the render scale must be from {} to 1", Self::MIN_RENDER_SCALE)
+        } else if let Some(problem) = self.effects.problem() {
+            problem.into()
         } else {
             return Ok(());
         };

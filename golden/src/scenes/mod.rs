@@ -5,6 +5,7 @@ mod graphs;
 mod lighting;
 mod materials;
 mod motion;
+mod post;
 mod space;
 mod stage;
 
@@ -13,7 +14,7 @@ use claykiln_core::{
     picture::Picture,
     renderer::{GpuRenderer, RenderError},
     scene::Scene,
-    view::{Effects, View},
+    view::{Effects, Labels, View},
 };
 #[cfg(all(test, feature = "compare"))]
 pub(crate) use materials::bumps;
@@ -44,10 +45,11 @@ impl GoldenScene {
     ) -> Result<Picture, RenderError> {
         let (scene, mut view) = (self.build)();
         let Some(frames) = self.frames else { return renderer.render(&scene, &view).await };
-        let end_s = view.time_s;
+        let (end_s, labels) = (view.time_s, view.labels);
         renderer.load(&scene, &view, &mut |_| ())?;
         for left in (0..frames).rev() {
             view.time_s = end_s - left as f32 * View::MOTION_INTERVAL_S;
+            view.labels = if left == 0 { labels } else { Labels::NONE };
             renderer.submit(&scene, &view)?;
             renderer.finish().await?;
         }
@@ -84,6 +86,7 @@ pub fn all() -> Vec<GoldenScene> {
         ],
         forward: [blending, strokes],
         graphs: [graphs, vertex_offset],
+        post: [temporal * 8, upscaling * 12, depth_of_field, motion_blur, bloom],
     }
 }
 

@@ -3,7 +3,7 @@
 use claykiln_core::{
     glam::DVec3,
     scene::{Light, LightKind, Node, Scene},
-    view::{Background, Culling, Shadows, ToneMap, View},
+    view::{Background, Culling, Effects, Focus, Shadows, ToneMap, View},
 };
 use claykiln_golden::scenes::{self, WHITE};
 use pollster::block_on;
@@ -75,13 +75,16 @@ fn moving_one_object_uploads_little(renderer: &mut Renderer) {
 
 #[test]
 fn no_pipeline_is_created_after_loading() {
-    let changes: [fn(&mut Scene, &mut View); 8] = [
+    let changes: [fn(&mut Scene, &mut View); 11] = [
         |_, _| {},
         |_, view| view.shadows = Shadows::Within(20.0),
         |_, view| view.size *= 2,
         |_, view| view.culling = Culling::Frustum,
         |_, view| view.lod_error_px = 4.0,
-        |_, view| view.samples = 2,
+        |_, view| view.render_scale = 0.5,
+        |_, view| view.effects = Effects::STANDARD,
+        |_, view| (view.effects.focus, view.effects.shutter_s) = (Some(Focus::new(3.0, 1.0)), 0.01),
+        |_, view| (view.effects, view.samples) = (Effects::NONE, 2),
         |_, view| (view.tone_map, view.background) = (ToneMap::Agx, Background::Transparent),
         |scene, _| {
             let lamp = Light::new(LightKind::Point, WHITE, 1.0);

@@ -17,6 +17,7 @@ macro_rules! on_every_device {
     };
 }
 
+mod blurs;
 mod churn;
 mod compressed;
 mod corpus;
@@ -35,3 +36,4 @@ mod motion;
 mod pictures;
 mod queries;
 mod repeatable;
+mod temporal;

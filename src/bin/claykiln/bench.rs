@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
 
     let mut files = Vec::new();
     if let Some(path) = png {
-        bench.draw_complete_frame(png_time.unwrap_or(bench.start_s))?;
+        bench.lead_up_to(png_time.unwrap_or(bench.start_s))?;
         files.push((path.as_path(), claykiln::encode_png(&bench.renderer.picture()?)?));
     }
     if let Some(path) = stats {
@@ -119,6 +119,21 @@ impl Bench {
             }
         }
         bail!("a frame still left geometry out after {MAX_GROWTHS} tries")
+    }
+
+    /// Draws the frame at `time_s`, after those that its effects blend with or blur from.
+    fn lead_up_to(&mut self, time_s: f32) -> Result<()> {
+        /// Twice as many as history lasts.
+        const LEADING_FRAMES: u16 = 30;
+        let effects = self.shot.view.effects;
+        let leading = match self.renderer.tier() {
+            None => 0,
+            Some(_) if effects.temporal_antialiasing => LEADING_FRAMES,
+            Some(_) => (effects.shutter_s > 0.0).into(),
+        };
+        self.renderer.cut();
+        let time_at = |before| time_s - f32::from(before) / FRAMES_A_SECOND;
+        (0..=leading).rev().try_for_each(|before| self.draw_complete_frame(time_at(before)))
     }
 
     fn time(&mut self, frames: u32) -> Result<Timing> {

@@ -11,7 +11,7 @@ use claykiln::{
     Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
     import::Choice,
-    view::{Background, Culling, ToneMap, View},
+    view::{Background, Culling, Effects, Focus, Occlusion, ToneMap, View},
 };
 
 /// Options that contradict each other in a way that the parser cannot see.
@@ -133,9 +133,30 @@ pub struct Look {
     /// How far from the camera shadows reach [default: fitted to the scene].
     #[arg(long, value_name = "M", value_parser = positive)]
     pub shadow_distance: Option<f32>,
-    /// Anti-aliasing of finished pictures; `off` leaves one sample a pixel, as `bench` always does.
+    /// Anti-aliasing, ambient occlusion, subsurface scattering and bloom; `off` leaves one sample a
+    /// pixel, and only the effects that other options ask for.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
     post: bool,
+    /// Whether nearby surfaces shade each other [default: as --post].
+    #[arg(long, value_parser = one_of(SWITCH))]
+    ambient_occlusion: Option<bool>,
+    /// The share of bright light that the lens scatters, 0 to 1 [default: 0.04, 0 with --post off].
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0))]
+    bloom: Option<f32>,
+    /// The distance that is sharp; others are blurred [default: all are sharp].
+    #[arg(long, value_name = "M", value_parser = positive)]
+    focus: Option<f32>,
+    /// The lens's focal length over its aperture, on 35 mm film; a lower one blurs more.
+    #[arg(long, value_name = "N", default_value = "2.8", value_parser = positive)]
+    #[arg(requires = "focus")]
+    f_number: f32,
+    /// How long the shutter is open, which blurs what moves.
+    #[arg(long, value_name = "S", default_value = "0", value_parser = not_negative)]
+    shutter: f32,
+    /// The share of the width and height at which `bench` and `view` draw, 0.25 to 1.
+    #[arg(long, value_name = "SHARE", default_value = "1")]
+    #[arg(value_parser = within(View::MIN_RENDER_SCALE))]
+    pub render_scale: f32,
 }
 
 #[derive(Args)]
@@ -188,6 +209,27 @@ pub struct Sampling {
 }
 
 impl Look {
+    pub fn effects(&self) -> Effects {
+        let mut effects = if self.post { Effects::STANDARD } else { Effects::NONE };
+        effects.ambient_occlusion = match self.ambient_occlusion {
+            Some(true) => Effects::STANDARD.ambient_occlusion,
+            Some(false) => Occlusion::Off,
+            None => effects.ambient_occlusion,
+        };
+        effects.bloom = self.bloom.unwrap_or(effects.bloom);
+        effects.focus = self.focus.map(|distance_m| Focus::new(distance_m, self.f_number));
+        effects.shutter_s = self.shutter;
+        effects
+    }
+
+    /// Whether an option asks for an effect by name.
+    pub fn names_an_effect(&self) -> bool {
+        self.focus.is_some()
+            || self.shutter > 0.0
+            || self.bloom.is_some_and(|share| share > 0.0)
+            || self.ambient_occlusion == Some(true)
+    }
+
     /// For each pixel of a finished picture. Software pays for each in full.
     pub fn samples(&self, device: &DeviceInfo) -> u32 {
         match device.kind {
@@ -299,6 +341,14 @@ pub fn finite(text: &str) -> Result<f32, &'static str> {
 
 pub fn not_negative(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number, zero or more")
+}
+
+/// A share from `least` to one.
+fn within(least: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let share = finite(text).ok().filter(|share| (least..=1.0).contains(share));
+        share.ok_or_else(|| format!("expected a number from {least} to 1"))
+    }
 }
 
 fn positive(text: &str) -> Result<f32, &'static str> {

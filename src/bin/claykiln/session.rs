@@ -6,7 +6,7 @@ use anyhow::Result;
 use claykiln::{Backend, DeviceError, Renderer, RendererOptions};
 
 use crate::{
-    options::Drawing,
+    options::{Drawing, Look},
     progress::Progress,
     shot::{Play, Shot},
 };
@@ -31,6 +31,7 @@ pub fn open(
         Ok((shot, opening.join().unwrap_or_else(|panic| resume_unwind(panic))?))
     })?;
     note_fallback(&renderer, progress);
+    note_missing_effects(&options.settings.look, &renderer, progress);
     if renderer.tier().is_some() {
         prepare(&shot, wanted, progress);
     }
@@ -50,6 +51,15 @@ pub fn note_fallback(renderer: &Renderer, progress: &Progress) {
         "note: {reason}; falling back to software ({} on {}). See `claykiln doctor`.",
         device.backend, device.name
     ));
+}
+
+/// Says so if the reference is asked for an effect.
+pub fn note_missing_effects(look: &Look, renderer: &Renderer, progress: &Progress) {
+    if look.names_an_effect() && renderer.tier().is_none() {
+        progress.say(format_args!(
+            "note: the software reference draws no effects; try --backend vulkan."
+        ));
+    }
 }
 
 /// Builds the scene's clusters, or reads them from the cache.

@@ -82,6 +82,7 @@ impl Shot {
         let mut view = View::lit_by(environment, camera, *size);
         (view.background, view.tone_map) = (look.background, look.tonemap);
         view.exposure_stops = look.exposure;
+        (view.effects, view.render_scale) = (look.effects(), look.render_scale);
         view.shadows = match look.shadow_distance {
             _ if !look.shadows => Shadows::Off,
             Some(distance) => Shadows::Within(distance),
@@ -109,7 +110,7 @@ impl Shot {
 
     /// Puts the camera where no animation moves it.
     pub fn fix_camera(&mut self, camera: Camera) {
-        (self.view.camera, self.carrier) = (camera, None);
+        (self.view.camera, self.view.earlier_camera, self.carrier) = (camera, None, None);
     }
 
     /// Sets the view's clock, and moves its camera along with the node that carries it.
@@ -117,7 +118,7 @@ impl Shot {
         let camera_at = |time_s| self.scene.camera(self.carrier?, time_s);
         self.view.time_s = time_s;
         self.view.camera = camera_at(time_s).unwrap_or(self.view.camera);
-        if self.view.labels.motion {
+        if self.view.labels.motion || self.view.effects.shutter_s > 0.0 {
             self.view.earlier_camera = camera_at(time_s - View::MOTION_INTERVAL_S);
         }
     }

@@ -6,6 +6,7 @@ use std::task::{Context, Poll, Waker};
 use claykiln_core::backend::{Backend, FRAMES_IN_FLIGHT, FrameResults};
 use claykiln_core::plan::{TableArray, TableEntry, UploadTarget};
 use claykiln_core::renderer::GpuRenderer;
+use claykiln_core::view::Labels;
 use claykiln_golden::contract::{SCALE_WGSL, Script, read, words, write};
 use claykiln_golden::scenes;
 use pollster::block_on;
@@ -55,6 +56,8 @@ fn a_steady_frame_allocates_nothing() {
 #[test]
 fn nor_does_planning_an_animated_scene() {
     let (scene, mut view) = (scenes::find("skin").unwrap().build)();
+    view.labels = Labels::NONE;
+    (view.effects.temporal_antialiasing, view.effects.bloom) = (true, 0.04);
     let mut renderer = GpuRenderer::new(super::open(), Default::default()).unwrap();
     let mut frames = |count| {
         for _ in 0..count {

@@ -48,6 +48,7 @@ pub enum Change {
     ResetCamera,
     GoToSelection,
     FreezeOrThaw,
+    SwitchEffects,
     /// At these shares of the picture's width and height.
     Pick(DVec2),
     Select(NodeId),

@@ -27,6 +27,7 @@ pub struct Address {
     pub node: Option<usize>,
     /// The value of the menu of resolutions.
     pub scale: Option<String>,
+    pub is_plain: bool,
 }
 
 impl Address {
@@ -51,6 +52,7 @@ impl Address {
             show: text("show"),
             node: text("node").and_then(|it| it.parse().ok()),
             scale: text("scale"),
+            is_plain: text("effects").is_some_and(|it| it == "off"),
         }
     }
 
@@ -73,6 +75,7 @@ impl Address {
             ("show", self.show.map(escaped)),
             ("node", self.node.map(|it| it.to_string())),
             ("scale", self.scale),
+            ("effects", self.is_plain.then(|| "off".into())),
         ];
         let parts =
             parts.into_iter().filter_map(|(name, value)| Some(format!("{name}={}", value?)));

@@ -4,6 +4,7 @@ use claykiln_core::inspect::{Capture, Navigator};
 use claykiln_core::picture::Picture;
 use claykiln_core::reference;
 use claykiln_core::scene::Track;
+use claykiln_core::view::Effects;
 
 use crate::difference::Difference;
 use crate::panels::Timeline;
@@ -24,10 +25,10 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// At full detail, which is all that the reference draws.
+    /// At full detail and with no effects, which is all that the reference draws.
     pub async fn with_reference(session: &mut Session) -> Result<Self> {
         let mut view = session.view();
-        (view.lod_error_px, view.labels.ids) = (0.0, true);
+        (view.lod_error_px, view.effects, view.labels.ids) = (0.0, Effects::NONE, true);
         status::announce("Drawing at full detail…", Some(0.0)).await;
         let own = session.painter.picture(&session.stage.scene, &view).await?;
         status::announce("Drawing with the software reference…", Some(0.5)).await;
@@ -62,6 +63,9 @@ impl Comparison {
         }
         if light.is_none() {
             caveats.push("It was lit by an .hdr file, which it does not hold.".into());
+        }
+        if capture.view.effects != Effects::NONE && !session.painter.is_webgpu() {
+            caveats.push("It has effects, which the software reference does not draw.".into());
         }
         let view = capture.view.lit_by(light.unwrap_or_else(|| stage.environment.clone()));
         stage.play(origin.clip, if origin.loops { Track::looping } else { Track::once })?;

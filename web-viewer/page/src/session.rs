@@ -4,7 +4,7 @@ use claykiln_core::bounds::Aabb;
 use claykiln_core::glam::{DVec2, DVec3, UVec2};
 use claykiln_core::inspect::{DebugView, Debugging, Navigator, PixelReport, Subject};
 use claykiln_core::scene::{NodeId, Track};
-use claykiln_core::view::{Camera, Projection, View};
+use claykiln_core::view::{Camera, Effects, Projection, View};
 
 use crate::action::Change;
 use crate::address::Address;
@@ -17,6 +17,8 @@ use crate::{Result, dom};
 const TAP_S: f64 = 0.02;
 /// A slow frame flies and plays no further than this, so that nothing leaps.
 const LONGEST_TICK_S: f64 = 0.25;
+/// The frames that follow the last change, for temporal anti-aliasing to smooth the picture.
+const SETTLING_FRAMES: u32 = 12;
 
 pub struct Session {
     pub stage: Stage,
@@ -29,6 +31,9 @@ pub struct Session {
     pub selection: Option<Selection>,
     /// Whether something has changed since the last frame.
     pub is_stale: bool,
+    /// Whether the user has turned the effects off.
+    is_plain: bool,
+    frames_to_settle: u32,
     /// Where the camera starts.
     home: Navigator,
     flying: DVec3,
@@ -65,6 +70,8 @@ impl Session {
             frozen: None,
             selection: None,
             is_stale: true,
+            is_plain: false,
+            frames_to_settle: 0,
             home,
             flying: DVec3::ZERO,
             pick: None,
@@ -77,7 +84,7 @@ impl Session {
         if !self.is_moving() {
             self.last_tick_ms = dom::now_ms();
         }
-        self.is_stale = true;
+        (self.is_stale, self.frames_to_settle) = (true, SETTLING_FRAMES);
         match change {
             Change::Show(show) => self.show = show,
             Change::Orbit(drag) => self.navigator.orbit(drag),
@@ -94,6 +101,7 @@ impl Session {
                 self.navigator.focus(self.selection.and_then(bounds).unwrap_or(Aabb::EMPTY));
             }
             Change::FreezeOrThaw => self.frozen = self.frozen.xor(Some(self.navigator)),
+            Change::SwitchEffects => self.is_plain ^= true,
             Change::Pick(place) => self.pick = Some(place),
             Change::Select(node) => self.selection = Some(Selection::of(node)),
             Change::Transport(transport) => self.timeline.apply(transport),
@@ -127,10 +135,16 @@ impl Session {
         self.is_stale |= self.is_moving();
     }
 
+    /// The reference draws none.
+    pub fn has_effects(&self) -> bool {
+        !self.is_plain && self.painter.is_webgpu()
+    }
+
     pub fn view(&self) -> View {
         let (light, size) = (self.stage.environment.clone(), viewport::picture_size());
         let mut view = View::lit_by(light, self.navigator.camera, size);
         view.time_s = self.timeline.time_s;
+        view.effects = if self.has_effects() { Effects::STANDARD } else { Effects::NONE };
         view
     }
 
@@ -167,6 +181,9 @@ impl Session {
         let has_moved = self.last_drawn.replace(drawn) != Some(drawn);
         self.is_stale =
             has_moved && self.painter.is_webgpu() && self.show != Some(DebugView::Motion);
+        self.frames_to_settle =
+            if has_moved { SETTLING_FRAMES } else { self.frames_to_settle.saturating_sub(1) };
+        self.is_stale |= self.frames_to_settle > 0 && self.has_effects() && self.show.is_none();
         Ok(frame)
     }
 
@@ -198,6 +215,7 @@ impl Session {
             show: self.show.as_ref().map(|show| show.name().into()),
             node: self.selection.map(|selection| selection.node.index()),
             scale: toolbar::scale_choice(),
+            is_plain: self.is_plain,
         }
     }
 
@@ -225,7 +243,8 @@ impl Session {
         self.timeline.time_s = address.time_s.unwrap_or(0.0);
         self.show = address.show.as_deref().and_then(toolbar::view_named);
         self.selection = address.node.and_then(|index| self.stage.node(index)).map(Selection::of);
-        self.is_stale = true;
+        self.is_plain = address.is_plain;
+        (self.is_stale, self.frames_to_settle) = (true, SETTLING_FRAMES);
         Ok(())
     }
 }

@@ -79,6 +79,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let tally = Tally::start(&report, &progress, tasks.iter().map(Task::pictures).sum());
     if let Some(mut renderer) = renderer {
         session::note_fallback(&renderer, &progress);
+        session::note_missing_effects(&arguments.settings.look, &renderer, &progress);
         progress.stage("loading");
         line::run(&job, &tasks, &mut renderer, &tally)?;
     }

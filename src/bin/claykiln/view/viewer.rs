@@ -156,7 +156,10 @@ impl<'a> Viewer<'a> {
                 (self.time_s, self.is_paused) = (self.time_s + frames * STEP_S, true);
             }
             Command::SwitchCamera => self.pilot.is_flying ^= true,
-            Command::ResetCamera => self.pilot.let_go(),
+            Command::ResetCamera => {
+                self.pilot.let_go();
+                self.renderer.cut();
+            }
             Command::Screenshot => self.save("png", Self::screenshot),
             Command::Capture => self.save("capture.json", Self::capture),
             Command::Quit => events.exit(),
@@ -196,7 +199,9 @@ impl<'a> Viewer<'a> {
         let size = self.size / self.size.max_element().div_ceil(View::MAX_SIDE).max(1);
         (shot.view.size, shot.view.camera) = (size.max(UVec2::ONE), self.home);
         shot.seek(self.time_s as f32);
-        shot.view.camera = self.pilot.camera().unwrap_or(shot.view.camera);
+        if let Some(camera) = self.pilot.camera() {
+            (shot.view.camera, shot.view.earlier_camera) = (camera, None);
+        }
     }
 
     fn state(&self) -> String {

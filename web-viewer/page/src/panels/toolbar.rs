@@ -31,6 +31,7 @@ pub fn listen(actions: &Actions) {
 
     actions.on_choice("show", |name| Change::Show(view_named(&name)));
     actions.on_choice("scale", |_| Action::Resize);
+    actions.on_click("effects", || Change::SwitchEffects);
     actions.on_click("home", || Change::ResetCamera);
     actions.on_click("freeze", || Change::FreezeOrThaw);
     actions.on(&dom::window(), "hashchange", |_: Event| Some(Action::FollowAddress));
@@ -65,7 +66,12 @@ pub fn show(session: Option<&Session>) {
     let is_frozen = session.is_some_and(|session| session.frozen.is_some());
     dom::set_attribute(&by_id("freeze"), "aria-pressed", is_frozen);
     let has_webgpu = session.is_some_and(|session| session.painter.is_webgpu());
-    ["show", "freeze"].into_iter().for_each(|id| dom::set_enabled(id, has_webgpu));
+    dom::set_attribute(
+        &by_id("effects"),
+        "aria-pressed",
+        session.is_some_and(Session::has_effects),
+    );
+    ["show", "effects", "freeze"].into_iter().for_each(|id| dom::set_enabled(id, has_webgpu));
 }
 
 /// `None` for the shaded picture.

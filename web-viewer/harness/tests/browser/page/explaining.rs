@@ -22,6 +22,7 @@ fn with_webgpu_the_page_explains_a_served_scene_and_logs_nothing() {
     a_missing_object_is_told_its_test(visitor);
     the_timeline_moves_the_scene(visitor);
     each_view_and_image_is_a_picture_of_its_own(visitor);
+    the_switch_turns_the_effects_on_and_off(visitor);
     the_plan_gives_batches_descriptors_and_pipelines(visitor);
     the_reference_agrees(visitor);
     a_capture_is_drawn_again_with_its_own_view(visitor);
@@ -82,6 +83,14 @@ fn each_view_and_image_is_a_picture_of_its_own(visitor: &mut Visitor) {
     let image = visitor.click("[data-image='early ids']").picture.color;
     assert!(image != shaded && HashSet::<_>::from_iter(&image).len() > 2);
     assert!(visitor.click(".pass-details [aria-pressed=true]").picture.color == shaded);
+}
+
+fn the_switch_turns_the_effects_on_and_off(visitor: &mut Visitor) {
+    let plain = visitor.click("#tab-passes").picture.color;
+    let with_effects = visitor.click("#effects");
+    assert!(with_effects.picture.color != plain && shows_red(&with_effects));
+    visitor.assert_reads("[data-pass='temporal blend']", "temporal blend");
+    assert!(visitor.click("#effects").picture.color == plain);
 }
 
 fn the_plan_gives_batches_descriptors_and_pipelines(visitor: &mut Visitor) {

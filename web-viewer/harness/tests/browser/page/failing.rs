@@ -39,11 +39,12 @@ fn assert_shows_a_scene(page: &Outcome) {
 #[test]
 fn with_webgpu_the_page_outlives_broken_files_a_lost_device_and_a_limit() {
     let mut visitor = Visitor::new(WebGpu::Software);
-    let nonsense = "#scale=4&camera=1,2,NaN,0,0,0&frozen=1&time=1e99&node=99999999&show=nothing";
+    let nonsense =
+        "#scale=4&effects=off&camera=1,2,NaN,0,0,0&frozen=1&time=1e99&node=99999999&show=nothing";
     let showcase = visitor.take(Step::Open(nonsense.into()));
     assert_says(&showcase, "demo:plaza, drawn by wgpu on WebGPU");
     assert_shows_a_scene(&showcase);
-    assert_eq!(visitor.take(Step::ReadAddress).text, "#scene=demo:plaza&scale=4");
+    assert_eq!(visitor.take(Step::ReadAddress).text, "#scene=demo:plaza&scale=4&effects=off");
 
     let cut = visitor.take(Step::Drop(vec![("<b>cut.gltf".into(), yard::model(0)[..100].into())]));
     assert_says(&cut, "Cannot open <b>cut.gltf: ");

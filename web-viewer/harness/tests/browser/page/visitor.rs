@@ -24,9 +24,9 @@ impl Visitor {
         self.0.run(&Job::Visit(step)).unwrap()
     }
 
-    /// At a quarter of the resolution, which draws quickly.
+    /// At a quarter of the resolution and with no effects, which draws quickly.
     pub fn open_yard(&mut self) -> Outcome {
-        self.take(Step::Open("?served#scale=4".into()))
+        self.take(Step::Open("?served#scale=4&effects=off".into()))
     }
 
     #[track_caller]
