@@ -45,6 +45,7 @@ const LIBRARY: &[(&str, &str)] = &library![
     rebuilt,
     retraced,
     scene,
+    spiral,
     sunlight,
     surface,
     table,

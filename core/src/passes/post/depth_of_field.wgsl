@@ -8,8 +8,9 @@
 // A radius is in drawn pixels, and above zero in front of the focus.
 
 import package::blur_tiles::{note_blur, packed_blur, widest_blur_over};
-import package::post::{as_halves, bilinear_at, depth_and_motion, pixel_dither, post, radiance, texel_at};
+import package::post::{as_halves, depth_and_motion, pixel_dither, post, radiance, texel_at};
 import package::records::{Defocus, GROUP_SIDE};
+import package::spiral::{Spiral, next_on_spiral, spiral_over};
 import package::vectors::PI;
 
 var<uniform> defocus: Defocus;
@@ -32,8 +33,6 @@ const HALVING_RADIUS = 2.25;
 const SMALL_RADIUS = 1.6;
 // And this one moves less than 2% of a pixel's light to each side.
 const SHARP_RADIUS = 0.4;
-// Turning by it from tap to tap covers a disc evenly (Vogel, 1979).
-const GOLDEN_TURN = mat2x2f(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
 
 fn half_size() -> vec2u {
     return (post.drawn_size + 1u) / 2u;
@@ -65,48 +64,34 @@ fn spilling(tap_radius: f32, own_radius: f32) -> f32 {
     return saturate(tap_radius - 1.25 * max(own_radius, 0.0) - 1.0);
 }
 
-// Taps in a spiral, about two to a texel until there are too many.
-struct Disc {
-    centre: vec2f,
-    reach: f32,
-    taps: f32,
-    // The next tap's index, plus a dither, and its direction.
-    along: f32,
-    direction: vec2f,
-}
-
 struct Tap {
     color: vec4f,
     radius: f32,
     distance: f32,
 }
 
-fn disc_around(texel: vec2u, reach: f32) -> Disc {
-    let dither = pixel_dither(texel);
-    let taps = min(ceil(0.5 * PI * reach * reach), f32(defocus.most_taps));
-    let angle = 2.0 * PI * dither.y;
-    return Disc(vec2f(texel) + 0.5, reach, taps, dither.x, vec2f(cos(angle), sin(angle)));
+// About two taps to a texel, until there are too many.
+fn disc_around(texel: vec2u, reach: f32) -> Spiral {
+    return spiral_over(reach, min(ceil(0.5 * PI * reach * reach), f32(defocus.most_taps)), pixel_dither(texel));
 }
 
-fn next_tap(disc: ptr<function, Disc>) -> Tap {
-    let apart = (*disc).reach * sqrt((*disc).along / (*disc).taps);
-    let texel = texel_at((*disc).centre + 0.5 * apart * (*disc).direction, half_size());
-    (*disc).along += 1.0;
-    (*disc).direction = GOLDEN_TURN * (*disc).direction;
-    return Tap(textureLoad(halved_colors, texel, 0), halved_radius_of(texel), apart);
+fn next_tap(middle: vec2u, disc: ptr<function, Spiral>) -> Tap {
+    let step = next_on_spiral(disc);
+    let texel = texel_at(vec2f(middle) + 0.5 + 0.5 * step, half_size());
+    return Tap(textureLoad(halved_colors, texel, 0), halved_radius_of(texel), length(step));
 }
 
 fn gather_own(texel: vec2u, own_radius: f32) -> vec4f {
     // Next to nothing, unless no tap counts.
     var weight = 1e-6;
     var sum = weight * textureLoad(halved_colors, texel, 0);
-    var disc = disc_around(texel, beyond_halving(abs(own_radius)));
+    var disc = disc_around(texel, beyond_halving(own_radius));
     while disc.along < disc.taps {
-        let tap = next_tap(&disc);
+        let tap = next_tap(texel, &disc);
         // What is behind shows through this pixel's own circle, and what is in front by its own.
-        let radius = abs(select(own_radius, tap.radius, tap.radius > own_radius));
-        let reaches = saturate(radius - tap.distance + 1.0) * (1.0 - spilling(tap.radius, own_radius));
-        let tap_weight = reaches / max(radius * radius, 1.0);
+        let reach = beyond_halving(max(own_radius, tap.radius));
+        let reaches = saturate(reach - tap.distance + 1.0) * (1.0 - spilling(tap.radius, own_radius));
+        let tap_weight = reaches / max(reach * reach, 1.0);
         sum += tap_weight * tap.color;
         weight += tap_weight;
     }
@@ -118,7 +103,7 @@ fn gather_spill(texel: vec2u, own_radius: f32, widest: f32) {
     var share = 0.0;
     var disc = disc_around(texel, select(0.0, widest + 0.5, spilling(widest, own_radius) > 0.0));
     while disc.along < disc.taps {
-        let tap = next_tap(&disc);
+        let tap = next_tap(texel, &disc);
         let reaches = saturate(tap.radius - tap.distance + 0.5) * spilling(tap.radius, own_radius);
         // The part of the disc that the tap stands for, over the circle that it is spread on.
         let tap_share = reaches * disc.reach * disc.reach / (disc.taps * max(tap.radius * tap.radius, 1.0));
@@ -143,22 +128,48 @@ fn small_blur(pixel: vec2u, own_radius: f32) -> vec4f {
     return sum + textureLoad(radiance, pixel, 0);
 }
 
-// Bilinear, among the texels of the pixel's own surface.
+struct Corner {
+    texel: vec2u,
+    weight: f32,
+}
+
+// One of the four halved texels round `place`, with its bilinear weight.
+fn corner_of(place: vec2f, index: u32) -> Corner {
+    let centre = floor(place - 0.5) + vec2f(vec2u(index % 2u, index / 2u)) + 0.5;
+    let nearness = 1.0 - abs(centre - place);
+    return Corner(texel_at(centre, half_size()), nearness.x * nearness.y);
+}
+
+// From the texels of the pixel's own surface.
 fn own_blur_at(place: vec2f, own_radius: f32) -> vec4f {
     var sum = vec4f();
     var weight = 0.0;
     for (var index = 0u; index < 4u; index++) {
-        let centre = floor(place - 0.5) + vec2f(vec2u(index % 2u, index / 2u)) + 0.5;
-        let texel = texel_at(centre, half_size());
-        let nearness = 1.0 - abs(centre - place);
-        let tap_weight = nearness.x * nearness.y * likeness(own_radius, halved_radius_of(texel));
-        sum += tap_weight * textureLoad(own_blur, texel, 0);
+        let corner = corner_of(place, index);
+        let tap_weight = corner.weight * likeness(own_radius, halved_radius_of(corner.texel));
+        sum += tap_weight * textureLoad(own_blur, corner.texel, 0);
         weight += tap_weight;
     }
     return sum / weight;
 }
 
-// A texel stands for the most blurred of its four pixels, and for those that are like it.
+// A texel that stands for a nearer surface has no spill of that surface, but its own blur shows the
+// same. One that stands for a farther surface has the spill of the pixel's own, which must not count twice.
+fn spilt_over(color: vec4f, place: vec2f, own_radius: f32) -> vec4f {
+    var sum = vec4f();
+    for (var index = 0u; index < 4u; index++) {
+        let corner = corner_of(place, index);
+        let radius = halved_radius_of(corner.texel);
+        let under = mix(color, textureLoad(own_blur, corner.texel, 0), spilling(radius, own_radius));
+        let uncovered = 1.0 - textureLoad(spill_shares, corner.texel, 0).x;
+        let spilt = under * uncovered + textureLoad(near_spill, corner.texel, 0);
+        sum += corner.weight * mix(spilt, color, spilling(own_radius, radius));
+    }
+    return sum;
+}
+
+// A texel has the widest circle of its four pixels, and sooner one that spills. Behind the focus it leaves
+// out those that are sharper. In front it has them all, or an outline would grow to whole texels.
 @if(FIRST_STEP)
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -168,12 +179,13 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     var widest = 0.0;
     for (var index = 0; index < 4; index++) {
         let radius = radius_of(pixels[index]);
-        widest = select(widest, radius, abs(radius) > abs(widest));
+        let is_near = spilling(max(radius, widest), 0.0) > 0.0;
+        widest = select(widest, radius, select(abs(radius) > abs(widest), radius > widest, is_near));
     }
     var sum = vec4f();
     var weight = 0.0;
     for (var index = 0; index < 4; index++) {
-        let pixel_weight = likeness(widest, radius_of(pixels[index]));
+        let pixel_weight = select(likeness(widest, radius_of(pixels[index])), 1.0, widest > 0.0);
         sum += pixel_weight * textureLoad(radiance, pixels[index], 0);
         weight += pixel_weight;
     }
@@ -211,6 +223,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if halved_share > 0.0 {
         color = mix(color, own_blur_at(place, radius), halved_share);
     }
-    let uncovered = 1.0 - bilinear_at(spill_shares, place, half_size()).x;
-    textureStore(filtered, id.xy, as_halves(color * uncovered + bilinear_at(near_spill, place, half_size())));
+    textureStore(filtered, id.xy, as_halves(spilt_over(color, place, radius)));
 }
