@@ -190,13 +190,13 @@ fn measured(pixel: vec2u) -> f32 {
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
-    @if(CONTACT_SEARCH) if is_inside(vec2i(thread.xy * contact.stride)) {
+    @if(FIRST_STEP) if is_inside(vec2i(thread.xy)) {
+        textureStore(new_distances, thread.xy, vec4u(bitcast<u32>(measured(thread.xy))));
+    }
+    @if(!FIRST_STEP && !LAST_STEP) if is_inside(vec2i(thread.xy * contact.stride)) {
         textureStore(written, thread.xy, search(vec2i(thread.xy)));
     }
-    @if(CONTACT_BLUR) if is_inside(vec2i(thread.xy)) {
+    @if(LAST_STEP) if is_inside(vec2i(thread.xy)) {
         textureStore(written, thread.xy, blurred(vec2i(thread.xy)));
-    }
-    @if(!CONTACT_SEARCH && !CONTACT_BLUR) if is_inside(vec2i(thread.xy)) {
-        textureStore(new_distances, thread.xy, vec4u(bitcast<u32>(measured(thread.xy))));
     }
 }

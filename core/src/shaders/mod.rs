@@ -49,15 +49,15 @@ bitflags! {
         const WRITES_BINS = 1 << 15;
         /// It counts the triangles over each pixel.
         const OVERDRAW = 1 << 16;
-        /// It is the second or the third pass of contact shading.
-        const CONTACT_SEARCH = 1 << 29;
-        const CONTACT_BLUR = 1 << 30;
         /// The scene has materials that are more than metallic-roughness.
         const LAYERS = 1 << 17;
         /// Some of them show what lies behind.
         const TRANSMISSION = 1 << 18;
         /// Some that Clay draws scatter light below their surface.
         const SUBSURFACE = 1 << 19;
+        /// It is the first, or the last, of an effect's passes, which share one source.
+        const FIRST_STEP = 1 << 21;
+        const LAST_STEP = 1 << 22;
     }
 }
 
@@ -107,15 +107,27 @@ shaders! {
     ReceiverPyramid: "pyramid", [WRITES_PYRAMIDS, DEPTH_ONLY], [];
     WipeShadows: "wipe_shadows", [COMPUTE_RASTER], [];
     BinLights: "bin_lights", [WRITES_BINS], [];
-    ContactDistances: "contact", [], [COMPUTE_RASTER];
-    ContactSearch: "contact", [CONTACT_SEARCH], [];
-    ContactBlur: "contact", [CONTACT_BLUR], [];
+    ContactDistances: "contact", [FIRST_STEP], [COMPUTE_RASTER];
+    ContactSearch: "contact", [], [];
+    ContactBlur: "contact", [LAST_STEP], [];
     Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, LAYERS];
     Subsurface: "subsurface", [], [];
     Backdrop: "backdrop", [], [];
+    KeepPlacements: "motion", [], [];
+    DepthAndMotion: "post/depth_and_motion", [], [COMPUTE_RASTER, RIGS];
+    DefocusHalve: "post/depth_of_field", [FIRST_STEP], [];
+    DefocusGather: "post/depth_of_field", [], [];
+    DefocusBlend: "post/depth_of_field", [LAST_STEP], [];
+    Temporal: "post/temporal", [], [];
+    Upscale: "post/upscale", [], [];
+    StreakTiles: "post/motion_blur", [FIRST_STEP], [];
+    Streaks: "post/motion_blur", [], [];
+    BloomSelect: "post/bloom", [FIRST_STEP], [];
+    BloomHalve: "post/bloom", [], [];
+    BloomSum: "post/bloom", [LAST_STEP], [];
     Display: "display", [], [];
     Linear: "linear", [], [];
-    Labels: "labels", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
+    Labels: "labels", [RIGS], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
     Pick: "pick", [], [COMPUTE_RASTER];
     Explain: "explain", [], [COMPUTE_RASTER];
     Debug: "debug", [], [COMPUTE_RASTER];

@@ -17,6 +17,7 @@ macro_rules! on_every_device {
     };
 }
 
+mod blurs;
 mod churn;
 mod compressed;
 mod contact;
@@ -39,3 +40,4 @@ mod pictures;
 mod queries;
 mod repeatable;
 mod subsurface;
+mod temporal;
