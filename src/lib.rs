@@ -17,13 +17,15 @@
 //!
 //! Space is glTF's: right-handed, +Y up, in metres. Bad input gives an error and never a panic.
 
-#![forbid(unsafe_code)]
+// Android tells its temperature only through a C function.
+#![cfg_attr(not(target_os = "android"), forbid(unsafe_code))]
 
 mod cache;
 mod device;
 mod error;
 pub mod host;
 mod png;
+pub mod quality;
 mod renderer;
 mod software;
 
@@ -89,7 +91,7 @@ pub mod view {
         environment::{Environment, EnvironmentError},
         view::{
             Background, Camera, Culling, Effects, Focus, Intrinsics, Labels, Occlusion, Projection,
-            Shadows, ToneMap, View,
+            ShadowDetail, Shadows, ToneMap, View,
         },
     };
 }

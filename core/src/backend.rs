@@ -130,6 +130,8 @@ pub struct FrameResults {
     pub readbacks: Vec<Vec<u8>>,
     /// Each pass's name and GPU time in milliseconds, if the plan was timed and the device can.
     pub pass_ms: Vec<(&'static str, f64)>,
+    /// The GPU time of all the passes together, timed or not, if the device has timestamps.
+    pub gpu_ms: Option<f64>,
     /// Draw commands recorded.
     pub draw_calls: u32,
     /// Dispatch commands recorded.

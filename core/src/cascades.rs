@@ -13,8 +13,6 @@ use crate::{
 
 /// The number of maps.
 pub(crate) const CASCADES: usize = 4;
-/// The side of each map, in texels.
-pub(crate) const MAP_SIDE: u32 = 2048;
 /// The last share of a cascade's reach, over which it gives way to the next.
 pub(crate) const OVERLAP: f32 = 0.2;
 /// How far a lookup strays from the shaded point, in texels: 3 along the normal, 3 for the filter,
@@ -37,6 +35,16 @@ pub(crate) struct Cascade {
     pub texel_size: f64,
     /// Where the cascade ends, along the view axis.
     pub end: f64,
+    /// Of the sphere that it holds.
+    centre: DVec3,
+    radius: f64,
+}
+
+impl Cascade {
+    /// Whether it can take the place of `tight`, which was fitted later and with no slack.
+    pub fn holds(&self, tight: &Self) -> bool {
+        self.end == tight.end && self.centre.distance(tight.centre) + tight.radius <= self.radius
+    }
 }
 
 /// What the fit needs to know of a scene.
@@ -48,8 +56,14 @@ pub(crate) struct Extent {
     pub moves: bool,
 }
 
-/// The maps for `view`, or `None` if it has no shadows.
-pub(crate) fn fit(view: &View, toward_sun: DVec3, extent: Extent) -> Option<[Cascade; CASCADES]> {
+/// The maps for `view`, or `None` if it has no shadows. Each is wider than it needs to be by the
+/// share `slack`.
+pub(crate) fn fit(
+    view: &View,
+    toward_sun: DVec3,
+    extent: Extent,
+    slack: f64,
+) -> Option<[Cascade; CASCADES]> {
     if extent.at_rest.is_empty() {
         return None;
     }
@@ -70,17 +84,18 @@ pub(crate) fn fit(view: &View, toward_sun: DVec3, extent: Extent) -> Option<[Cas
         let whole_is_tighter = !extent.moves && whole.1 > 0.0 && whole.1 < slice.1;
         let (centre, radius) = if whole_is_tighter { whole } else { slice };
 
-        let texel_size = 2.0 * radius / f64::from(MAP_SIDE - 2 * (REACH_TEXELS + 1));
-        let half_side = texel_size * f64::from(MAP_SIDE / 2);
-        let centre = (sun_from_world.transform_point3(centre) / texel_size).round() * texel_size;
+        let (radius, side) = (radius * (1.0 + slack), view.shadow_detail.cascade_side());
+        let texel_size = 2.0 * radius / f64::from(side - 2 * (REACH_TEXELS + 1));
+        let half_side = texel_size * f64::from(side / 2);
+        let middle = (sun_from_world.transform_point3(centre) / texel_size).round() * texel_size;
         let clip_from_sun = DMat4::from_cols(
-            DVec4::new(1.0, 0.0, 0.0, -centre.x) / half_side,
-            DVec4::new(0.0, 1.0, 0.0, -centre.y) / half_side,
-            DVec4::new(0.0, 0.0, 1.0, half_side - centre.z) / (CASTER_RADII * half_side),
+            DVec4::new(1.0, 0.0, 0.0, -middle.x) / half_side,
+            DVec4::new(0.0, 1.0, 0.0, -middle.y) / half_side,
+            DVec4::new(0.0, 0.0, 1.0, half_side - middle.z) / (CASTER_RADII * half_side),
             DVec4::W,
         );
         let clip_from_world = clip_from_sun.transpose() * DMat4::from(sun_from_world);
-        Cascade { clip_from_world, texel_size, end: end(index) }
+        Cascade { clip_from_world, texel_size, end: end(index), centre, radius }
     }))
 }
 
@@ -120,7 +135,9 @@ fn slice_sphere(view: &View, start: f64, end: f64) -> (DVec3, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::view::Intrinsics;
+    use crate::view::{Intrinsics, ShadowDetail};
+
+    const MAP_SIDE: u32 = ShadowDetail::High.cascade_side();
 
     fn cascades(eye: DVec3, target: DVec3) -> (View, [Cascade; CASCADES]) {
         fit_to(Camera::look_at(eye, target, DVec3::Y, Projection::perspective(1.0, 0.1)))
@@ -130,7 +147,7 @@ mod tests {
         let view = View { shadows: Shadows::Within(200.0), ..View::new(camera, [320, 180]) };
         let extent =
             Extent { at_rest: Aabb::around(DVec3::ZERO, DVec3::splat(900.0)), moves: false };
-        let fitted = fit(&view, DVec3::new(0.3, 1.0, 0.2).normalize(), extent).unwrap();
+        let fitted = fit(&view, DVec3::new(0.3, 1.0, 0.2).normalize(), extent, 0.0).unwrap();
         (view, fitted)
     }
 

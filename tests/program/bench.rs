@@ -70,3 +70,16 @@ fn a_benchmark_scene_takes_at_most_seven_draw_calls() {
         assert!(count("instances_visible") > 7, "{scene:?}: {stats}");
     }
 }
+
+#[test]
+fn a_rate_that_is_out_of_reach_takes_the_governor_from_its_preset_to_the_lowest_level() {
+    let folder = Folder::new();
+    let run = "bench square.gltf --backend vulkan --size 48x32 --frames 80 --warmup 0 --json";
+    let stats = folder.run(&format!("{run} --quality medium --target-fps 1e9")).json();
+    let (quality, first) = (&stats["quality"], &stats["quality"]["decisions"][0]);
+    assert!(quality["preset"] == "medium" && quality["level"] == 0, "{quality}");
+    assert!(first["reason"] == "slow" && first["frame"] == quality["frames_at_level"][4]);
+    assert_eq!(stats["pipelines_created_in_frames"], 0);
+    exits(2, &mut folder.command(&format!("{run} --target-fps 0")));
+    exits(2, &mut folder.command("render square.gltf -o a.png --target-fps 60"));
+}

@@ -36,6 +36,8 @@ pub(crate) struct Frame {
     timestamps: Option<Owned<vk::QueryPool>>,
     /// One for each query in `timestamps`.
     ticks: Vec<u64>,
+    /// How many of those the plan writes: one at the start, and one after each timed pass or the last.
+    stamps: usize,
     /// The names of the passes, if they are timed.
     timed_passes: Vec<&'static str>,
     pub(crate) retired: Retired,
@@ -64,6 +66,7 @@ impl Frame {
             decoder: None,
             timestamps: None,
             ticks: Vec::new(),
+            stamps: 0,
             timed_passes: Vec::new(),
             retired: Retired::default(),
             counts: FrameResults::default(),
@@ -136,12 +139,14 @@ impl Frame {
 
     fn reserve_timestamps(&mut self, device: &Arc<Device>, plan: &FramePlan) -> Result<()> {
         self.timed_passes.clear();
-        if !plan.timed || device.adapter.clock.is_none() {
+        self.stamps = 0;
+        if plan.passes.is_empty() || device.adapter.clock.is_none() {
             return Ok(());
         }
-        self.timed_passes.extend(plan.passes.iter().map(|pass| pass.name));
-        if self.ticks.len() <= plan.passes.len() {
-            self.ticks.resize((plan.passes.len() + 1).next_power_of_two(), 0);
+        self.timed_passes.extend(plan.passes.iter().filter(|_| plan.timed).map(|pass| pass.name));
+        self.stamps = 1 + self.timed_passes.len().max(1);
+        if self.ticks.len() < self.stamps {
+            self.ticks.resize(self.stamps.next_power_of_two(), 0);
             let pool = vk::QueryPoolCreateInfo::default()
                 .query_type(vk::QueryType::TIMESTAMP)
                 .query_count(self.ticks.len() as u32);
@@ -169,9 +174,12 @@ impl Frame {
         }
     }
 
-    /// If the passes are timed, a pool with a query for the start and one for the end of each.
-    pub(crate) fn timestamps(&self) -> Option<vk::QueryPool> {
-        self.timestamps.as_ref().filter(|_| !self.timed_passes.is_empty()).map(Owned::raw)
+    /// The pool that the plan writes its timestamps to, and how many those are.
+    pub(crate) fn timestamps(&self) -> Option<(vk::QueryPool, u32)> {
+        self.timestamps
+            .as_ref()
+            .filter(|_| self.stamps > 0)
+            .map(|it| (it.raw(), self.stamps as u32))
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
@@ -199,13 +207,14 @@ impl Frame {
             self.readback.mapped()[range.clone()].clone_into(bytes);
         }
         pass_ms.clear();
-        if let (Some(pool), Some(clock)) = (self.timestamps(), device.adapter.clock) {
-            let ticks = &mut self.ticks[..=self.timed_passes.len()];
+        if let (Some((pool, _)), Some(clock)) = (self.timestamps(), device.adapter.clock) {
+            let ticks = &mut self.ticks[..self.stamps];
             // SAFETY: the pool has this many queries, and the finished plan wrote them all.
             unsafe { device.get_query_pool_results(pool, 0, ticks, vk::QueryResultFlags::TYPE_64) }
                 .during("reading timestamps")?;
             let times = ticks.windows(2).map(|pair| clock.elapsed_ms(pair[0], pair[1]));
             pass_ms.extend(self.timed_passes.iter().copied().zip(times));
+            self.counts.gpu_ms = Some(clock.elapsed_ms(ticks[0], ticks[ticks.len() - 1]));
         }
         Ok(FrameResults { readbacks, pass_ms, ..std::mem::take(&mut self.counts) })
     }

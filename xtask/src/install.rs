@@ -10,6 +10,10 @@ pub fn folder(sh: &Shell, name: &str) -> PathBuf {
     sh.current_dir().join("target/tools").join(name)
 }
 
+pub fn is_on_path(sh: &Shell, program: &str) -> bool {
+    cmd!(sh, "{program} --version").ignore_stderr().read().is_ok()
+}
+
 /// The version of a Debian package, if it is installed.
 pub fn debian_version(sh: &Shell, package: &str) -> Option<String> {
     let format = "--showformat=${db:Status-Status} ${Version}";

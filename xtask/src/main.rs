@@ -1,6 +1,8 @@
 //! The workspace's chores. Each installs what it needs under `target/tools`, or says what to
 //! install. `docs/testing.md` describes them.
 
+mod android;
+mod compiler;
 mod display;
 mod dist;
 mod drivers;
@@ -23,6 +25,7 @@ const USAGE: &str = "usage: cargo xtask CHORE
   lint             the formatters, linters and type checker alone
   bless [FILTER]   stores new golden pictures and snapshots
   browser          the browser tests alone
+  android          the type check for Android alone
   page             builds the web page into target/page
   inspect [SCENE]  builds that page, and opens it on a scene; it takes claykiln inspect's options
   dist [PROGRAM]   makes the release archive in target/dist, from a new build or from PROGRAM
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         ["lint"] => in_workspace(lint),
         ["bless", ref filter @ ..] => in_workspace(|sh| bless(sh, filter)),
         ["browser"] => in_workspace(browser),
+        ["android"] => in_workspace(android::check),
         ["page"] => in_workspace(web::page),
         ["inspect", ref arguments @ ..] => in_workspace(|sh| inspect(sh, arguments)),
         ["dist"] => in_workspace(dist::dist),
@@ -75,6 +79,7 @@ fn test(sh: &Shell) -> Result<()> {
         web::set_up(sh).map(|()| environment)
     })?;
     lint(sh)?;
+    step("type check for Android", || android::check(sh))?;
 
     // Every command names the whole workspace, so that all share one build of each dependency.
     let tests = || environment.apply(cmd!(sh, "cargo test --workspace --locked"));

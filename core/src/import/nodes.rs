@@ -179,7 +179,7 @@ fn light(
         return Err(invalid(place, "it is too bright for single precision"));
     }
     let range = json.range.filter(|&range| range > 0.0 && range.is_finite());
-    Ok(Some(Light { kind, color, intensity, range }))
+    Ok(Some(Light { range, ..Light::new(kind, color, intensity) }))
 }
 
 /// For each of the file's skins that is in use, one matrix for each joint.

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::{UVec2, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{ViewProbe, Viewpoint};
+use crate::layout::{Frame, RANKS, THINNED_OUT, TOO_FAR, ViewProbe, Viewpoint};
 
 /// In the order of `planes_of` in `culling.wgsl`.
 const PLANES: [&str; 7] = ["left", "right", "top", "bottom", "far", "near", "mirror's"];
@@ -20,6 +20,12 @@ pub enum Fate {
         triangles: u32,
     },
     DrawnForward,
+    BeyondDrawDistance {
+        draw_distance_m: f32,
+    },
+    ThinnedOut {
+        density: f32,
+    },
     OutsideFrustum {
         plane: String,
         by_m: f32,
@@ -60,6 +66,17 @@ impl Fate {
         matches!(self, Self::Drawn { .. } | Self::DrawnForward)
     }
 
+    /// For an instance that no view of `frame` has tested.
+    pub(super) fn of_left_out(why: u32, frame: &Frame) -> Option<Self> {
+        match why {
+            TOO_FAR => Some(Self::BeyondDrawDistance { draw_distance_m: frame.draw_distance }),
+            THINNED_OUT => {
+                Some(Self::ThinnedOut { density: frame.kept_ranks as f32 / RANKS as f32 })
+            }
+            _ => None,
+        }
+    }
+
     /// For an instance that the host did not list.
     pub(super) fn of_unlisted(probe: &ViewProbe) -> Self {
         match probe.plane.checked_sub(1) {
@@ -71,7 +88,7 @@ impl Fate {
     }
 
     /// For one that the device culled, by the tests in their order.
-    pub(super) fn of_clay(probe: &ViewProbe, viewpoint: &Viewpoint, is_cascade: bool) -> Self {
+    pub(super) fn of_clay(probe: &ViewProbe, viewpoint: &Viewpoint, is_map: bool) -> Self {
         let &ViewProbe {
             chosen, drawn, facing_away, outside, too_small, hidden, triangles, ..
         } = probe;
@@ -89,10 +106,13 @@ impl Fate {
             Self::TooSmall
         } else if probe.nearest >= probe.least {
             Self::ClustersCulled { clusters }
-        } else if is_cascade {
-            let depth_a_metre = viewpoint.clip_from_frame.row(2).xyz().length();
-            let gap_m = (probe.least <= 1.0).then(|| (probe.least - probe.nearest) / depth_a_metre);
-            Self::ShadowsNothing { gap_m }
+        } else if is_map {
+            let gap_m = if viewpoint.eye.w == 0.0 {
+                (probe.least - probe.nearest) / viewpoint.clip_from_frame.row(2).xyz().length()
+            } else {
+                distance_m(probe.nearest) - distance_m(probe.least)
+            };
+            Self::ShadowsNothing { gap_m: (probe.least <= 1.0).then_some(gap_m) }
         } else {
             let [nearest_m, occluder_m] = [probe.nearest, probe.least].map(distance_m);
             Self::Occluded { nearest_m, occluder_m, pixels: probe.pixels.into() }
@@ -108,6 +128,18 @@ impl fmt::Display for Fate {
                 write!(out, "Drawn, with {triangles} triangle{plural}. {clusters}")
             }
             Self::DrawnForward => write!(out, "Drawn whole, in a forward batch."),
+            Self::BeyondDrawDistance { draw_distance_m } => {
+                write!(
+                    out,
+                    "Too far: it is beyond the draw distance of {}.",
+                    Metres(*draw_distance_m)
+                )
+            }
+            Self::ThinnedOut { density } => write!(
+                out,
+                "Thinned out: it is small in the picture, and the density keeps {:.0}% of what is.",
+                100.0 * density
+            ),
             Self::OutsideFrustum { plane, by_m } => {
                 write!(
                     out,
@@ -127,7 +159,7 @@ impl fmt::Display for Fate {
             }
             Self::ShadowsNothing { gap_m: Some(gap_m) } => write!(
                 out,
-                "Shadows nothing: it is {} farther from the sun than every pixel that reads its part of the map.",
+                "Shadows nothing: it is {} farther from the light than every pixel that reads its part of the map.",
                 Metres(*gap_m)
             ),
             Self::ClustersCulled { clusters } => {

@@ -8,7 +8,8 @@ use crate::{
     clusters::Clustered,
     frame::FrameBuilder,
     layout::{
-        CAMERA_VIEW, EARLIER_VIEW, FIRST_CASCADE_VIEW, Frame, MIRROR_VIEW, NO_TRIANGLE, Probe,
+        CAMERA_VIEW, EARLIER_VIEW, FIRST_CASCADE_VIEW, FIRST_LAMP_VIEW, Frame, MIRROR_VIEW,
+        NO_TRIANGLE, Probe,
     },
     passes::{Forward, view_name},
     renderer::FrameStats,
@@ -113,19 +114,21 @@ impl Findings {
         let is_forward =
             |view| technique.is_some_and(|it| it.draws(view, self.frame.stands_in != 0));
 
+        let left_out = Fate::of_left_out(probe.left_out, &self.frame);
         let fate = |view: u32| {
-            let (probe, is_cascade) = (&probe.views[view as usize], view >= FIRST_CASCADE_VIEW);
+            let (probe, is_map) = (&probe.views[view as usize], view >= FIRST_CASCADE_VIEW);
             match () {
                 _ if view == MIRROR_VIEW && material.planar_reflection => Fate::IsTheMirror,
-                _ if is_cascade && geometry.data.topology != Topology::Triangles => {
-                    Fate::CastsNoShadow
-                }
+                _ if is_map && geometry.data.topology != Topology::Triangles => Fate::CastsNoShadow,
                 _ if self.calls.contains_key(&(view, instance)) => Fate::DrawnForward,
                 _ if is_forward(view) => Fate::of_unlisted(probe),
-                _ => Fate::of_clay(probe, &self.frame.views[view as usize], is_cascade),
+                _ => Fate::of_clay(probe, &self.frame.views[view as usize], is_map),
             }
         };
         let live = (0..EARLIER_VIEW).filter(|view| self.frame.live_views >> view & 1 == 1);
+        // Lamps have many maps, of which an instance is in few.
+        let live =
+            live.filter(|&view| view < FIRST_LAMP_VIEW || probe.views[view as usize].plane == 0);
         let (batch, pipeline) = match self.calls.get(&(CAMERA_VIEW, instance)).cloned() {
             Some([batch, pipeline]) => (batch, Some(pipeline)),
             None if is_forward(CAMERA_VIEW) => ("none: the forward passes culled it".into(), None),
@@ -144,7 +147,10 @@ impl Findings {
             pipeline,
             pixel: (probe.triangle != NO_TRIANGLE).then(|| locate(clustered, probe.triangle)),
             views: live
-                .map(|view| ViewReport { view: view_name(view), fate: fate(view) })
+                .map(|view| ViewReport {
+                    view: view_name(view),
+                    fate: left_out.clone().unwrap_or_else(|| fate(view)),
+                })
                 .collect(),
         })
     }

@@ -3,18 +3,22 @@
 //! They work in *frame space*: the world, less the cell that the eye is in. Their clip space is
 //! scaled so that x/w and y/w count pixels from the top left.
 
-use glam::{IVec3, Mat4, UVec2, UVec3, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 use super::{constants, records};
-use crate::cascades;
+use crate::{
+    cascades, lamp_maps,
+    view::{ShadowDetail, View},
+};
 
 constants! { frame_constants:
     /// An index into [`Frame::views`].
     CAMERA_VIEW: u32 = 0;
     MIRROR_VIEW: u32 = 1;
     FIRST_CASCADE_VIEW: u32 = 2;
+    FIRST_LAMP_VIEW: u32 = FIRST_CASCADE_VIEW + CASCADES;
     /// The camera of the frame before, which drew the depth pyramid.
-    EARLIER_VIEW: u32 = FIRST_CASCADE_VIEW + CASCADES;
+    EARLIER_VIEW: u32 = FIRST_LAMP_VIEW + LAMP_MAPS;
     VIEWS: u32 = EARLIER_VIEW + 1;
 
     /// What the camera draws first: all that the last frame's depth does not hide.
@@ -22,9 +26,9 @@ constants! { frame_constants:
     /// What that hid wrongly.
     LATE_STAGE: u32 = 1;
     MIRROR_STAGE: u32 = 2;
-    /// Every cascade. The hardware draws each on its own, so three more stages hold its lists.
+    /// Every shadow map. The hardware draws each on its own, so further stages hold its lists.
     SHADOW_STAGE: u32 = 3;
-    STAGES: u32 = SHADOW_STAGE + CASCADES;
+    STAGES: u32 = SHADOW_STAGE + SHADOW_MAPS;
 
     /// A stage's list of clusters to test: instance, first cluster, a bit for each, view.
     JOB_LIST: u32 = 0;
@@ -70,14 +74,30 @@ constants! { frame_constants:
     PYRAMID_LEVELS: u32 = PYRAMID_GROUP_SIDE.ilog2() + 1;
     /// The side of the camera's finest cells, in pixels.
     CAMERA_CELL_SIDE: u32 = 4;
-    /// A cascade's. A lookup, which strays half of this each way, reads 2x2 cells at the most.
+    /// A shadow map's. A lookup in a cascade strays half of this each way, and reads 2x2 cells at most.
     SHADOW_CELL_SIDE: u32 = 2 * SHADOW_REACH;
-    SHADOW_CELLS: u32 = SHADOW_SIDE / SHADOW_CELL_SIDE;
+    /// The most cells along a side of a cascade, and of a lamp's map.
+    CASCADE_CELLS: u32 = ShadowDetail::High.cascade_side() / SHADOW_CELL_SIDE;
+    LAMP_CELLS: u32 = ShadowDetail::High.lamp_side() / SHADOW_CELL_SIDE;
 
     CASCADES: u32 = cascades::CASCADES as u32;
-    SHADOW_SIDE: u32 = cascades::MAP_SIDE;
     SHADOW_REACH: u32 = cascades::REACH_TEXELS;
     CASCADE_OVERLAP: f32 = cascades::OVERLAP;
+    LAMP_MAPS: u32 = lamp_maps::MAPS as u32;
+    LAMP_LIFT: f32 = lamp_maps::LIFT_TEXELS;
+    SHADOW_MAPS: u32 = CASCADES + LAMP_MAPS;
+
+    /// A value of [`Frame::keeping`]: the shadow maps serve this frame alone.
+    KEEP_NOTHING: u32 = 0;
+    /// They start afresh, and later frames may add to them.
+    KEEP_ANEW: u32 = 1;
+    /// They are an earlier frame's, and get the cells that no frame has read yet.
+    KEEP_ADDING: u32 = 2;
+
+    /// Why a view's draw distance or density leaves an instance out.
+    NOT_LEFT_OUT: u32 = 0;
+    TOO_FAR: u32 = 1;
+    THINNED_OUT: u32 = 2;
 
     /// Lights are binned into this many columns, rows and slices of the view.
     LIGHT_SLABS: u32 = 64;
@@ -124,9 +144,26 @@ records! { frame_records:
         unseen_error: f32,
         /// The least w that is drawn.
         least_w: f32,
-        /// For a cascade, the width of a texel, and where it ends along the camera's axis.
+        /// For a shadow map, the width of a texel at w = 1.
         texel_size: f32,
+        /// For a cascade, where it ends along the camera's axis.
         end: f32,
+        /// For a shadow map, the place of its first cell among those of all the maps.
+        first_cell: u32,
+        /// How many cells a lookup may read each way, beyond its first.
+        further_cells: u32,
+        /// Where the pyramids say which of its cells have been drawn, while it is kept.
+        drawn_cells: u32,
+        unused: u32,
+    }
+
+    /// A light with shadow maps of its own.
+    struct ShadowedLamp {
+        light: u32,
+        first_view: u32,
+        /// One, or six for a cube.
+        maps: u32,
+        unused: u32,
     }
 
     /// Where a list lies among the others.
@@ -158,7 +195,7 @@ records! { frame_records:
         seen_tallies: u32,
         /// Where they count the chunks of each actor that are deformed.
         chunk_tallies: u32,
-        /// Where they hold the deepest point that reads each cell of each cascade.
+        /// Where they hold the deepest point that reads each cell of each shadow map.
         receiver_tallies: u32,
         /// The workgroups that put a stage's marks in order.
         mark_groups: u32,
@@ -178,6 +215,17 @@ records! { frame_records:
         /// How far a tilt of the normal along each axis shifts a reflection, in pixels.
         ripple_right: Vec4,
         ripple_down: Vec4,
+        shadowed_lamps: [ShadowedLamp; View::MAX_SHADOWED_LAMPS as usize],
+        shadowed_count: u32,
+        keeping: u32,
+        /// A texel's share of the image that holds every shadow map.
+        shadow_texel: Vec2,
+        /// If `thins` is set, the fields of a [`Thinning`](crate::thinning::Thinning).
+        thinning_eye: Vec3,
+        draw_distance: f32,
+        small_radius: Vec2,
+        kept_ranks: u32,
+        thins: u32,
     }
 
     /// Which part of the frame a pass works on.

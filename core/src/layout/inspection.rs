@@ -65,7 +65,8 @@ records! { inspection_records:
         found: u32,
         /// In the pixel, if Clay drew it.
         triangle: u32,
-        unused: u32,
+        /// What the draw distance and the density make of it.
+        left_out: u32,
         views: [ViewProbe; EARLIER_VIEW as usize],
     }
 }

@@ -17,6 +17,9 @@ constants! { scene_constants:
     CHUNK_VERTICES: u32 = 32;
     /// A depth leaves this many of a 64-bit sample's bits for the triangle's id.
     FREE_ID_BITS: u32 = 34;
+    /// The top byte of an instance's flags is its rank, by which a view's density leaves it out.
+    RANK_SHIFT: u32 = 24;
+    RANKS: u32 = 1 << (u32::BITS - RANK_SHIFT);
     /// In place of a packed normal. Packing never gives -32768.
     NO_DIRECTION: u32 = 0x8000_8000;
 

@@ -7,8 +7,8 @@ use super::{Viewpoints, view_name, viewpoints::Sightline};
 use crate::{
     batch::{Batches, Item, Merging},
     layout::{
-        CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED, IS_DOUBLE_SIDED,
-        IS_UNLIT, MIRROR_VIEW, cell_origin,
+        CAMERA_VIEW, EARLIER_VIEW, FIRST_CASCADE_VIEW, IS_BLENDED, IS_DOUBLE_SIDED, IS_UNLIT,
+        MIRROR_VIEW, SHADOW_MAPS, cell_origin,
     },
     plan::Cull,
     resident::{IndexList, Member, Resident, Technique, Techniques},
@@ -45,6 +45,9 @@ impl<'a> Seen<'a> {
             |(members, sightline)| {
                 if let Some(Sightline { frustum, .. }) = sightline {
                     *members = sight.within(culls.then_some(frustum));
+                    if let Some(thinning) = &viewpoints.thinning {
+                        members.retain(|member| thinning.keeps(&member.ball));
+                    }
                 }
             },
         );
@@ -59,7 +62,7 @@ impl<'a> Seen<'a> {
         &self.0[..FIRST_CASCADE_VIEW as usize]
     }
 
-    /// For each cascade.
+    /// For each shadow map.
     pub fn casters(&self) -> &[Vec<&'a Member>] {
         &self.0[FIRST_CASCADE_VIEW as usize..]
     }
@@ -86,7 +89,7 @@ pub(crate) struct ForwardCounts {
 pub(crate) struct Forward {
     /// The camera's, and its mirror image's.
     pub(super) views: [ViewBatches; 2],
-    pub(super) casters: [Batches; CASCADES as usize],
+    pub(super) casters: [Batches; SHADOW_MAPS as usize],
     pub(super) labels: Batches,
     /// The instances whose vertices must be deformed.
     pub(super) actors: Vec<u32>,
@@ -182,7 +185,9 @@ impl Listing<'_> {
             lists.push((blended, view, List::Blended));
         }
         for (view, batches) in (FIRST_CASCADE_VIEW as usize..).zip(&mut forward.casters) {
-            lists.push((batches, view, List::All(ForwardPass::Casters)));
+            if !drawn[view].is_empty() {
+                lists.push((batches, view, List::All(ForwardPass::Casters)));
+            }
         }
         if self.is_labelled {
             lists.push((&mut forward.labels, CAMERA_VIEW as usize, List::All(ForwardPass::Labels)));

@@ -4,7 +4,7 @@ use super::{Shot, raster::Target, stage::Stage, tallies::Tallies, viewpoints};
 use crate::{
     frame::FrameBuilder,
     layout::{
-        self, CASCADES, CHUNK_LIST, CHUNK_VERTICES, INSTANCE_THREADS, JOB_CLUSTERS, JOB_LIST,
+        self, CHUNK_LIST, CHUNK_VERTICES, INSTANCE_THREADS, JOB_CLUSTERS, JOB_LIST,
         PYRAMID_GROUP_SIDE,
     },
     renderer::RenderError,
@@ -18,7 +18,7 @@ pub(super) fn instances(
     tallies: &Tallies,
 ) -> Result<(), RenderError> {
     let camera_room = viewpoints::pyramid_room(viewpoints::camera_cells(shot.view.size));
-    frame.buffer::<f32>("pyramids", (viewpoints::pyramid_start(CASCADES) + camera_room).into())?;
+    frame.buffer::<f32>("pyramids", (viewpoints::CAMERA_PYRAMID + camera_room).into())?;
     let instances = &shot.resident.instances;
     frame
         .run("instances", Shader::Instances)

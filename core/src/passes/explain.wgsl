@@ -12,6 +12,7 @@ import package::records::{
     ViewProbe, read_geometry,
 };
 import package::scene::{frame, frame_from_mesh, instances, is_live, placed};
+import package::thinning::why_left_out;
 import package::vectors::linear_part;
 import package::visibility::{forward_label_at, visible_at};
 
@@ -130,5 +131,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if view == CAMERA_VIEW {
         probes[group.x].found = subject.x;
         probes[group.x].triangle = subject.y;
+        probes[group.x].left_out = why_left_out(instances[subject.x - 1u]);
     }
 }

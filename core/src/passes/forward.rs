@@ -7,7 +7,7 @@ use super::{Shot, raster::Target};
 use crate::{
     batch::Batches,
     frame::{FrameBuilder, MOST_GROUPS},
-    layout::{CAMERA_VIEW, CASCADES, FIRST_CASCADE_VIEW, Listed, MIRROR_VIEW},
+    layout::{CAMERA_VIEW, FIRST_CASCADE_VIEW, Listed, MIRROR_VIEW},
     plan::{Attachment, BufferId, DrawCount, Format, ImageId, IndexedDraw, Load},
     renderer::RenderError,
     shaders::Shader,
@@ -30,9 +30,10 @@ pub(super) fn deform(frame: &mut FrameBuilder, shot: &Shot) {
 /// Adds to the parts of the shadow maps that will be read.
 pub(super) fn find_receivers(frame: &mut FrameBuilder, shot: &Shot) {
     if let Some(groups) = list(frame, &shot.forward.receivers) {
+        let maps = shot.viewpoints.shadow_maps.lamp_views().end - FIRST_CASCADE_VIEW;
         frame
             .run("forward receivers", Shader::ForwardReceivers)
-            .dispatch(UVec3::new(groups, CASCADES, 1));
+            .dispatch(UVec3::new(groups, maps, 1));
     }
 }
 
@@ -48,9 +49,9 @@ pub(super) fn has_casters(shot: &Shot) -> bool {
     shot.forward.casters.iter().any(|batches| !batches.calls.is_empty())
 }
 
-/// Draws into a cascade, within a render pass that has entered its stage.
-pub(super) fn cast(frame: &mut FrameBuilder, shot: &Shot, cascade: u32) {
-    draw(frame, shot, FIRST_CASCADE_VIEW + cascade, &shot.forward.casters[cascade as usize], None);
+/// Draws into a shadow map, within a render pass that has entered its stage.
+pub(super) fn cast(frame: &mut FrameBuilder, shot: &Shot, view: u32) {
+    draw(frame, shot, view, &shot.forward.casters[(view - FIRST_CASCADE_VIEW) as usize], None);
 }
 
 /// Shades a view's forward surfaces into `radiance`, where `clay` holds nothing nearer.

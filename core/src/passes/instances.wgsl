@@ -10,10 +10,11 @@ import package::records::{
     ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_VIEW, CASTS_FORWARD, CLUSTER_TRIANGLES, DEFORMS, DRAWN_LIST, EARLIER_VIEW,
     EARLY_STAGE, GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_FORWARD, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST,
     LATE_STAGE, LEVEL_QUADS, LIST_TALLIES, MIRROR_STAGE, MIRROR_VIEW, MORPH_QUADS, MOVES, NEEDS_STAND_IN, Query,
-    REACH_QUADS, RIG_QUADS, SHADOW_STAGE, SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level, read_morph,
-    read_reach, read_rig,
+    NOT_LEFT_OUT, REACH_QUADS, RIG_QUADS, SHADOW_STAGE, SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level,
+    read_morph, read_reach, read_rig,
 };
-import package::scene::{cell_offset, frame, group_index, has, instances, is_live, placed, poses, shifted, word};
+import package::scene::{cell_offset, frame, group_index, has, instances, placed, poses, shifted, word};
+import package::thinning::why_left_out;
 import package::vectors::{HUGE, absolute, largest, linear_part, stretch};
 
 var<storage> queries: array<Query>;
@@ -175,8 +176,9 @@ fn is_drawn_by_clay(flags: u32, view: u32) -> bool {
 }
 
 fn cull(index: u32, instance: Instance) {
-    for (var view = 0u; view < EARLIER_VIEW; view++) {
-        if !is_live(view) || !is_drawn_by_clay(instance.flags, view) {
+    for (var views = frame.live_views & ~(1u << EARLIER_VIEW); views != 0u; views &= views - 1u) {
+        let view = firstTrailingBit(views);
+        if !is_drawn_by_clay(instance.flags, view) {
             continue;
         }
         let fate = instance_verdict(view, select(NO_PYRAMID, EARLIER_PYRAMID, view == CAMERA_VIEW), instance);
@@ -229,5 +231,7 @@ fn main(
     }
     let instance = instances[index];
     collide(index, instance);
-    cull(index, instance);
+    if why_left_out(instance) == NOT_LEFT_OUT {
+        cull(index, instance);
+    }
 }

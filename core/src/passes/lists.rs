@@ -19,6 +19,8 @@ use crate::{
 
 /// The first guess at a list of jobs, clusters or tiles, beside one entry for each instance.
 const USUAL_ENTRIES: u64 = 1 << 18;
+/// At the clusters in one map of a lamp, which sees little and has a sixteenth of a cascade's texels.
+const USUAL_LAMP_CLUSTERS: u64 = USUAL_ENTRIES / 4;
 /// At a list of blocks: a few hundred triangles that each fill the picture.
 const USUAL_BLOCKS: u64 = 1 << 16;
 /// At the hits of collision queries, all of which are read back.
@@ -72,10 +74,12 @@ impl Lists {
         resident: &Resident,
         raster: Raster,
         queries: usize,
+        lamp_maps: u32,
         limits: &Limits,
     ) -> Self {
-        let bounds: [_; LISTS as usize] =
-            std::array::from_fn(|list| bounds(list as u32, resident, raster, queries as u64));
+        let bounds: [_; LISTS as usize] = std::array::from_fn(|list| {
+            bounds(list as u32, resident, raster, queries as u64, lamp_maps)
+        });
         let needed = |list: usize| u64::from(capacities.longest[list]).min(bounds[list].1);
         let spare = |list: usize| {
             bounds[list]
@@ -115,18 +119,28 @@ impl Lists {
 }
 
 /// A list's usual length, and the most that it can have.
-fn bounds(list: u32, resident: &Resident, raster: Raster, queries: u64) -> (u64, u64) {
+fn bounds(
+    list: u32,
+    resident: &Resident,
+    raster: Raster,
+    queries: u64,
+    lamp_maps: u32,
+) -> (u64, u64) {
     let (instances, workload) =
         (u64::from(resident.instances.count()), resident.instances.workload);
     if list == HIT_LIST {
         return (USUAL_HITS + 16 * queries, instances * queries);
     }
     let (stage, kind) = (list / STAGE_LISTS, list % STAGE_LISTS);
-    let views = if stage == SHADOW_STAGE { CASCADES.into() } else { 1 };
-    let usual = USUAL_ENTRIES + instances;
+    let views = if stage == SHADOW_STAGE { (CASCADES + lamp_maps).into() } else { 1 };
+    let (usual, first_lamp_stage) = (USUAL_ENTRIES + instances, SHADOW_STAGE + CASCADES);
     match (kind, raster) {
         _ if stage == MIRROR_STAGE && !resident.features().contains(Features::MIRROR) => (0, 0),
-        // The hardware lists each cascade on its own, and a double-sided cluster twice.
+        _ if stage >= first_lamp_stage + lamp_maps => (0, 0),
+        // The hardware lists each shadow map on its own, and a double-sided cluster twice.
+        (DRAWN_LIST, Raster::Hardware) if stage >= first_lamp_stage => {
+            (USUAL_LAMP_CLUSTERS, 2 * workload.clusters)
+        }
         (DRAWN_LIST, Raster::Hardware) => (usual, 2 * workload.clusters),
         _ if stage > SHADOW_STAGE => (0, 0),
         // Each thread that shares a job may hold back its own part.

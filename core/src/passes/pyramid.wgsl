@@ -1,25 +1,35 @@
-// Builds a depth pyramid: the camera's from what it has drawn, or each cascade's from the points
+// Builds a depth pyramid: the camera's from what it has drawn, or each shadow map's from the points
 // that will read it. A workgroup makes every level of its own square, so one dispatch does all.
 
 import package::culling::{pyramid_index, pyramids};
 import package::lists::tallies;
-import package::records::{CAMERA_CELL_SIDE, CAMERA_VIEW, PYRAMID_GROUP_SIDE, PYRAMID_LEVELS};
+import package::records::{CAMERA_CELL_SIDE, CAMERA_VIEW, KEEP_ADDING, KEEP_NOTHING, PYRAMID_GROUP_SIDE, PYRAMID_LEVELS};
 import package::scene::{frame, stage};
-import package::sunlight::receiver_tally;
+import package::shadowing::{cell_index, receiver_tally};
 import package::vectors::HUGE;
 import package::visibility::visible_at;
 
 var<workgroup> cells: array<f32, PYRAMID_GROUP_SIDE * PYRAMID_GROUP_SIDE>;
 
-// A receiver is noted in the first cell that it reads, and may read the next one each way too.
+// A receiver is noted in the first cell that it reads, and may read further ones each way.
 @if(DEPTH_ONLY)
 fn finest_cell(cell: vec3u) -> f32 {
+    let view = stage.view + cell.z;
+    let further = frame.views[view].further_cells;
     var deepest = 0u;
-    for (var corner = 0u; corner < 4u; corner++) {
-        let noted = max(cell.xy + vec2u(corner & 1u, corner >> 1u), vec2u(1u)) - 1u;
-        deepest = max(deepest, atomicLoad(&tallies[receiver_tally(cell.z, noted)]));
+    for (var y = max(cell.y, further) - further; y <= cell.y; y++) {
+        for (var x = max(cell.x, further) - further; x <= cell.x; x++) {
+            deepest = max(deepest, atomicLoad(&tallies[receiver_tally(view, vec2u(x, y))]));
+        }
     }
-    return select(bitcast<f32>(~deepest), HUGE, deepest == 0u);
+    if frame.keeping == KEEP_NOTHING {
+        return select(bitcast<f32>(~deepest), HUGE, deepest == 0u);
+    }
+    // A cell of a kept map is drawn once, and at every depth, since later frames may read it deeper.
+    let flag = frame.views[view].drawn_cells + cell_index(view, cell.xy);
+    let is_drawn = frame.keeping == KEEP_ADDING && pyramids[flag] != 0.0;
+    pyramids[flag] = f32(is_drawn || deepest != 0u);
+    return select(0.0, HUGE, is_drawn || deepest == 0u);
 }
 
 @else

@@ -1,20 +1,21 @@
-//! The sun's four shadow maps, as the quarters of one image.
+//! Draws the shadow maps of the sun and of lamps, all in one stage and into one image.
 //!
 //! They are drawn after the camera's view, which says what parts of them will be read.
 
-use glam::{UVec2, UVec3};
+use std::ops::Range;
 
 use super::{
     Shot, culling, forward,
     raster::{self, Target},
+    shadow_maps::Keeping,
     stage::Stage,
     tallies::Tallies,
 };
 use crate::{
     frame::FrameBuilder,
     layout::{
-        self, CAMERA_CELL_SIDE, CASCADES, FIRST_CASCADE_VIEW, PYRAMID_GROUP_SIDE, SHADOW_CELLS,
-        SHADOW_SIDE, SHADOW_STAGE,
+        self, CAMERA_CELL_SIDE, FIRST_CASCADE_VIEW, GROUP_SIDE, PYRAMID_GROUP_SIDE,
+        SHADOW_CELL_SIDE, SHADOW_STAGE, Viewpoint,
     },
     plan::{Attachment, Format, ImageId, Load, SamplerDescription},
     renderer::{Raster, RenderError},
@@ -29,38 +30,38 @@ pub(super) fn draw(
     camera: &Target,
     mirror: Option<&Target>,
 ) -> Result<(), RenderError> {
-    let has_shadows = shot.viewpoints.get(FIRST_CASCADE_VIEW).is_some();
-    let size = UVec2::splat(if has_shadows { 2 * SHADOW_SIDE } else { 1 });
-    let maps = match shot.raster {
-        Raster::Compute => frame.storage_image("shadow_maps", Format::R32Uint, size)?,
-        Raster::Hardware => frame.target_image("shadow_maps", Format::Depth32Float, size)?,
+    let maps = &shot.viewpoints.shadow_maps;
+    let image = match shot.raster {
+        Raster::Compute => {
+            frame.storage_image("shadow_maps", Format::R32Uint, maps.image_size())?
+        }
+        Raster::Hardware => {
+            frame.target_image("shadow_maps", Format::Depth32Float, maps.image_size())?
+        }
     };
     frame.supply("texel_sampler", SamplerDescription::UNFILTERED);
-    if !has_shadows {
-        return Ok(());
-    }
     let is_in_compute = shot.raster == Raster::Compute;
     let knows_receivers = shot.view.culling == Culling::Full && (shot.has_clay || is_in_compute);
+    // Maps that were drawn whole have no cell to add.
+    let is_kept = maps.keeping == Keeping::Adding;
+    if maps.views().next().is_none() || (is_kept && !knows_receivers) {
+        return Ok(());
+    }
     if knows_receivers {
         find_receivers(frame, shot, [Some(camera), mirror]);
     }
-    if is_in_compute {
-        start_in_compute(frame, shot, maps, knows_receivers)?;
+    if is_in_compute && !is_kept {
+        start_in_compute(frame, shot, image, knows_receivers)?;
     }
     if shot.has_clay {
         culling::clusters(frame, shot, tallies, Stage::Shadows);
     }
     if !is_in_compute {
-        in_hardware(
-            frame,
-            shot,
-            Stage::Shadows.names().draw,
-            maps,
-            shot.has_clay.then_some(tallies),
-        );
+        let clay = shot.has_clay.then_some(tallies);
+        in_hardware(frame, shot, Stage::Shadows.names().draw, image, clay);
     } else if shot.has_clay {
         let shaders = [Shader::SmallCasters, Shader::LargeCasters];
-        raster::in_compute(frame, shot, Stage::Shadows, shaders, ("drawn_depths", maps.into()));
+        raster::in_compute(frame, shot, Stage::Shadows, shaders, ("drawn_depths", image.into()));
     }
     Ok(())
 }
@@ -70,22 +71,25 @@ pub(super) fn draw(
 fn start_in_compute(
     frame: &mut FrameBuilder,
     shot: &Shot,
-    maps: ImageId,
+    image: ImageId,
     knows_receivers: bool,
 ) -> Result<(), RenderError> {
-    let (name, shader) = if forward::has_casters(shot) {
-        let size = UVec2::splat(2 * SHADOW_SIDE);
-        let depths = frame.target_image("forward_shadows", Format::Depth32Float, size)?;
+    let maps = &shot.viewpoints.shadow_maps;
+    let (names, shader) = if forward::has_casters(shot) {
+        let depths =
+            frame.target_image("forward_shadows", Format::Depth32Float, maps.image_size())?;
         in_hardware(frame, shot, "forward casters", depths, None);
-        ("seed shadows", Shader::SeedShadows)
-    } else if knows_receivers {
-        ("clear shadows", Shader::WipeShadows)
+        (["seed shadows", "seed lamp shadows"], Shader::SeedShadows)
+    } else if knows_receivers && maps.keeping == Keeping::Nothing {
+        (["clear shadows", "clear lamp shadows"], Shader::WipeShadows)
     } else {
-        frame.clear("clear shadows", maps);
+        frame.clear("clear shadows", image);
         return Ok(());
     };
-    let groups = UVec2::splat(SHADOW_CELLS / 2).extend(CASCADES);
-    frame.run(name, shader).bind("wiped_depths", maps).dispatch(groups);
+    for_each_kind(frame, shot, names, |frame, name, first, count| {
+        let groups = first.size / (2 * SHADOW_CELL_SIDE);
+        frame.run(name, shader).bind("wiped_depths", image).dispatch(groups.extend(count));
+    });
     Ok(())
 }
 
@@ -94,36 +98,70 @@ fn in_hardware(
     frame: &mut FrameBuilder,
     shot: &Shot,
     name: &'static str,
-    maps: ImageId,
+    image: ImageId,
     clay: Option<&Tallies>,
 ) {
-    frame.render(name, None, Attachment { image: maps, load: Load::Clear }, |frame| {
-        for cascade in 0..CASCADES {
-            let (index, view) = (SHADOW_STAGE + cascade, FIRST_CASCADE_VIEW + cascade);
-            let layout::Viewpoint { corner, size, .. } =
-                shot.viewpoints.constants.views[view as usize];
-            frame.constants("stage", &layout::Stage { index, view, ..Default::default() });
+    let maps = &shot.viewpoints.shadow_maps;
+    let is_kept = maps.keeping == Keeping::Adding;
+    let load = if is_kept { Load::Keep } else { Load::Clear };
+    frame.render(name, None, Attachment { image, load }, |frame| {
+        for view in maps.views() {
+            let index = enter_map(frame, view);
             if let Some(tallies) = clay {
+                let Viewpoint { corner, size, .. } = shot.viewpoints.constants.views[view as usize];
                 let count = raster::drawn_clusters(tallies, index);
                 frame.run(name, Shader::HardwareCasters).draw(corner, size, [count]);
             }
-            forward::cast(frame, shot, cascade);
+            if !is_kept {
+                forward::cast(frame, shot, view);
+            }
         }
     });
 }
 
 fn find_receivers(frame: &mut FrameBuilder, shot: &Shot, targets: [Option<&Target>; 2]) {
-    let cells = shot.view.size.map(|side| side.div_ceil(CAMERA_CELL_SIDE));
+    let groups = shot.view.size.map(|side| side.div_ceil(CAMERA_CELL_SIDE * GROUP_SIDE));
+    let lights = 1 + shot.viewpoints.constants.shadowed_count;
     for (name, target) in
         ["receivers", "mirror receivers"].into_iter().zip(targets.into_iter().flatten())
     {
         target.supply(frame);
-        frame.run(name, Shader::Receivers).cover(cells);
+        frame.run(name, Shader::Receivers).dispatch(groups.extend(lights));
     }
     forward::find_receivers(frame, shot);
-    Stage::Shadows.enter(frame);
-    let side = SHADOW_CELLS / PYRAMID_GROUP_SIDE;
-    frame
-        .run("receiver pyramid", Shader::ReceiverPyramid)
-        .dispatch(UVec3::new(side, side, CASCADES));
+    for_each_kind(
+        frame,
+        shot,
+        ["receiver pyramid", "lamp pyramid"],
+        |frame, name, first, count| {
+            let groups = first.cells / PYRAMID_GROUP_SIDE;
+            frame.run(name, Shader::ReceiverPyramid).dispatch(groups.extend(count));
+        },
+    );
+}
+
+/// The cascades have one size and the lamps' maps another, so each kind takes a pass of its own. That
+/// is given its name, its first map, and how many there are.
+fn for_each_kind(
+    frame: &mut FrameBuilder,
+    shot: &Shot,
+    names: [&'static str; 2],
+    pass: impl Fn(&mut FrameBuilder, &'static str, &Viewpoint, u32),
+) {
+    let maps = &shot.viewpoints.shadow_maps;
+    for (name, Range { start, end }) in
+        names.into_iter().zip([maps.cascade_views(), maps.lamp_views()])
+    {
+        if start < end {
+            enter_map(frame, start);
+            pass(frame, name, &shot.viewpoints.constants.views[start as usize], end - start);
+        }
+    }
+}
+
+/// Has the passes that follow work on one map, and gives the stage that holds its list.
+fn enter_map(frame: &mut FrameBuilder, view: u32) -> u32 {
+    let index = SHADOW_STAGE + view - FIRST_CASCADE_VIEW;
+    frame.constants("stage", &layout::Stage { index, view, ..Default::default() });
+    index
 }

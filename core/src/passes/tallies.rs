@@ -2,12 +2,12 @@
 
 use glam::UVec4;
 
-use super::{Shot, stage::Stage};
+use super::{Shot, stage::Stage, viewpoints};
 use crate::{
     frame::{FrameBuilder, Sizing, Supply},
     layout::{
-        self, CAMERA_VIEW, CASCADES, COUNTERS, CULL_FRUSTUM, CULL_FULLY, CULL_NOTHING,
-        FREE_ID_BITS, GROUP_MARK_WORDS, SHADOW_CELLS, SHADOW_STAGE, STAGE_LISTS,
+        self, CAMERA_VIEW, COUNTERS, CULL_FRUSTUM, CULL_FULLY, CULL_NOTHING, FIRST_LAMP_VIEW,
+        FREE_ID_BITS, GROUP_MARK_WORDS, SHADOW_STAGE, STAGE_LISTS,
     },
     plan::BufferId,
     renderer::{Raster, RenderError},
@@ -52,7 +52,8 @@ impl Tallies {
 
         let chunk_tallies = COUNTERS + instances.count().div_ceil(32);
         let receiver_tallies = chunk_tallies + instances.rigs.actor_count();
-        let first_mark = receiver_tallies + CASCADES * SHADOW_CELLS * SHADOW_CELLS;
+        let views_end = FIRST_LAMP_VIEW + shot.viewpoints.shadow_maps.lamp_room();
+        let first_mark = receiver_tallies + viewpoints::cells_before(views_end);
         let words = first_mark + SHADOW_STAGE * mark_words(mark_groups);
         let buffer = frame.sized_buffer::<u32>("tallies", words.into(), Sizing::Roomy)?;
         let lists = frame.sized_buffer::<UVec4>("lists", shot.lists.entries, Sizing::Roomy)?;

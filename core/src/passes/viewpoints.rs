@@ -1,23 +1,29 @@
-//! Turns the camera, its mirror image and the cascades into matrices that single precision holds.
+//! Turns the camera, its mirror image and the shadow maps into matrices that single precision holds.
 
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec3, Mat4, UVec2, Vec3, Vec4};
 
+use super::ShadowMaps;
 use crate::{
-    cascades::{self, Cascade},
+    cascades::Cascade,
     cull::Frustum,
     layout::{
-        self, CAMERA_CELL_SIDE, CAMERA_VIEW, CASCADES, EARLIER_VIEW, FIRST_CASCADE_VIEW,
-        MIRROR_VIEW, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE, SHADOW_CELLS, SHADOW_SIDE, Viewpoint,
-        cell_of, cell_origin,
+        self, CAMERA_CELL_SIDE, CAMERA_VIEW, CASCADE_CELLS, EARLIER_VIEW, FIRST_CASCADE_VIEW,
+        FIRST_LAMP_VIEW, LAMP_CELLS, MIRROR_VIEW, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE,
+        ShadowedLamp, Viewpoint, cell_of, cell_origin,
     },
     resident::Resident,
     scene::Mirror,
     shaders::Features,
+    thinning::Thinning,
     view::{Camera, Culling, Projection, View},
 };
 
 /// How far a normal map shifts a planar reflection, as a share of the picture's height.
 const RIPPLE: f64 = 0.1;
+
+/// The pyramids' buffer has each shadow map's, a flag for each cell of those, and then the camera's.
+const DRAWN_CELLS: u32 = map_pyramid(EARLIER_VIEW);
+pub(super) const CAMERA_PYRAMID: u32 = DRAWN_CELLS + cells_before(EARLIER_VIEW);
 
 /// The camera of an earlier frame.
 #[derive(Clone, Copy)]
@@ -34,6 +40,8 @@ pub(crate) struct Viewpoints {
     pub(super) sightlines: [Option<Sightline>; EARLIER_VIEW as usize],
     /// What culls in the camera's place.
     pub(super) frozen: Option<Viewpoint>,
+    pub(super) thinning: Option<Thinning>,
+    pub shadow_maps: ShadowMaps,
 }
 
 /// What people call a view that is drawn.
@@ -41,6 +49,7 @@ pub(crate) fn view_name(view: u32) -> String {
     match view {
         CAMERA_VIEW => "camera".into(),
         MIRROR_VIEW => "mirror".into(),
+        FIRST_LAMP_VIEW.. => format!("lamp map {}", view - FIRST_LAMP_VIEW),
         _ => format!("cascade {}", view - FIRST_CASCADE_VIEW),
     }
 }
@@ -62,10 +71,11 @@ impl Sightline {
         Self { frustum, eye, forward }
     }
 
-    fn of_camera(camera: &Camera, view: &View) -> Self {
+    fn of_camera(camera: &Camera, size: UVec2) -> Self {
+        let aspect = f64::from(size.x) / f64::from(size.y);
         let view_from_world = DMat4::from(camera.world_from_view.inverse());
-        let clip_from_world = camera.projection.clip_from_view(view.aspect()) * view_from_world;
-        Self::new(clip_from_world, view.size, camera.eye(), camera.forward())
+        let clip_from_world = camera.projection.clip_from_view(aspect) * view_from_world;
+        Self::new(clip_from_world, size, camera.eye(), camera.forward())
     }
 
     /// The distance along the view's axis.
@@ -75,7 +85,7 @@ impl Sightline {
 }
 
 impl Viewpoints {
-    /// `earlier` drew the depth pyramid that the device holds.
+    /// `earlier` drew the depth pyramid that the device holds, and `kept_maps` are the shadow maps.
     pub fn new(
         view: &View,
         [sample, samples]: [u32; 2],
@@ -83,6 +93,7 @@ impl Viewpoints {
         resident: &Resident,
         earlier: Option<EarlierCamera>,
         culling_camera: Option<&Camera>,
+        kept_maps: Option<ShadowMaps>,
     ) -> Self {
         let camera = &view.camera;
         let lens = Lens {
@@ -106,10 +117,13 @@ impl Viewpoints {
             },
             sightlines: [None; _],
             frozen: culling_camera.map(|camera| lens.camera(camera)),
+            thinning: Thinning::of(view, culling_camera.unwrap_or(camera)),
+            shadow_maps: ShadowMaps::new(view, resident, kept_maps),
         };
+        this.add_thinning();
         this.set(CAMERA_VIEW, lens.camera(camera));
         let Sightline { frustum, .. } =
-            Sightline::of_camera(culling_camera.unwrap_or(camera), view);
+            Sightline::of_camera(culling_camera.unwrap_or(camera), view.size);
         this.sightlines[CAMERA_VIEW as usize] =
             Some(Sightline { frustum, eye: camera.eye(), forward: camera.forward() });
 
@@ -120,24 +134,66 @@ impl Viewpoints {
             let world_from_view = mirror.reflection() * camera.world_from_view;
             let image = Camera { world_from_view, ..*camera };
             this.set(MIRROR_VIEW, lens.mirrored(&image, mirror));
-            this.sightlines[MIRROR_VIEW as usize] = Some(Sightline::of_camera(&image, view));
+            this.sightlines[MIRROR_VIEW as usize] = Some(Sightline::of_camera(&image, view.size));
         }
-        if let Some(toward_sun) = resident.lights.toward_sun {
-            for (index, cascade) in
-                (0..).zip(cascades::fit(view, toward_sun, resident.extent).iter().flatten())
-            {
-                this.set(FIRST_CASCADE_VIEW + index, lens.cascade(index, cascade, toward_sun));
-                let size = UVec2::splat(SHADOW_SIDE);
-                this.sightlines[(FIRST_CASCADE_VIEW + index) as usize] =
-                    Some(Sightline::new(cascade.clip_from_world, size, camera.eye(), -toward_sun));
-            }
-        }
+        this.add_shadow_maps(lens);
         if let Some(earlier) =
             earlier.filter(|earlier| earlier.size == view.size && view.culling == Culling::Full)
         {
             this.set(EARLIER_VIEW, lens.camera(&earlier.camera));
         }
         this
+    }
+
+    fn add_thinning(&mut self) {
+        let (Some(thinning), frame) = (self.thinning, &mut self.constants) else { return };
+        frame.thinning_eye = (thinning.eye - cell_origin(frame.origin)).as_vec3();
+        frame.draw_distance = thinning.draw_distance;
+        frame.small_radius = thinning.small_radius.as_vec2();
+        (frame.kept_ranks, frame.thins) = (thinning.kept_ranks, 1);
+    }
+
+    fn add_shadow_maps(&mut self, lens: Lens) {
+        let maps = self.shadow_maps.clone();
+        let square = |side| Lens { size: UVec2::splat(side), offset: DVec2::ZERO, ..lens };
+        self.constants.keeping = maps.keeping as u32;
+        self.constants.shadow_texel = maps.image_size().as_vec2().recip();
+        if let Some((cascades, toward_sun)) = maps.cascades.zip(maps.terms.toward_sun) {
+            let lens = square(maps.terms.detail.cascade_side());
+            for (view, cascade) in maps.cascade_views().zip(&cascades) {
+                let sightline =
+                    Sightline::new(cascade.clip_from_world, lens.size, DVec3::ZERO, -toward_sun);
+                self.set_map(view, lens.cascade(cascade, toward_sun), sightline);
+            }
+        }
+        let (lens, mut views) = (square(maps.terms.detail.lamp_side()), maps.lamp_views());
+        self.constants.shadowed_count = maps.terms.lamps.len() as u32;
+        for (place, lamp) in maps.terms.lamps.iter().enumerate() {
+            let (light, maps) = (lamp.index as u32, lamp.cameras().len() as u32);
+            self.constants.shadowed_lamps[place] =
+                ShadowedLamp { light, first_view: views.start, maps, unused: 0 };
+            for (camera, view) in lamp.cameras().zip(&mut views) {
+                self.set_map(
+                    view,
+                    lens.lamp_map(&camera),
+                    Sightline::of_camera(&camera, lens.size),
+                );
+            }
+        }
+    }
+
+    fn set_map(&mut self, view: u32, viewpoint: Viewpoint, sightline: Sightline) {
+        let viewpoint = Viewpoint {
+            corner: self.shadow_maps.corner(view),
+            cells: (viewpoint.size / SHADOW_CELL_SIDE).max(UVec2::splat(PYRAMID_GROUP_SIDE)),
+            cell_shift: SHADOW_CELL_SIDE.ilog2(),
+            pyramid: map_pyramid(view),
+            first_cell: cells_before(view),
+            drawn_cells: DRAWN_CELLS + cells_before(view),
+            ..viewpoint
+        };
+        self.set(view, viewpoint);
+        self.sightlines[view as usize] = Some(sightline);
     }
 
     fn set(&mut self, index: u32, viewpoint: Viewpoint) {
@@ -163,9 +219,16 @@ pub(super) fn camera_cells(size: UVec2) -> UVec2 {
     size.map(|side| side.div_ceil(CAMERA_CELL_SIDE).next_multiple_of(PYRAMID_GROUP_SIDE))
 }
 
-/// Where a pyramid starts: each cascade's in turn, and then the camera's.
-pub(super) fn pyramid_start(index: u32) -> u32 {
-    index * pyramid_room(UVec2::splat(SHADOW_CELLS))
+/// The cells that the shadow maps before `view` have, at the most.
+pub(super) const fn cells_before(view: u32) -> u32 {
+    let lamp_maps = view.saturating_sub(FIRST_LAMP_VIEW);
+    let cascades = view - FIRST_CASCADE_VIEW - lamp_maps;
+    cascades * CASCADE_CELLS.pow(2) + lamp_maps * LAMP_CELLS.pow(2)
+}
+
+/// Where a shadow map's pyramid starts.
+const fn map_pyramid(view: u32) -> u32 {
+    cells_before(view) * 4 / 3
 }
 
 pub(super) fn pyramid_room(cells: UVec2) -> u32 {
@@ -230,7 +293,7 @@ impl Lens {
             size: self.size,
             cells: camera_cells(self.size),
             cell_shift: CAMERA_CELL_SIDE.ilog2(),
-            pyramid: pyramid_start(CASCADES),
+            pyramid: CAMERA_PYRAMID,
             unseen_error: self.lod_error_px * pixel_size as f32,
             least_w: least_w as f32,
             ..Viewpoint::default()
@@ -245,24 +308,26 @@ impl Lens {
         Viewpoint { kept: kept.as_vec4(), ..self.camera(image) }
     }
 
-    fn cascade(&self, index: u32, cascade: &Cascade, toward_sun: DVec3) -> Viewpoint {
-        let map = Self { size: UVec2::splat(SHADOW_SIDE), offset: DVec2::ZERO, ..*self };
+    fn cascade(&self, cascade: &Cascade, toward_sun: DVec3) -> Viewpoint {
         let clip_from_frame =
             cascade.clip_from_world * DMat4::from_translation(cell_origin(self.origin));
         Viewpoint {
-            clip_from_frame: (map.pixels_from_ndc() * clip_from_frame).as_mat4(),
+            clip_from_frame: (self.pixels_from_ndc() * clip_from_frame).as_mat4(),
             eye: Vec3::extend(toward_sun.as_vec3(), 0.0),
             kept: Vec4::W,
-            size: map.size,
-            corner: UVec2::new(index % 2, index / 2) * SHADOW_SIDE,
-            cells: UVec2::splat(SHADOW_CELLS),
-            cell_shift: SHADOW_CELL_SIDE.ilog2(),
-            pyramid: pyramid_start(index),
+            size: self.size,
             unseen_error: self.lod_error_px * cascade.texel_size as f32,
             least_w: 1.0,
             texel_size: cascade.texel_size as f32,
             end: cascade.end as f32,
+            further_cells: 1,
             ..Viewpoint::default()
         }
+    }
+
+    fn lamp_map(&self, camera: &Camera) -> Viewpoint {
+        let texel_size = 2.0 * camera.projection.half_height_at(1.0) / f64::from(self.size.y);
+        // Perspective makes a lookup stray farther than in a cascade.
+        Viewpoint { texel_size: texel_size as f32, further_cells: 2, ..self.camera(camera) }
     }
 }

@@ -1,9 +1,9 @@
 // Clears the cells of the shadow maps that will be read, or starts them from the forward casters'
-// depths. The rest keep whatever they hold.
+// depths. The rest keep whatever they hold, unless later frames may read them.
 
 import package::culling::{pyramid_index, pyramids};
-import package::records::{CULL_FULLY, FIRST_CASCADE_VIEW, GROUP_SIDE, SHADOW_CELL_SIDE};
-import package::scene::frame;
+import package::records::{CULL_FULLY, GROUP_SIDE, KEEP_NOTHING, SHADOW_CELL_SIDE};
+import package::scene::{frame, stage};
 
 var wiped_depths: texture_storage_2d<r32uint, write>;
 var forward_shadows: texture_depth_2d;
@@ -11,8 +11,8 @@ var forward_shadows: texture_depth_2d;
 // A workgroup takes 2x2 cells, which is one of the pyramid's second level.
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let view = FIRST_CASCADE_VIEW + group.z;
-    if frame.culling == CULL_FULLY && pyramids[pyramid_index(view, 1u, group.xy)] > 1.0 {
+    let view = stage.view + group.z;
+    if frame.culling == CULL_FULLY && frame.keeping == KEEP_NOTHING && pyramids[pyramid_index(view, 1u, group.xy)] > 1.0 {
         return;
     }
     let corner = frame.views[view].corner + group.xy * (2u * SHADOW_CELL_SIDE);

@@ -32,14 +32,14 @@ pub(super) struct Lamp {
     position: DVec3,
     /// The opposite of the direction in which it shines.
     pub backward: DVec3,
-    is_sun: bool,
+    node: NodeId,
 }
 
 impl Lamp {
-    pub fn on(stage: &Stage, node: NodeId, light: Light, is_sun: bool) -> Self {
+    pub fn on(stage: &Stage, node: NodeId, light: Light) -> Self {
         let world_from_node = stage.rig.pose.world_from_node[node.index()];
         let backward = world_from_node.matrix3.z_axis.normalize_or(DVec3::Z);
-        Self { light, position: world_from_node.translation, backward, is_sun }
+        Self { light, position: world_from_node.translation, backward, node }
     }
 
     fn may_reach(&self, bounds: &Aabb) -> bool {
@@ -132,8 +132,7 @@ impl<'a> Lighting<'a> {
         shadows: Option<&'a ShadowMaps>,
         reflection: Option<&'a Canvas<Vec4>>,
     ) -> Self {
-        let sun = stage.scene.sun();
-        let lamp = |(node, &light)| Lamp::on(stage, node, light, Some(node) == sun);
+        let lamp = |(node, &light)| Lamp::on(stage, node, light);
         Self { stage, lens, shadows, reflection, lamps: stage.scene.lights().map(lamp).collect() }
     }
 
@@ -191,8 +190,8 @@ impl<'a> Lighting<'a> {
         for lamp in lamps {
             let (toward_light, fall_off) = lamp.seen_from(surface.position);
             if fall_off > 0.0 && surface.normal.dot(toward_light) > 0.0 {
-                let shadows = self.shadows.filter(|_| lamp.is_sun);
-                let lit = shadows.map_or(1.0, |shadows| shadows.lit_share(self.lens, surface));
+                let lit =
+                    self.shadows.map_or(1.0, |it| it.lit_share(lamp.node, self.lens, surface));
                 let lux = lamp.light.color * (lamp.light.intensity * fall_off * lit);
                 sum += brdf.direct(toward_light) * lux;
             }

@@ -1,124 +1,83 @@
-//! The sun's shadow maps. A small picture reads little of them, so only that part is drawn.
+//! The shadows of one picture: the sun's cascades, and the maps of the lamps that are chosen.
 
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{
-    canvas::Canvas,
-    lens::{Lens, Viewport},
-    lighting::Lamp,
-    raster::{self, Fragment, Layer},
-    stage::Stage,
-    surface::Surface,
-    triangle::for_each_point,
+    canvas::Canvas, lamp_shadows::LampShadows, lens::Lens, raster::Fragment, shadow_map::ShadowMap,
+    stage::Stage, surface::Surface, triangle::for_each_point,
 };
-use crate::cascades::{self, CASCADES, Cascade, Extent, MAP_SIDE, OVERLAP, REACH_TEXELS};
-
-const MAP_SIZE: UVec2 = UVec2::splat(MAP_SIDE);
-/// The filter's weights each way, between the zeros that its bilinear taps run into.
-const KERNEL: [f32; 7] = [0.0, 1.0, 3.0, 4.0, 3.0, 1.0, 0.0];
-const KERNEL_SUM: f32 = 12.0;
-
-struct ShadowMap {
-    cascade: Cascade,
-    viewport: Viewport,
-    depths: Canvas<f32>,
-}
-
-impl ShadowMap {
-    /// A point's place in texels and its depth, if that is within the map's range.
-    fn locate(&self, point: DVec3) -> Option<(DVec2, f32)> {
-        let clip = self.viewport.clip(point);
-        (clip.z > 0.0 && clip.z <= 1.0)
-            .then(|| (self.viewport.pixel_from_clip(clip), clip.z as f32))
-    }
-
-    fn holds(&self, point: DVec3) -> bool {
-        let inside = f64::from(MAP_SIDE / 2 - REACH_TEXELS);
-        let from_middle = |place: DVec2| (place - f64::from(MAP_SIDE / 2)).abs().max_element();
-        self.locate(point).is_some_and(|(place, _)| from_middle(place) <= inside)
-    }
-
-    /// The tiles that a lookup for `point` may read. A tile is wider than the lookup's reach, so
-    /// the corners of that find them all.
-    fn tiles_near(&self, point: DVec3) -> [usize; 4] {
-        let place = self.viewport.pixel_from_clip(self.viewport.clip(point));
-        [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(|signs| {
-            let corner = place + DVec2::from(signs) * f64::from(REACH_TEXELS);
-            self.depths.tile_of(corner.as_uvec2().min(MAP_SIZE - 1))
-        })
-    }
-
-    /// Draws the tiles that are `wanted` and not yet there.
-    fn draw(&mut self, stage: &Stage, wanted: impl Fn(usize) -> bool) {
-        let is_missing = |tile: usize| self.depths.tiles[tile].is_empty() && wanted(tile);
-        let mut missing = Canvas::sparse(MAP_SIZE, 0.0, is_missing);
-        if missing.tiles.iter().all(Vec::is_empty) {
-            return;
-        }
-        raster::draw(stage, &self.viewport, Layer::Casters, &mut missing);
-        for (tile, drawn) in self.depths.tiles.iter_mut().zip(missing.tiles) {
-            if tile.is_empty() {
-                *tile = drawn;
-            }
-        }
-    }
-
-    fn lit_share(&self, surface: &Surface, toward_sun: DVec3) -> f32 {
-        let normal = surface.vertex_normal.as_dvec3();
-        let texels = normal * (1.0 + 2.0 * normal.cross(toward_sun).length()) + toward_sun;
-        let Some((place, depth)) = self.locate(surface.position + texels * self.cascade.texel_size)
-        else {
-            return 1.0;
-        };
-        let first = ((place - 0.5).floor() - 2.0).as_ivec2();
-        let share = (place - 0.5).fract_gl().as_vec2();
-        let weights: [Vec2; 6] =
-            std::array::from_fn(|tap| KERNEL[tap + 1] * (1.0 - share) + KERNEL[tap] * share);
-
-        let mut lit = 0.0;
-        for (y, down) in (0..).zip(&weights) {
-            for (x, across) in (0..).zip(&weights) {
-                let texel = first.saturating_add(IVec2::new(x, y)).as_uvec2();
-                if texel.max_element() >= MAP_SIDE || self.depths.get(texel) <= depth {
-                    lit += across.x * down.y;
-                }
-            }
-        }
-        lit / (KERNEL_SUM * KERNEL_SUM)
-    }
-}
+use crate::{
+    cascades::{self, CASCADES, Cascade, Extent, OVERLAP},
+    lamp_maps::{self, Lamp},
+    scene::NodeId,
+    view::Shadows,
+};
 
 pub(super) struct ShadowMaps {
-    maps: [ShadowMap; CASCADES],
-    toward_sun: DVec3,
+    sun: Option<(NodeId, SunShadows)>,
+    lamps: Vec<(NodeId, LampShadows)>,
 }
 
 impl ShadowMaps {
-    /// Maps with nothing drawn yet, or `None` if the picture has no shadows.
+    /// With nothing drawn yet in the cascades, or `None` if the picture has no shadows.
     pub fn fit(stage: &Stage) -> Option<Self> {
-        let sun = stage.scene.sun()?;
-        let light = **stage.scene.nodes[sun.index()].light.as_ref()?;
-        let toward_sun = Lamp::on(stage, sun, light, true).backward;
-        let maps = cascades::fit(stage.view, toward_sun, Extent::of(stage.scene))?.map(|cascade| {
-            let Cascade { clip_from_world, .. } = cascade;
-            let viewport = Viewport {
-                size: MAP_SIZE,
-                clip_from_world,
-                offset: DVec2::ZERO,
-                mirror_plane: None,
-            };
-            ShadowMap { cascade, viewport, depths: Canvas::sparse(MAP_SIZE, 0.0, |_| false) }
+        let placed = |(node, &light): (NodeId, _)| {
+            (node, Lamp::new(light, stage.rig.pose.world_from_node[node.index()]))
+        };
+        let (nodes, lamps): (Vec<_>, Vec<_>) = stage.scene.lights().map(placed).unzip();
+        if stage.view.shadows == Shadows::Off || lamps.is_empty() {
+            return None;
+        }
+        let extent = Extent::of(stage.scene);
+        let sun = stage.scene.sun().and_then(|sun| {
+            let toward_sun = lamps[nodes.iter().position(|&node| node == sun)?].backward;
+            Some((sun, SunShadows::fit(stage, toward_sun, extent)?))
         });
-        Some(Self { maps, toward_sun })
+        let chosen = lamp_maps::choose(stage.view, &lamps, extent.at_rest);
+        let lamps = chosen.iter().map(|lamp| (nodes[lamp.index], LampShadows::draw(stage, lamp)));
+        Some(Self { sun, lamps: lamps.collect() })
     }
 
     pub fn draw_whole(&mut self, stage: &Stage) {
-        self.maps.iter_mut().for_each(|map| map.draw(stage, |_| true));
+        self.sun.iter_mut().for_each(|(_, sun)| sun.draw_whole(stage));
     }
 
     /// Draws what the lighting of `seen` reads.
     pub fn draw_for(&mut self, stage: &Stage, lens: &Lens, seen: &Canvas<Fragment>) {
+        self.sun.iter_mut().for_each(|(_, sun)| sun.draw_for(stage, lens, seen));
+    }
+
+    /// How much of the light on `node` reaches `surface`, from 0 to 1.
+    pub fn lit_share(&self, node: NodeId, lens: &Lens, surface: &Surface) -> f32 {
+        match &self.sun {
+            Some((sun, shadows)) if *sun == node => shadows.lit_share(lens, surface),
+            _ => {
+                self.lamps.iter().find(|it| it.0 == node).map_or(1.0, |it| it.1.lit_share(surface))
+            }
+        }
+    }
+}
+
+struct SunShadows {
+    cascades: [Cascade; CASCADES],
+    maps: [ShadowMap; CASCADES],
+    toward_sun: DVec3,
+}
+
+impl SunShadows {
+    fn fit(stage: &Stage, toward_sun: DVec3, extent: Extent) -> Option<Self> {
+        let cascades = cascades::fit(stage.view, toward_sun, extent, 0.0)?;
+        let side = stage.view.shadow_detail.cascade_side();
+        let maps = cascades.map(|cascade| ShadowMap::new(cascade.clip_from_world, side));
+        Some(Self { cascades, maps, toward_sun })
+    }
+
+    fn draw_whole(&mut self, stage: &Stage) {
+        self.maps.iter_mut().for_each(|map| map.draw(stage, |_| true));
+    }
+
+    fn draw_for(&mut self, stage: &Stage, lens: &Lens, seen: &Canvas<Fragment>) {
         if stage.view.samples > 1 {
             // Each sample would find a few more tiles, and send all the casters through again.
             return self.draw_whole(stage);
@@ -136,7 +95,7 @@ impl ShadowMaps {
             read.shrink_to_fit();
             read
         };
-        let mut wanted = self.maps.each_ref().map(|map| vec![false; map.depths.tiles.len()]);
+        let mut wanted = self.maps.each_ref().map(|map| vec![false; map.tile_count()]);
         let read: Vec<_> = (0..seen.tiles.len()).into_par_iter().map(read_by).collect();
         for (map, tile) in read.into_iter().flatten() {
             wanted[map][tile] = true;
@@ -146,10 +105,13 @@ impl ShadowMaps {
         }
     }
 
-    /// How much of the sun reaches `surface`, from 0 to 1.
-    pub fn lit_share(&self, lens: &Lens, surface: &Surface) -> f32 {
+    fn lit_share(&self, lens: &Lens, surface: &Surface) -> f32 {
+        let normal = surface.vertex_normal.as_dvec3();
+        let texels =
+            normal * (1.0 + 2.0 * normal.cross(self.toward_sun).length()) + self.toward_sun;
         let shade = |(map, share): (usize, f32)| {
-            share * (1.0 - self.maps[map].lit_share(surface, self.toward_sun))
+            let moved = surface.position + texels * self.cascades[map].texel_size;
+            share * (1.0 - self.maps[map].lit_share(moved))
         };
         1.0 - self.shares(lens, surface.position).map(shade).sum::<f32>()
     }
@@ -160,8 +122,8 @@ impl ShadowMaps {
             (self.maps.iter().position(|map| map.holds(point)), 0.0)
         } else {
             let depth = lens.depth_of(point);
-            let map = self.maps.iter().position(|map| map.cascade.end > depth);
-            let left = map.map_or(0.0, |map| 1.0 - depth / self.maps[map].cascade.end);
+            let map = self.cascades.iter().position(|cascade| cascade.end > depth);
+            let left = map.map_or(0.0, |map| 1.0 - depth / self.cascades[map].end);
             (map, (1.0 - left as f32 / OVERLAP).max(0.0))
         };
         let map = map.unwrap_or(CASCADES);

@@ -12,6 +12,7 @@ use crate::{
     graph::Output,
     pose::{Placed, Pose},
     scene::{AlphaMode, Geometry, Material, Mirror, MorphTarget, NodeId, Scene},
+    thinning::{Ball, Thinning},
     view::{Culling, View},
 };
 
@@ -71,7 +72,15 @@ impl<'a> Stage<'a> {
         if viewport.mirror_plane.is_some() {
             visible.retain(|&index| !self.instance(index).material.planar_reflection);
         }
+        if let Some(thinning) = Thinning::of(self.view, &self.view.camera) {
+            visible.retain(|&index| thinning.keeps(&self.ball_of(index)));
+        }
         visible
+    }
+
+    fn ball_of(&self, index: usize) -> Ball {
+        let (instance @ (node, primitive), pose) = (self.placed.instances[index], &self.rig.pose);
+        Ball::new(self.scene, pose, instance, pose.drawn_bounds(self.scene, node, primitive))
     }
 
     /// The middle of an instance's world box.

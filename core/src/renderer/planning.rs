@@ -67,6 +67,9 @@ impl<B: Backend> GpuRenderer<B> {
         asked: Asked,
         debugging: &Debugging,
     ) -> Result<Sent, RenderError> {
+        // Kept maps would not say why a caster is in them or not.
+        let kept_maps = self.resident.as_mut().and_then(|it| it.shadow_maps.take());
+        let kept_maps = kept_maps.filter(|_| asked.subject.is_none());
         let Some(resident) = &self.resident else { return Ok(Sent::Uploads) };
         let Settings { raster, merging, descriptors, .. } = self.settings;
         let viewpoints = &Viewpoints::new(
@@ -76,6 +79,7 @@ impl<B: Backend> GpuRenderer<B> {
             resident,
             self.pyramid_camera,
             debugging.culling_camera.as_ref(),
+            kept_maps,
         );
         let culls = view.culling != Culling::Off || !resident.fits_table;
         let seen = Seen::new(scene, resident, viewpoints, culls);
@@ -90,7 +94,9 @@ impl<B: Backend> GpuRenderer<B> {
         let listing = Listing { scene, resident, viewpoints, merging, stands_in, is_labelled };
         let forward = listing.forward(&seen);
         let (capacities, queries) = (&self.queue.capacities, asked.queries.len());
-        let lists = Lists::new(capacities, resident, raster, queries, &self.frame.limits);
+        let lamp_maps = viewpoints.shadow_maps.lamp_room();
+        let lists =
+            Lists::new(capacities, resident, raster, queries, lamp_maps, &self.frame.limits);
         let has_clay = resident.instances.has_clay || stands_in;
         let shot = Shot {
             resident,
@@ -125,7 +131,7 @@ impl<B: Backend> GpuRenderer<B> {
         let label_images = outputs.labels.or(earlier_labels);
         let (color, linear) = (outputs.picture, outputs.linear);
         self.canvas = Some(picture::Canvas { size, color, linear, labels, label_images });
-        Ok(Sent::Frame(Drawn {
+        let drawn = Drawn {
             lists,
             owners: resident.instances.owners.clone(),
             instances: resident.instances.live_count(),
@@ -136,6 +142,10 @@ impl<B: Backend> GpuRenderer<B> {
             forward: forward.counts,
             pipelines_pending,
             findings,
-        }))
+        };
+        self.resident
+            .iter_mut()
+            .for_each(|it| it.shadow_maps = Some(viewpoints.shadow_maps.clone()));
+        Ok(Sent::Frame(drawn))
     }
 }

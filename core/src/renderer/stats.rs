@@ -32,6 +32,8 @@ pub struct FrameStats {
     pub vertices_deformed: u32,
     /// Device memory held in buffers and images.
     pub gpu_memory_bytes: u64,
+    /// The time that the device took, if it has timestamps. Every frame measures it.
+    pub gpu_ms: Option<f64>,
     /// Each pass's name and time in milliseconds, if the frame was timed.
     pub pass_ms: Vec<(&'static str, f64)>,
     /// Whether a list overflowed, so that something was not drawn. Later frames get longer lists,
@@ -52,7 +54,7 @@ pub struct ClusterCounts {
     pub late: u32,
     /// In the planar reflection.
     pub mirror: u32,
-    /// In the four shadow maps.
+    /// In the shadow maps of the sun and of lamps.
     pub shadows: u32,
 }
 
@@ -83,6 +85,7 @@ impl FrameStats {
                 .map(|stage| length(stage, CHUNK_LIST) * CHUNK_VERTICES)
                 .fold(drawn.forward.vertices_deformed, u32::saturating_add),
             gpu_memory_bytes: results.gpu_memory_bytes,
+            gpu_ms: results.gpu_ms,
             pass_ms: std::mem::take(&mut self.pass_ms),
             incomplete,
             pipelines_pending: drawn.pipelines_pending,

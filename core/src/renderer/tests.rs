@@ -264,7 +264,7 @@ fn lists_that_one_view_outgrew_are_not_held_against_the_next() {
     let (mut renderer, scene) = (renderer(FAST), scene(1));
     frame(&mut renderer, &scene, &view());
     let resident = renderer.resident.as_ref().unwrap();
-    let lists = Lists::new(&renderer.queue.capacities, resident, Raster::Compute, 0, &FAST);
+    let lists = Lists::new(&renderer.queue.capacities, resident, Raster::Compute, 0, 0, &FAST);
     renderer.queue.capacities.observe(&passes::Counters([1 << 24; _]), &lists);
     assert!(matches!(renderer.submit(&scene, &view()), Err(RenderError::TooLarge { .. })));
     assert_eq!(renderer.submit(&scene, &view()), Ok(()));

@@ -24,10 +24,12 @@ use super::{
 use crate::{
     bounds::Aabb,
     layout::{
-        CASTS_FORWARD, IS_FORWARD, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, cell_origin,
+        CASTS_FORWARD, IS_FORWARD, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, RANK_SHIFT,
+        cell_origin,
     },
     renderer::RenderError,
     scene::{NodeId, Primitive, Scene, Topology},
+    thinning::rank_of,
 };
 
 /// Gaps of this many instances, and this many clusters, cost a frame nothing that can be measured.
@@ -198,6 +200,7 @@ impl Instances {
                 first_cluster: self.first_clusters[index as usize],
                 ..unplaced(scene, node, primitive, parts)
             };
+            record.flags |= rank_of(node) << RANK_SHIFT;
             record.flags |= IS_MIRRORED * u32::from(anchor.matrix.matrix3.determinant() < 0.0);
             if self.rigs.attach(index, &mut record) {
                 rigged.push((index, node));
@@ -237,6 +240,6 @@ fn unplaced(scene: &Scene, node: NodeId, primitive: Primitive, parts: Parts) -> 
 }
 
 /// The twin of `stretch` in `vectors.wgsl`.
-fn stretch(matrix: DMat3) -> f32 {
+pub(crate) fn stretch(matrix: DMat3) -> f32 {
     ((matrix.transpose() * matrix).abs() * glam::DVec3::ONE).max_element().sqrt() as f32
 }

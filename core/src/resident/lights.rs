@@ -1,10 +1,11 @@
 //! Lights on the device. The host places the few that are animated, and writes no other twice.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::{anchors::Anchors, buffers::Writer};
 use crate::{
     bounds::Aabb,
+    lamp_maps::Lamp,
     layout::{self, cell_of, cell_origin},
     renderer::RenderError,
     scene::{Light, LightKind, NodeId, Scene},
@@ -13,6 +14,8 @@ use crate::{
 pub(crate) struct Lights {
     /// Directional ones first, and the sun first of all.
     order: Vec<(NodeId, Light)>,
+    /// The same, where they were last written.
+    pub placed: Vec<Lamp>,
     /// Each node's place in the scene and in `order`, sorted.
     places: Vec<(u32, u32)>,
     /// The places of those below an animated node, and the time that they were written for.
@@ -31,6 +34,7 @@ impl Default for Lights {
             Default::default();
         Self {
             order,
+            placed: Vec::new(),
             places,
             moving,
             written_s,
@@ -57,6 +61,9 @@ impl Lights {
         self.moving = moving.map(|(place, _)| place).collect();
         self.places = listed().map(|(place, (node, _))| (node.0, place)).collect();
         self.places.sort_unstable();
+        let known = self.placed.len().min(order.len());
+        self.placed
+            .splice(known.., order[known..].iter().map(|it| Lamp::new(it.1, DAffine3::IDENTITY)));
         self.directional = order.partition_point(|it| it.1.kind == LightKind::Directional) as u32;
         (self.order, self.toward_sun) = (order, self.toward_sun.filter(|_| sun.is_some()));
     }
@@ -98,8 +105,8 @@ impl Lights {
         let light = scene.nodes[node.index()].light.as_deref().copied().unwrap_or(listed);
         self.order[place as usize].1 = light;
         let world_from_node = scene.world_from_node(node, time_s).unwrap_or_default();
-        let (position, backward) =
-            (world_from_node.translation, world_from_node.matrix3.z_axis.normalize_or(DVec3::Z));
+        self.placed[place as usize] = Lamp::new(light, world_from_node);
+        let Lamp { position, backward, .. } = self.placed[place as usize];
         if place == 0 && self.directional > 0 {
             self.toward_sun = Some(backward);
         }

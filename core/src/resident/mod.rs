@@ -29,9 +29,10 @@ use geometry::Geometries;
 pub(crate) use index_lists::IndexList;
 use index_lists::IndexLists;
 use instances::Instances;
-pub(crate) use instances::Owners;
+pub(crate) use instances::{Owners, stretch};
 use lights::Lights;
 use materials::Materials;
+pub(crate) use rigs::deforms;
 use room::{Room, Space};
 pub(crate) use sight::Member;
 use sight::Sight;
@@ -46,6 +47,7 @@ use crate::{
     bounds::Aabb,
     cascades::Extent,
     frame::FrameBuilder,
+    passes::ShadowMaps,
     renderer::{RenderError, Settings},
     scene::{Revision, Scene},
     shaders::Features,
@@ -77,6 +79,10 @@ pub(crate) struct Resident {
     pub lights: Lights,
     /// Live edits only widen it.
     pub extent: Extent,
+    /// Of the last update.
+    pub pace: Pace,
+    /// Those that the last frame left on the device.
+    pub shadow_maps: Option<ShadowMaps>,
     pub techniques: Techniques,
     pub index_lists: IndexLists,
     /// `None` where the host has nothing to cull.
@@ -105,6 +111,8 @@ impl Resident {
             instances,
             lights,
             extent: Extent { at_rest: Aabb::EMPTY, moves: false },
+            pace: Pace::Finished,
+            shadow_maps: None,
             techniques,
             index_lists,
             sight: None,

@@ -145,7 +145,7 @@ impl Rigs {
     }
 }
 
-pub(super) fn deforms(scene: &Scene, node: NodeId, primitive: Primitive) -> bool {
+pub(crate) fn deforms(scene: &Scene, node: NodeId, primitive: Primitive) -> bool {
     let morph_targets = &scene.geometries[primitive.geometry.index()].data.morph_targets;
     scene.skin_of(node, primitive).is_some() || !morph_targets.is_empty()
 }

@@ -14,6 +14,7 @@ use crate::{
     cull::{Bvh, Frustum},
     pose::Pose,
     scene::{NodeId, Primitive, Scene},
+    thinning::Ball,
 };
 
 /// Fewer instances than this are not worth another thread.
@@ -30,6 +31,7 @@ pub(crate) struct Member {
     pub primitive: Primitive,
     /// With room for its vertex offset.
     pub bounds: Aabb,
+    pub ball: Ball,
     pub is_mirrored: bool,
     is_rigged: bool,
     is_loose: bool,
@@ -38,12 +40,14 @@ pub(crate) struct Member {
 impl Member {
     pub fn new(instance: u32, node: NodeId, primitive: Primitive, is_rigged: bool) -> Self {
         let (bounds, is_mirrored, is_loose) = (Aabb::EMPTY, false, is_rigged);
-        Self { instance, node, primitive, bounds, is_mirrored, is_rigged, is_loose }
+        let ball = Ball::default();
+        Self { instance, node, primitive, bounds, ball, is_mirrored, is_rigged, is_loose }
     }
 
     fn posed(self, scene: &Scene, pose: &Pose) -> Self {
         let bounds = pose.drawn_bounds(scene, self.node, self.primitive);
-        Self { bounds, is_mirrored: pose.mirrors(scene, self.node, self.primitive), ..self }
+        let ball = Ball::new(scene, pose, (self.node, self.primitive), bounds);
+        Self { bounds, ball, is_mirrored: pose.mirrors(scene, self.node, self.primitive), ..self }
     }
 
     pub fn deforms(&self, scene: &Scene) -> bool {

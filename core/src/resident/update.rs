@@ -83,7 +83,7 @@ impl Resident {
             None if self.extent_is_exact => {}
             None => self.widen_for_rigs(scene, &turnover.new, update.time_s),
         }
-        self.revision = Some(scene.journal.revision());
+        (self.revision, self.pace) = (Some(scene.journal.revision()), update.pace);
         Ok(!turnover.is_whole)
     }
 

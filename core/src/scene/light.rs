@@ -14,6 +14,9 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light has faded to nothing.
     pub range: Option<f32>,
+    /// Whether a point or spot light may be one of a view's
+    /// [shadowed lamps](crate::view::View::shadowed_lamps).
+    pub casts_shadows: bool,
 }
 
 /// How a light spreads.
@@ -34,9 +37,9 @@ pub enum LightKind {
 }
 
 impl Light {
-    /// A light with no limit to its range.
+    /// A light with no limit to its range, which may cast shadows.
     pub fn new(kind: LightKind, color: Vec3, intensity: f32) -> Self {
-        Self { kind, color, intensity, range: None }
+        Self { kind, color, intensity, range: None, casts_shadows: true }
     }
 
     /// The same light, fading to nothing at `range`.

@@ -33,6 +33,7 @@ const LIBRARY: &[(&str, &str)] = &library![
     graph,
     graph_maths,
     interpolated,
+    lamp_shadows,
     lamps,
     lighting,
     lists,
@@ -41,10 +42,12 @@ const LIBRARY: &[(&str, &str)] = &library![
     pages,
     rebuilt,
     scene,
+    shadowing,
     sunlight,
     surface,
     table,
     textures,
+    thinning,
     vectors,
     visibility
 ];

@@ -2,7 +2,7 @@
 
 import package::records::{CAMERA_VIEW, IS_DOUBLE_SIDED};
 import package::scene::{frame, has, is_turned_over};
-import package::sunlight::is_in_depth_range;
+import package::shadowing::is_in_depth_range;
 
 @if(DEPTH_ONLY) var drawn_depths: texture_storage_2d<r32uint, atomic>;
 @else var<storage, read_write> drawn_samples: array<atomic<u64>>;

@@ -5,6 +5,7 @@
 // memory of 192 (after Drobot, "Improved Culling for Tiled and Clustered Rendering").
 
 import package::brdf::{Brdf, direct_light, squared};
+import package::lamp_shadows::lamplit_share;
 import package::records::{LIGHT_OCTAVES, LIGHT_SLABS, Light};
 import package::scene::{cell_offset, frame};
 import package::visibility::sample_point;
@@ -52,13 +53,18 @@ fn lamp_light(light: Light, brdf: Brdf, point: vec3f) -> vec3f {
     return direct_light(brdf, to_light) * light.color * (window * cone / distance2);
 }
 
-fn light_of_lamps(view: u32, pixel: vec2u, brdf: Brdf, point: vec3f) -> vec3f {
+fn light_of_lamps(view: u32, pixel: vec2u, brdf: Brdf, point: vec3f, vertex_normal: vec3f) -> vec3f {
     let slabs = slabs_of(view, pixel, point);
     var sum = vec3f();
     for (var at = 0u; at < light_words(); at++) {
         var bits = light_bins[slabs.x + at] & light_bins[slabs.y + at] & light_bins[slabs.z + at];
         for (; bits != 0u; bits &= bits - 1u) {
-            sum += lamp_light(lights[frame.directional_lights + 32u * at + firstTrailingBit(bits)], brdf, point);
+            let index = frame.directional_lights + 32u * at + firstTrailingBit(bits);
+            var radiance = lamp_light(lights[index], brdf, point);
+            if frame.shadowed_count > 0u && any(radiance > vec3f()) {
+                radiance *= lamplit_share(index, point, vertex_normal);
+            }
+            sum += radiance;
         }
     }
     return sum;

@@ -41,7 +41,7 @@ fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: 
             sum += direct_light(brdf, light.backward) * lux;
         }
     }
-    return sum + light_of_lamps(view, pixel, brdf, point);
+    return sum + light_of_lamps(view, pixel, brdf, point, surface.normals.vertex);
 }
 
 // Rounded to the nearest half float. NVIDIA's stores round toward zero, which would darken the picture.

@@ -1,12 +1,14 @@
 //! What to draw in one frame, and how.
 
 mod camera;
+mod detail;
 mod effects;
 mod intrinsics;
 
 use std::sync::Arc;
 
 pub use camera::{Camera, Projection};
+pub use detail::ShadowDetail;
 pub use effects::{Effects, Focus, Occlusion};
 use glam::{UVec2, Vec2};
 pub use intrinsics::Intrinsics;
@@ -32,8 +34,21 @@ pub struct View {
     pub tone_map: ToneMap,
     /// Each stop doubles the radiance before tone mapping.
     pub exposure_stops: f32,
-    /// The sun's shadows.
+    /// How far the sun's shadows reach. [`Shadows::Off`] turns off those of lamps too.
     pub shadows: Shadows,
+    /// The size of the shadow maps.
+    pub shadow_detail: ShadowDetail,
+    /// The frames for which shadow maps may be kept, so that the shadows of what moves lag by one
+    /// less. A finished picture always draws its own.
+    pub shadow_interval: u32,
+    /// How many point and spot lights cast shadows, up to [`View::MAX_SHADOWED_LAMPS`] and as far as
+    /// there are maps for them. They are those that look brightest from the eye.
+    pub shadowed_lamps: u32,
+    /// A primitive that is wholly farther than this from the eye is left out, with its shadow.
+    pub draw_distance: Option<f32>,
+    /// The share, from 0 to 1, that is drawn of the primitives which span less than 1/50 of the
+    /// picture's height. It is always the same ones that go, and never one that deforms.
+    pub density: f32,
     /// Which tests skip unseen geometry. The picture is the same with each.
     pub culling: Culling,
     /// How far a simplified surface may stray, in pixels. It is divided by the root of `samples`.
@@ -63,7 +78,7 @@ impl View {
     /// The time over which a finished picture's motion is measured.
     pub const MOTION_INTERVAL_S: f32 = 1.0 / 60.0;
 
-    /// A view at time zero in the built-in studio, with shadows and one sample a pixel.
+    /// A view at time zero in the built-in studio, with the sun's shadows and one sample a pixel.
     pub fn new(camera: Camera, size: impl Into<UVec2>) -> Self {
         Self::lit_by(Environment::studio(), camera, size)
     }
@@ -79,6 +94,11 @@ impl View {
             tone_map: ToneMap::Neutral,
             exposure_stops: 0.0,
             shadows: Shadows::Fitted,
+            shadow_detail: ShadowDetail::High,
+            shadow_interval: 1,
+            shadowed_lamps: 0,
+            draw_distance: None,
+            density: 1.0,
             culling: Culling::Full,
             lod_error_px: 1.0,
             samples: 1,
@@ -106,6 +126,7 @@ impl View {
 
     /// Checks the numbers that a renderer relies on.
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
+        self.validate_detail()?;
         for camera in std::iter::once(&self.camera).chain(&self.earlier_camera) {
             camera.projection.validate()?;
         }
@@ -162,7 +183,7 @@ pub enum ToneMap {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Shadows {
-    /// It casts none.
+    /// No light casts any.
     Off,
     /// As far as suits the scene's size.
     Fitted,

@@ -148,12 +148,16 @@ pub async fn only_timed_plans_report_their_passes(backend: impl Backend) {
     let mut script = Script::new(backend);
     let scale = script.pipeline(SCALE_WGSL, None);
     let (a, b) = (script.buffer(&[1; 4]), script.buffer(&[0; 4]));
+    let mut has_clock = None;
     for timed in [true, false, false, false, true] {
         script.plan.timed = timed;
         let factors = script.constants([1; 4]);
         script.pass("clear", Work::Clear { target: a.into() });
         script.dispatch(scale, &[factors, read(a), write(b)]);
-        let (names, times): (Vec<_>, Vec<_>) = script.run().await.pass_ms.into_iter().unzip();
+        let results = script.run().await;
+        let (names, times): (Vec<_>, Vec<_>) = results.pass_ms.into_iter().unzip();
+        // Such a device has no time for the whole either, and any other has one for every plan.
+        assert_eq!(results.gpu_ms.is_some(), *has_clock.get_or_insert(!names.is_empty()));
         assert!(names.is_empty() || (timed && names == ["clear", "dispatch"]), "{names:?}");
         assert!(times.iter().all(|ms| ms.is_finite() && *ms >= 0.0), "{times:?}");
     }

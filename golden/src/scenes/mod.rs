@@ -2,6 +2,7 @@
 
 mod forward;
 mod graphs;
+mod lamps;
 mod lighting;
 mod materials;
 mod motion;
@@ -39,6 +40,7 @@ pub fn all() -> Vec<GoldenScene> {
             punctual_lights, thousand_lights, cascades, environment, tone_neutral, tone_aces,
             tone_agx, tone_none, reflection,
         ],
+        lamps: [lamp_shadows],
         space: [mirrored, flat_normals, orthographic, near_plane, far_from_origin, anti_aliasing],
         motion: [
             interpolations, skin, mirrored_skin, morphs, cross_fade, beyond_rest_bounds,

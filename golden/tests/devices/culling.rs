@@ -29,9 +29,9 @@ on_every_device!(
     nothing_that_the_reference_shows_is_culled,
 );
 
-type Step<'a> = &'a dyn Fn(&mut Scene, &mut View);
+pub type Step<'a> = &'a dyn Fn(&mut Scene, &mut View);
 
-const STAY: Step = &|_, _| {};
+pub const STAY: Step = &|_, _| {};
 const BALLS: u32 = 400;
 
 /// A field of balls all round the camera, most of those ahead being behind a node named "wall".
@@ -60,7 +60,7 @@ fn look(view: &mut View, eye: [f64; 3], target: [f64; 3]) {
 }
 
 /// Draws a frame after each step, with each kind of culling, and returns those drawn with none.
-fn assert_unchanged(
+pub fn assert_unchanged(
     renderer: &mut Renderer,
     build: impl Fn() -> (Scene, View),
     steps: &[Step],

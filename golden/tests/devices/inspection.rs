@@ -55,7 +55,7 @@ fn yard() -> Yard {
 }
 
 /// The report of a frame that follows others of the same view.
-fn report(
+pub fn report(
     renderer: &mut Renderer,
     scene: &Scene,
     view: &View,

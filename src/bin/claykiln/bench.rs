@@ -4,12 +4,13 @@ use std::{path::PathBuf, time::Instant};
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
-use claykiln::{Renderer, scene::Track};
+use claykiln::{Renderer, scene::Track, view::View};
 
 use crate::{
     options::{Drawing, finite},
     outputs::{self, ending_in},
     progress::Progress,
+    quality::{Quality, QualityOptions},
     session,
     shot::Shot,
     statistics::{Meter, Statistics, Timing},
@@ -45,23 +46,32 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
     #[command(flatten)]
+    quality: QualityOptions,
+    #[command(flatten)]
     drawing: Drawing,
 }
 
 struct Bench {
     shot: Shot,
     renderer: Renderer,
+    quality: Quality,
     start_s: f32,
 }
 
 pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
-    let &Arguments { frames, warmup, json, ref png, png_time, ref stats, ref drawing } = arguments;
+    let &Arguments { frames, warmup, json, ref png, png_time, ref stats, ref quality, ref drawing } =
+        arguments;
     outputs::check(png.iter().chain(stats))?;
     let progress = Progress::start();
-    let (shot, mut renderer) =
+    let (mut shot, mut renderer) =
         session::open(drawing, &drawing.settings.for_renderer(), Some(Track::looping), &progress)?;
+    // The plain run is the baseline that other renderers are held against, and has the sun's alone.
+    if drawing.settings.look.lamp_shadows.is_none() && !quality.are_given() {
+        shot.view.shadowed_lamps = 0;
+    }
     session::load(&shot, &mut renderer, &progress)?;
-    let mut bench = Bench { start_s: shot.view.time_s, shot, renderer };
+    let mut bench =
+        Bench { start_s: shot.view.time_s, shot, renderer, quality: Quality::new(quality)? };
 
     progress.stage("drawing the first frame");
     bench.draw_complete_frame(bench.start_s)?;
@@ -77,6 +87,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     progress.stage("timing frames");
     let timing = bench.time(frames)?;
     let mut statistics = Statistics::new(&bench.renderer, &bench.shot.view, timing, first_frame);
+    statistics.quality = quality.are_given().then(|| bench.quality.report());
 
     // Timestamps slow a frame down, so the passes are timed in a run of their own.
     if bench.renderer.stats().is_some() {
@@ -104,15 +115,23 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
 
 impl Bench {
     fn submit(&mut self, frame: u32) -> Result<()> {
+        self.seek(frame);
+        self.draw(&self.quality.limit(&self.shot.view))
+    }
+
+    fn seek(&mut self, frame: u32) {
         self.shot.seek(self.start_s + frame as f32 / FRAMES_A_SECOND);
-        Ok(self.renderer.submit(&self.shot.scene, &self.shot.view)?)
+    }
+
+    fn draw(&mut self, view: &View) -> Result<()> {
+        Ok(self.renderer.submit(&self.shot.scene, view)?)
     }
 
     /// A frame that overflows a list makes it grow, so the next one has room.
     fn draw_complete_frame(&mut self, time_s: f32) -> Result<()> {
         self.shot.seek(time_s);
         for _ in 0..MAX_GROWTHS {
-            self.renderer.submit(&self.shot.scene, &self.shot.view)?;
+            self.draw(&self.quality.limit(&self.shot.view))?;
             self.renderer.finish()?;
             if !self.renderer.stats().is_some_and(|frame| frame.incomplete) {
                 return Ok(());
@@ -127,7 +146,9 @@ impl Bench {
         let incomplete_before = incomplete(&self.renderer);
         let mut meter = Meter::start(&self.renderer, frames);
         for frame in 0..frames {
-            self.submit(frame)?;
+            self.seek(frame);
+            let view = self.quality.adapt(&self.shot.view, &self.renderer);
+            self.draw(&view)?;
             if frame + 1 == frames {
                 self.renderer.finish()?;
             }

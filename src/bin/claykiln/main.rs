@@ -18,6 +18,7 @@ mod picture_files;
 mod pipelines;
 mod process;
 mod progress;
+mod quality;
 mod render;
 mod session;
 mod shot;

@@ -127,12 +127,17 @@ pub struct Look {
     #[arg(long, value_name = "STOPS", default_value = "0", allow_hyphen_values = true)]
     #[arg(value_parser = finite)]
     pub exposure: f32,
-    /// Whether the brightest directional light casts shadows.
+    /// Whether the brightest directional light and the chosen lamps cast shadows.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
     pub shadows: bool,
     /// How far from the camera shadows reach [default: fitted to the scene].
     #[arg(long, value_name = "M", value_parser = positive)]
     pub shadow_distance: Option<f32>,
+    /// How many point and spot lights cast shadows, of those that look brightest [default: 8; for
+    /// `bench` with no --quality or --target-fps, 0].
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(0..=i64::from(View::MAX_SHADOWED_LAMPS)))]
+    pub lamp_shadows: Option<u32>,
     /// Anti-aliasing of finished pictures; `off` leaves one sample a pixel, as `bench` always does.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
     post: bool,
@@ -177,6 +182,9 @@ pub struct Work {
     /// How far a simplified surface may stray; 0 draws full detail.
     #[arg(long, value_name = "PX", default_value = "1", value_parser = not_negative)]
     pub lod_error: f32,
+    /// Leave out what is wholly farther than this from the camera.
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub draw_distance: Option<f32>,
 }
 
 #[derive(Args, Debug)]
@@ -301,6 +309,6 @@ pub fn not_negative(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number, zero or more")
 }
 
-fn positive(text: &str) -> Result<f32, &'static str> {
+pub fn positive(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above zero")
 }

@@ -88,6 +88,8 @@ impl Shot {
             None => Shadows::Fitted,
         };
         (view.culling, view.lod_error_px) = (work.cull, work.lod_error);
+        view.shadowed_lamps = look.lamp_shadows.unwrap_or(View::MAX_SHADOWED_LAMPS);
+        view.draw_distance = work.draw_distance;
         let origin = Origin {
             scene: file_name(source),
             file_scene: reading.scene.as_ref().map(import::Choice::to_string),

@@ -9,7 +9,7 @@ use claykiln::{ClusterCounts, DrawPath, FrameStats, Raster, Renderer, Tier, Tota
 use claykiln_core::backend::FRAMES_IN_FLIGHT;
 use serde::Serialize;
 
-use crate::process;
+use crate::{process, quality::QualityReport};
 
 #[derive(Serialize)]
 pub struct Statistics {
@@ -36,6 +36,7 @@ pub struct Statistics {
     peak_rss_mb: Option<f64>,
     gpu_memory_mb: Option<f64>,
     pub passes: Passes,
+    pub quality: Option<QualityReport>,
 }
 
 impl Statistics {
@@ -64,6 +65,7 @@ impl Statistics {
             peak_rss_mb: process::peak_rss_mb(),
             gpu_memory_mb: last.map(|frame| frame.gpu_memory_bytes as f64 / f64::from(1 << 20)),
             passes: Passes::default(),
+            quality: None,
         }
     }
 }
@@ -192,6 +194,7 @@ impl fmt::Display for Statistics {
                 writeln!(out, "{what:24} {value:10.decimals$}{unit}")?;
             }
         }
+        self.quality.iter().try_for_each(|quality| quality.fmt(out))?;
         if !self.passes.0.is_empty() {
             writeln!(out, "\nGPU time of each pass")?;
         }

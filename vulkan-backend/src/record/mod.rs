@@ -67,11 +67,9 @@ impl Recorder<'_> {
         }
         self.uploads()?;
 
-        if let Some(pool) = frame.timestamps() {
+        if let Some((pool, queries)) = frame.timestamps() {
             // SAFETY: recording, outside a render pass, and the pool has this many queries.
-            unsafe {
-                device.cmd_reset_query_pool(frame.commands, pool, 0, plan.passes.len() as u32 + 1)
-            };
+            unsafe { device.cmd_reset_query_pool(frame.commands, pool, 0, queries) };
         }
         self.timestamp(0);
         let mut calls = Calls::default();
@@ -81,7 +79,12 @@ impl Recorder<'_> {
             }
             self.start_step()?;
             self.pass(pass, &mut calls)?;
-            self.timestamp(query);
+            if plan.timed {
+                self.timestamp(query);
+            }
+        }
+        if !plan.timed {
+            self.timestamp(1);
         }
 
         if let Some((picture, target)) = plan.present.zip(target) {
@@ -133,7 +136,7 @@ impl Recorder<'_> {
     /// Notes when all the work so far ends. One pass's end is the next one's start, so their times
     /// add up to the whole, barriers included.
     fn timestamp(&self, query: u32) {
-        if let Some(pool) = self.frame.timestamps() {
+        if let Some((pool, _)) = self.frame.timestamps() {
             let all = vk::PipelineStageFlags2::ALL_COMMANDS;
             // SAFETY: recording, and the query has been reset.
             unsafe { self.device.cmd_write_timestamp2(self.frame.commands, all, pool, query) };

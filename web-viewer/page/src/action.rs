@@ -53,6 +53,8 @@ pub enum Change {
     Select(NodeId),
     Transport(Transport),
     Clip(Option<usize>),
+    /// The preset or the target frame rate has changed.
+    Quality,
 }
 
 impl From<Change> for Action {

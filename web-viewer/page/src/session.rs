@@ -10,7 +10,7 @@ use crate::action::Change;
 use crate::address::Address;
 use crate::open::Stage;
 use crate::painter::{Frame, Painter};
-use crate::panels::{Timeline, toolbar, viewport};
+use crate::panels::{Quality, Timeline, toolbar, viewport};
 use crate::{Result, dom};
 
 /// A key that is let go before the next frame still flies for this long.
@@ -23,6 +23,7 @@ pub struct Session {
     pub painter: Painter,
     pub navigator: Navigator,
     pub timeline: Timeline,
+    pub quality: Quality,
     pub show: Option<DebugView>,
     /// What culls in place of the navigator's camera.
     pub frozen: Option<Navigator>,
@@ -61,6 +62,7 @@ impl Session {
             stage,
             painter,
             navigator: home,
+            quality: Quality::chosen(),
             show: None,
             frozen: None,
             selection: None,
@@ -97,6 +99,7 @@ impl Session {
             Change::Pick(place) => self.pick = Some(place),
             Change::Select(node) => self.selection = Some(Selection::of(node)),
             Change::Transport(transport) => self.timeline.apply(transport),
+            Change::Quality => self.quality = Quality::chosen(),
             Change::Clip(clip) => {
                 self.stage.play(clip, Track::looping)?;
                 self.timeline = Timeline::of(&self.stage);
@@ -107,11 +110,12 @@ impl Session {
 
     /// Whether frames follow each other with nothing done.
     pub fn is_moving(&self) -> bool {
-        self.timeline.is_playing || self.flying != DVec3::ZERO
+        self.timeline.is_playing || self.flying != DVec3::ZERO || self.quality.is_governing()
     }
 
     pub fn stop(&mut self) {
         (self.timeline.is_playing, self.flying) = (false, DVec3::ZERO);
+        self.quality.stop();
     }
 
     /// Plays and flies for the time that has passed.
@@ -131,6 +135,8 @@ impl Session {
         let (light, size) = (self.stage.environment.clone(), viewport::picture_size());
         let mut view = View::lit_by(light, self.navigator.camera, size);
         view.time_s = self.timeline.time_s;
+        // The reference draws on one thread, and each map would take it as long as the picture.
+        view.shadowed_lamps = if self.painter.is_webgpu() { View::MAX_SHADOWED_LAMPS } else { 0 };
         view
     }
 
@@ -147,12 +153,13 @@ impl Session {
 
     pub async fn draw(&mut self) -> Result<Frame> {
         self.is_stale = false;
-        let view = self.view();
+        let view = self.quality.adapt(&self.view());
         let pixel = self.pick.take().map(|place| (place * view.size.as_dvec2()).as_uvec2());
         let subject = pixel.map(Subject::Pixel).or(self.selection.map(|it| Subject::Node(it.node)));
         let debugging =
             Debugging { show: self.show.clone(), culling_camera: self.frozen.map(|it| it.camera) };
         let frame = self.painter.frame(&self.stage.scene, &view, debugging, subject).await?;
+        self.quality.observe(&frame);
         if let Some(pixel) = pixel {
             self.selection = self.picked(&frame, &view, pixel)?;
         }

@@ -153,23 +153,30 @@ impl WgpuBackend {
         Ok(())
     }
 
-    /// Returns the buffer that will hold the passes' timestamps, if they are timed.
+    /// Returns the buffer that will hold the timestamps, if the device has them.
     fn record_passes(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         plan: &FramePlan,
         results: &mut FrameResults,
     ) -> Result<Option<Staged>, DeviceError> {
-        let timed = plan.timed && (1..=Timer::MAX_PASSES).contains(&plan.passes.len());
-        let timer = self.timer.as_ref().filter(|_| timed);
+        let passes = plan.passes.len();
+        let timed = plan.timed && passes <= Timer::MAX_PASSES;
+        let timer = self.timer.as_ref().filter(|_| passes > 0);
         let Self { pipelines, resources, bindings, .. } = self;
         let mut recorder = Recorder { plan, pipelines, resources, bindings, results };
         for (index, pass) in plan.passes.iter().enumerate() {
-            recorder.record(encoder, pass, timer.map(|timer| timer.stamps(index)))?;
+            let stamps = timer.and_then(|timer| match timed {
+                true => Some(timer.stamps(index)),
+                false => timer.stamps_of_all(index, passes),
+            });
+            recorder.record(encoder, pass, stamps)?;
         }
         Ok(timer.map(|timer| {
-            results.pass_ms.extend(plan.passes.iter().map(|pass| (pass.name, 0.0)));
-            let resolved = timer.resolve(encoder, plan.passes.len());
+            results
+                .pass_ms
+                .extend(plan.passes.iter().filter(|_| timed).map(|pass| (pass.name, 0.0)));
+            let resolved = timer.resolve(encoder, results.pass_ms.len().max(1));
             self.staging.copy_buffer(encoder, resolved.buffer(), 0, resolved.size())
         }))
     }
@@ -186,8 +193,9 @@ impl WgpuBackend {
             let mut bytes = Vec::new();
             staged.read(&mut bytes)?;
             self.staging.give_back(staged);
-            let times = Timer::milliseconds(&bytes, self.queue.get_timestamp_period());
-            results.pass_ms.iter_mut().zip(times).for_each(|((_, ms), time)| *ms = time);
+            let times = || Timer::milliseconds(&bytes, self.queue.get_timestamp_period());
+            results.pass_ms.iter_mut().zip(times()).for_each(|((_, ms), time)| *ms = time);
+            results.gpu_ms = Some(times().sum());
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Timestamps at the start and the end of each pass.
+//! Timestamps at the start and the end of each pass, or of all together.
 
 use super::resources::plain_buffer;
 
@@ -31,6 +31,12 @@ impl Timer {
     pub(super) fn stamps(&self, pass: usize) -> Stamps<'_> {
         let start = 2 * pass as u32;
         Stamps { queries: &self.queries, start: Some(start), end: Some(start + 1) }
+    }
+
+    /// The two queries of the first pass, shared between the first and the last of `passes`.
+    pub(super) fn stamps_of_all(&self, pass: usize, passes: usize) -> Option<Stamps<'_>> {
+        let (start, end) = ((pass == 0).then_some(0), (pass + 1 == passes).then_some(1));
+        start.or(end).map(|_| Stamps { queries: &self.queries, start, end })
     }
 
     /// Gathers the timestamps of the first `passes` passes into a buffer.
@@ -92,7 +98,10 @@ impl<'a> Stamps<'a> {
     }
 
     fn write(self, encoder: &mut wgpu::CommandEncoder) {
-        let timestamp_writes = Some(self.for_compute());
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        if self.start.or(self.end).is_some() {
+            let timestamp_writes = Some(self.for_compute());
+            encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        }
     }
 }

@@ -5,6 +5,7 @@ mod coverage;
 mod display;
 mod graphs;
 mod labels;
+mod lamp_shadows;
 mod light;
 mod offsets;
 mod repeatable;

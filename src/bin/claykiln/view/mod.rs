@@ -19,6 +19,7 @@ use self::{app::App, watch::Watch};
 use crate::{
     options::{Drawing, Names, WrongUsage, one_of},
     progress::Progress,
+    quality::QualityOptions,
     session,
     shot::Shot,
 };
@@ -33,6 +34,8 @@ pub struct Arguments {
     /// Start with the animation stopped.
     #[arg(long)]
     paused: bool,
+    #[command(flatten)]
+    quality: QualityOptions,
     #[command(flatten)]
     drawing: Drawing,
 }

@@ -29,8 +29,7 @@ impl Title {
         let FrameStats { instances_visible, instances_total, triangles_drawn, draw_calls, .. } =
             newest;
         // Not every device has timestamps.
-        let gpu_ms = newest.pass_ms.iter().map(|&(_, ms)| ms).reduce(|all, ms| all + ms);
-        let gpu = gpu_ms.map(|ms| format!(", GPU {ms:.2} ms")).unwrap_or_default();
+        let gpu = newest.gpu_ms.map(|ms| format!(", GPU {ms:.2} ms")).unwrap_or_default();
         Some(format!(
             "{rate:.0} fps{gpu} | instances {instances_visible} of {instances_total}, \
              triangles {triangles_drawn}, draws {draw_calls}"

@@ -28,7 +28,9 @@ use super::{
     pilot::Pilot,
     title::Title,
 };
-use crate::{capture, options::Look, outputs, progress::Progress, session, shot::Shot};
+use crate::{
+    capture, options::Look, outputs, progress::Progress, quality::Quality, session, shot::Shot,
+};
 
 const STEP_S: f64 = 1.0 / 60.0;
 /// After a stall, or a time spent minimised, the clock and the camera go on from where they were.
@@ -43,6 +45,7 @@ pub struct Viewer<'a> {
     size: UVec2,
     is_covered: bool,
     renderer: Renderer,
+    quality: Quality,
     look: &'a Look,
     shot: Shot,
     /// The shot's camera as it was loaded.
@@ -61,7 +64,7 @@ pub struct Viewer<'a> {
 impl<'a> Viewer<'a> {
     /// The window stays hidden until it has something to show.
     pub fn open(events: &ActiveEventLoop, arguments: &'a Arguments, shot: Shot) -> Result<Self> {
-        let &Arguments { vsync, paused, ref drawing } = arguments;
+        let &Arguments { vsync, paused, ref quality, ref drawing } = arguments;
         let attributes = Window::default_attributes()
             .with_title(&shot.origin.scene)
             .with_inner_size(PhysicalSize::new(drawing.settings.size.x, drawing.settings.size.y))
@@ -74,7 +77,6 @@ impl<'a> Viewer<'a> {
         if device.kind == DeviceKind::Software {
             eprintln!("note: drawing in software, on {}. See `claykiln doctor`.", device.name);
         }
-        renderer.set_timed(true);
         session::load(&shot, &mut renderer, &Progress::start())?;
 
         eprintln!("{}", keys::help());
@@ -85,6 +87,7 @@ impl<'a> Viewer<'a> {
             is_covered: false,
             was_refused: false,
             renderer,
+            quality: Quality::new(quality)?,
             look: &drawing.settings.look,
             home: shot.view.camera,
             time_s: shot.view.time_s.into(),
@@ -172,7 +175,8 @@ impl<'a> Viewer<'a> {
         }
         self.pilot.advance(seconds, &self.shot);
         self.pose();
-        match self.renderer.submit(&self.shot.scene, &self.shot.view) {
+        let view = self.quality.adapt(&self.shot.view, &self.renderer);
+        match self.renderer.submit(&self.shot.scene, &view) {
             // Another view, size or version of the file may fit.
             Err(Error::Render(refusal)) => {
                 if !std::mem::replace(&mut self.was_refused, true) {
@@ -201,11 +205,13 @@ impl<'a> Viewer<'a> {
 
     fn state(&self) -> String {
         let paused = format!("paused at {:.3} s", self.time_s);
+        let quality = self.quality.words();
         let words = [
             Some(if self.pilot.is_flying { "fly" } else { "orbit" }),
             self.debugging.show.as_ref().map(DebugView::name),
             self.debugging.culling_camera.map(|_| "culling frozen"),
             self.is_paused.then_some(&*paused),
+            quality.as_deref(),
         ];
         words.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -8,6 +8,7 @@ mod outline;
 mod passes;
 mod pipelines;
 mod plot;
+mod quality;
 mod source_bar;
 mod steering;
 mod tabs;
@@ -20,6 +21,7 @@ mod words;
 use claykiln_core::renderer::Choices;
 use claykiln_core::scene::Scene;
 use plot::Plot;
+pub use quality::Quality;
 pub use tabs::Tab;
 pub use timeline::{Timeline, Transport};
 use tree::Tree;
@@ -48,6 +50,7 @@ impl Panels {
             compare::listen,
             object::listen,
             passes::listen,
+            quality::listen,
             source_bar::listen,
             steering::listen,
             tabs::listen,
@@ -102,7 +105,7 @@ impl Panels {
 
     fn source(&self) -> Option<Source> {
         match self.tab {
-            Tab::Object | Tab::Compare => None,
+            Tab::Object | Tab::Quality | Tab::Compare => None,
             Tab::Passes => Some(self.passes_source),
             Tab::Batches | Tab::Descriptors | Tab::Pipelines => Some(self.tier_source),
         }
@@ -123,6 +126,12 @@ impl Panels {
         match self.source() {
             Some(source) => dom::fill(self.tab.id(), self.describe(source, reports, session)),
             None if self.tab == Tab::Compare => compare::show(session, reports, compared),
+            None if self.tab == Tab::Quality => {
+                dom::fill(
+                    "governing",
+                    session.iter().flat_map(|it| it.quality.describe(&it.view())),
+                );
+            }
             None => dom::fill(self.tab.id(), object::describe(session, reports.frame.as_ref())),
         }
     }

@@ -12,16 +12,18 @@ pub enum Tab {
     Batches,
     Descriptors,
     Pipelines,
+    Quality,
     Compare,
 }
 
 impl Tab {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Object,
         Self::Passes,
         Self::Batches,
         Self::Descriptors,
         Self::Pipelines,
+        Self::Quality,
         Self::Compare,
     ];
 
@@ -33,6 +35,7 @@ impl Tab {
             Self::Batches => "batches",
             Self::Descriptors => "descriptors",
             Self::Pipelines => "pipelines",
+            Self::Quality => "quality",
             Self::Compare => "compare",
         }
     }

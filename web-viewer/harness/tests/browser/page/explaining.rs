@@ -23,6 +23,7 @@ fn with_webgpu_the_page_explains_a_served_scene_and_logs_nothing() {
     the_timeline_moves_the_scene(visitor);
     each_view_and_image_is_a_picture_of_its_own(visitor);
     the_plan_gives_batches_descriptors_and_pipelines(visitor);
+    a_target_out_of_reach_lowers_the_level_and_says_why(visitor);
     the_reference_agrees(visitor);
     a_capture_is_drawn_again_with_its_own_view(visitor);
     frozen_culling_is_seen_from_outside_and_kept_in_the_address(visitor);
@@ -98,6 +99,31 @@ fn the_plan_gives_batches_descriptors_and_pipelines(visitor: &mut Visitor) {
     visitor.set("#capacity", "");
     visitor.click("#tab-pipelines");
     visitor.assert_reads("#pipelines tr:last-child .badge", "clone");
+}
+
+fn a_target_out_of_reach_lowers_the_level_and_says_why(visitor: &mut Visitor) {
+    /// A decision needs about ten frames, and on a busy machine a frame takes many looks.
+    const MOST_LOOKS: usize = 1000;
+    visitor.click("#tab-quality");
+    visitor.set("#preset", "medium");
+    visitor.assert_reads("#governing", "Level 4 of 8 Render scale 75%");
+    visitor.set("#target", "1000000");
+    let has_fallen = |_| {
+        visitor.click("#tab-quality");
+        visitor.read("#governing").contains("Level 0 of 8")
+    };
+    assert!((0..MOST_LOOKS).any(has_fallen), "{}", visitor.read("#governing"));
+    visitor.assert_reads("#governing tbody", "frames are too slow");
+    // The plot's line starts at level 4 and ends at 0, with a mark between.
+    visitor.take(Step::Run(
+        "const plot = page.document.querySelector('#governing svg');
+         const heights = [...plot.querySelector('.good').points].map(point => point.y);
+         if (heights[0] != 4 || heights.at(-1) != 8 || !plot.querySelector('.note title')) throw heights.join();"
+            .into(),
+    ));
+    visitor.set("#target", "");
+    visitor.set("#preset", "ultra");
+    visitor.assert_reads("#governing", "Level 8 of 8 Render scale 100%");
 }
 
 fn the_reference_agrees(visitor: &mut Visitor) {
