@@ -80,7 +80,7 @@ fn start_in_compute(
             frame.target_image("forward_shadows", Format::Depth32Float, maps.image_size())?;
         in_hardware(frame, shot, "forward casters", depths, None);
         (["seed shadows", "seed lamp shadows"], Shader::SeedShadows)
-    } else if knows_receivers && maps.keeping == Keeping::Nothing {
+    } else if knows_receivers {
         (["clear shadows", "clear lamp shadows"], Shader::WipeShadows)
     } else {
         frame.clear("clear shadows", image);

@@ -1,8 +1,8 @@
 //! Chooses each frame's level.
 //!
 //! It falls at once when frames are slow, as far as the levels' guessed costs say, and rises when they
-//! leave time over. A guess can be wrong, so a level that proved too slow is *barred* until the load
-//! drops or a wait is over. That keeps it from going up and down.
+//! leave time over. A guess can be wrong, so after a fall it *holds* until the load drops or a wait is
+//! over. That keeps it from going up and down.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -22,9 +22,9 @@ const GPU_SHARES: [f64; 2] = [0.95, 0.85];
 const WALL_SHARES: [f64; 2] = [1.05, 0.95];
 /// A spike counts as one missed frame, however long it is.
 const SPIKE_SHARE: f64 = 2.0;
-/// A fall this soon after a rise is that rise's fault.
-const TRIAL_S: f64 = 3.0;
-/// How long a level is barred at first, and once it has failed again and again.
+/// Frames that take longer than this share were not held back by the display, and hide no time.
+const ON_TIME_SHARE: f64 = 1.02;
+/// How long it holds after a fall at first, and once rises have failed again and again.
 const FIRST_WAIT_S: f64 = 4.0;
 const LONGEST_WAIT_S: f64 = 32.0;
 /// Frames that cost less than this share of what they did show that the load has dropped.
@@ -43,9 +43,9 @@ pub struct Governor {
     time_s: f64,
     load: Load,
     cost_ms: f64,
-    bar: Bar,
-    /// When the level last rose, and from where, unless it has fallen since.
-    rise: Option<(f64, u32)>,
+    hold: Hold,
+    /// When the level last rose, unless it has fallen since.
+    risen_s: Option<f64>,
     /// The falls since frames were last fast enough.
     falls: u32,
     heat: Option<Heat>,
@@ -54,10 +54,9 @@ pub struct Governor {
     decisions: VecDeque<Decision>,
 }
 
-/// Keeps the governor below a level that was too slow.
+/// Keeps the level from rising after a fall. The default is none.
 #[derive(Debug, Default)]
-struct Bar {
-    level: u32,
+struct Hold {
     until_s: f64,
     wait_s: f64,
     /// What frames cost when the level in use was first measured.
@@ -83,8 +82,8 @@ impl Governor {
             time_s: 0.0,
             load: Load::default(),
             cost_ms: 0.0,
-            bar: Bar::default(),
-            rise: None,
+            hold: Hold::default(),
+            risen_s: None,
             falls: 0,
             heat: None,
             motion: Motion::default(),
@@ -108,7 +107,7 @@ impl Governor {
         let cap = self.heat.as_mut().map(|heat| heat.cap(self.level, self.time_s));
         let top = cap.map_or(self.ceiling, |cap| cap.min(self.ceiling));
         if top < self.level {
-            self.rise = None;
+            self.risen_s = None;
             self.change(top, Reason::Heat);
         }
         let gpu_ms = gpu_ms.filter(|ms| ms.is_finite()).map(|ms| ms.max(0.0));
@@ -152,21 +151,33 @@ impl Governor {
             return self.fall(aim_ms, has_gpu_time);
         }
         self.falls = 0;
-        let first_ms = *self.bar.first_ms.get_or_insert(typical);
+        // A rise that has held for so long shows that the load is not what it was.
+        if self.risen_s.take_if(|it| self.time_s - *it >= LONGEST_WAIT_S).is_some() {
+            self.hold = Hold::default();
+        }
+        let first_ms = *self.hold.first_ms.get_or_insert(typical);
         let Some(calm) = calm.filter(|&calm| calm <= limit_ms) else { return };
         self.cost_ms = calm.max(typical);
         if self.cost_ms < RELIEF * first_ms {
-            self.bar.until_s = 0.0;
+            self.hold = Hold::default();
         }
-        let top = if self.time_s < self.bar.until_s { top.min(self.bar.level - 1) } else { top };
-        let (level, reason) = match self.highest_within(aim_ms) {
-            level if level > self.level || has_gpu_time => (level.min(top), Reason::Headroom),
-            _ => (top.min(self.level + 1), Reason::Trial),
-        };
+        if self.time_s >= self.hold.until_s && self.level < top {
+            self.rise(aim_ms, top, has_gpu_time);
+        }
+    }
+
+    fn rise(&mut self, aim_ms: f64, top: u32, has_gpu_time: bool) {
+        // Under the load that made it fall, it feels its way.
+        let top = if self.hold.wait_s > 0.0 { self.level + 1 } else { top };
+        let level = self.highest_within(aim_ms).min(top);
         if level > self.level {
-            self.rise = Some((self.time_s, self.level));
-            self.change(level, reason);
+            self.change(level, Reason::Headroom);
+        } else if !has_gpu_time && self.cost_ms <= ON_TIME_SHARE * self.budget_ms {
+            self.change(self.level + 1, Reason::Trial);
+        } else {
+            return;
         }
+        self.risen_s = Some(self.time_s);
     }
 
     fn fall(&mut self, aim_ms: f64, has_gpu_time: bool) {
@@ -175,16 +186,17 @@ impl Governor {
         }
         // Each fall that was not enough shows that the levels save less than was guessed.
         self.falls += 1;
-        let level = self.highest_within(aim_ms).min(self.level.saturating_sub(self.falls));
-        let (level, wait_s) = match self.rise.take().filter(|rise| self.time_s - rise.0 < TRIAL_S) {
-            None => (level, FIRST_WAIT_S),
-            // The GPU's time will show a drop in the load, which without it only a trial can find.
-            Some((_, from)) if has_gpu_time => (level.max(from), LONGEST_WAIT_S),
-            Some((_, from)) => {
-                (level.max(from), (2.0 * self.bar.wait_s).clamp(FIRST_WAIT_S, LONGEST_WAIT_S))
+        let next = self.level.saturating_sub(self.falls);
+        let rise_failed = self.risen_s.take().is_some();
+        let (level, wait_s) = match (rise_failed && self.hold.wait_s > 0.0, has_gpu_time) {
+            (false, _) => {
+                (self.highest_within(aim_ms).min(next), self.hold.wait_s.max(FIRST_WAIT_S))
             }
+            // The GPU's time will show a drop in the load, which without it only a trial may find.
+            (true, true) => (next, LONGEST_WAIT_S),
+            (true, false) => (next, (2.0 * self.hold.wait_s).min(LONGEST_WAIT_S)),
         };
-        self.bar = Bar { level: self.level, until_s: self.time_s + wait_s, wait_s, first_ms: None };
+        self.hold = Hold { until_s: self.time_s + wait_s, wait_s, first_ms: None };
         self.change(level, Reason::Slow);
     }
 
@@ -195,7 +207,7 @@ impl Governor {
     }
 
     fn change(&mut self, level: u32, reason: Reason) {
-        (self.level, self.load, self.bar.first_ms) = (level, Load::default(), None);
+        (self.level, self.load, self.hold.first_ms) = (level, Load::default(), None);
         self.note(reason);
     }
 

@@ -15,8 +15,10 @@ pub trait Thermometer: Send {
 
 /// 3 °C from throttling.
 const HOT: f32 = 0.9;
-/// 9 °C from it. The gap is more than one level makes, so the level comes to rest within it.
+/// 9 °C from it. A step up that has to be taken back lowers this for the next, down to 18 °C from it.
 const COOL: f32 = 0.7;
+const COOLER_BY: f32 = 0.1;
+const COOLEST: f32 = 0.4;
 /// A fall of more than a sensor's jitter shows that the last step was enough.
 const FALLING: f32 = 0.02;
 const READ_EVERY_S: f64 = 1.0;
@@ -30,6 +32,8 @@ pub(super) struct Heat {
     thermometer: Box<dyn Thermometer>,
     /// The highest level that it allows.
     cap: u32,
+    cool: f32,
+    has_stepped_up: bool,
     read_s: f64,
     /// When the cap last moved, and the heat then.
     step: (f64, f32),
@@ -38,7 +42,14 @@ pub(super) struct Heat {
 impl Heat {
     pub fn new(thermometer: Box<dyn Thermometer>) -> Self {
         let never = f64::NEG_INFINITY;
-        Self { thermometer, cap: Preset::Ultra.level(), read_s: never, step: (never, 0.0) }
+        Self {
+            thermometer,
+            cap: Preset::Ultra.level(),
+            cool: COOL,
+            has_stepped_up: false,
+            read_s: never,
+            step: (never, 0.0),
+        }
     }
 
     /// The highest level that it allows now. `level` is the one in use.
@@ -52,8 +63,15 @@ impl Heat {
         if heat >= HOT && waited_s >= STEP_DOWN_S {
             self.cap = level.saturating_sub((!is_falling).into()).max(FLOOR);
             self.step = (time_s, heat);
-        } else if heat <= COOL && waited_s >= STEP_UP_S && self.cap < Preset::Ultra.level() {
+            if std::mem::take(&mut self.has_stepped_up) {
+                self.cool = (self.cool - COOLER_BY).max(COOLEST);
+            }
+        } else if heat <= self.cool && waited_s >= STEP_UP_S && self.cap < Preset::Ultra.level() {
             (self.cap, self.step) = (self.cap + 1, (time_s, heat));
+            // A second step shows that the first has held.
+            if std::mem::replace(&mut self.has_stepped_up, true) {
+                self.cool = COOL;
+            }
         }
         self.cap
     }

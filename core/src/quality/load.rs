@@ -1,6 +1,7 @@
 //! Turns the times of single frames into figures that a spike does not move.
 
 use arrayvec::ArrayVec;
+use glam::DVec2;
 
 use crate::backend::FRAMES_IN_FLIGHT;
 
@@ -32,8 +33,8 @@ pub(super) struct Load {
     skipped: usize,
     window: ArrayVec<f64, MOST_FRAMES>,
     window_s: f64,
-    /// The newest first.
-    means: ArrayVec<f64, LONG_WINDOWS>,
+    /// Each window's sum and its count of frames, the newest first.
+    sums: ArrayVec<DVec2, LONG_WINDOWS>,
 }
 
 impl Load {
@@ -52,10 +53,11 @@ impl Load {
         let mut costs = std::mem::take(&mut self.window);
         self.window_s = 0.0;
         costs.sort_unstable_by(f64::total_cmp);
-        self.means.truncate(LONG_WINDOWS - 1);
-        self.means
-            .insert(0, costs.iter().map(|ms| ms.min(most_ms)).sum::<f64>() / costs.len() as f64);
-        let mean_of = |count| Some(self.means.get(..count)?.iter().sum::<f64>() / count as f64);
+        self.sums.truncate(LONG_WINDOWS - 1);
+        self.sums.insert(0, costs.iter().map(|ms| DVec2::new(ms.min(most_ms), 1.0)).sum());
+        let mean_of = |count| {
+            self.sums.get(..count).map(|it| it.iter().sum()).map(|sum: DVec2| sum.x / sum.y)
+        };
         let typical = costs[(costs.len() - 1) / 2];
         Some(Reading { typical, calm: mean_of(CALM_WINDOWS), long: mean_of(LONG_WINDOWS) })
     }

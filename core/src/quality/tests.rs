@@ -193,17 +193,7 @@ fn after_load_steps(end_s: f64) -> impl Iterator<Item = Simulation> {
 fn after_a_step_in_the_load_it_settles_within_a_second() {
     for it in after_load_steps(9.0) {
         assert_eq!(it.changes(0.0..5.0), 0, "{}", it.story());
-        if it.device.has_timestamps {
-            assert_eq!((it.late_share(6.0..9.0), it.changes(6.0..9.0)), (0.0, 0), "{}", it.story());
-        } else {
-            // It has the rate by then, and goes on to try the levels above.
-            assert!(
-                it.during(5.0..6.0).iter().rev().take(30).any(|frame| !frame.is_late),
-                "{}",
-                it.story()
-            );
-            assert!(it.late_share(6.0..9.0) < 0.1, "{}", it.story());
-        }
+        assert_eq!((it.late_share(6.0..9.0), it.changes(6.0..9.0)), (0.0, 0), "{}", it.story());
     }
 }
 

@@ -11,7 +11,7 @@ use claykiln_golden::scenes::{self, Stage, WHITE, matte};
 
 use crate::{
     culling::{STAY, Step, assert_unchanged},
-    device::{Device, Draw, Renderer, assert_identical},
+    device::{Device, Draw, Renderer},
 };
 
 on_every_device!(
@@ -43,7 +43,11 @@ fn a_room_does_not_shadow_itself(renderer: &mut Renderer) {
     let (scene, mut view) = stage.seen_from([0.0, 1.0, 3.5], [0.0, -1.5, -2.0]);
     let plain = renderer.draw(&scene, &view);
     (view.shadows, view.shadowed_lamps) = (Shadows::Fitted, 1);
-    assert_identical(&plain, &renderer.draw(&scene, &view), "a lamp's shadows");
+    // The filter's four corners reach past the lift. They weigh too little to do more than tip a rounding.
+    let shadowed = renderer.draw(&scene, &view).color;
+    let gaps = plain.color.as_flattened().iter().zip(shadowed.as_flattened());
+    let gaps = Vec::from_iter(gaps.map(|(a, &b)| a.abs_diff(b)).filter(|&gap| gap > 0));
+    assert!(gaps.len() < shadowed.len() / 200 && gaps.iter().all(|&gap| gap == 1), "{gaps:?}");
     assert!(renderer.stats().clusters.shadows > 0);
 }
 

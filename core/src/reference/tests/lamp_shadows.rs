@@ -47,9 +47,10 @@ fn a_point_light_casts_the_same_shadow_through_each_face_edge_and_corner_of_its_
 
 #[test]
 fn a_spot_casts_it_within_its_cone_however_wide_that_is() {
+    // The widest cone with one map has the largest texels, and with fewer would blur a pixel.
+    let sharp = |view: &mut View| view.shadow_detail = ShadowDetail::High;
     for axis in [DVec3::NEG_Y, DVec3::new(0.3, 0.2, -1.0)] {
-        let found =
-            [0.19, 0.6, 0.95, 1.5].map(|angle| across_the_shadow(spot(angle), axis, |_| ()));
+        let found = [0.19, 0.6, 0.95, 1.5].map(|angle| across_the_shadow(spot(angle), axis, sharp));
         assert_eq!(found, ["#..###..#", "...###...", "...###...", "...###..."]);
     }
     assert_eq!(across_the_shadow(spot(0.0), DVec3::X, |_| ()), "#########");
