@@ -59,7 +59,7 @@ fn reflected_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf, point:
             sum += direct_light(brdf, light.backward) * lux;
         }
     }
-    return sum + light_of_lamps(view, pixel, brdf, point);
+    return sum + light_of_lamps(view, pixel, brdf, point, surface.normals.vertex);
 }
 
 @if(LAYERS && FORWARD)

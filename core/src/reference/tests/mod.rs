@@ -6,6 +6,7 @@ mod display;
 mod graphs;
 mod labels;
 mod layers;
+mod lamp_shadows;
 mod light;
 mod offsets;
 mod repeatable;
