@@ -3,7 +3,7 @@
 //! They work in *frame space*: the world, less the cell that the eye is in. Their clip space is
 //! scaled so that x/w and y/w count pixels from the top left.
 
-use glam::{IVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 use super::{constants, records};
 use crate::{

@@ -81,7 +81,11 @@ impl Tallies {
             mark_groups,
             directional_lights: lights.directional,
             light_count: lights.count(),
-            sample_width: View::sample_width(shot.samples),
+            // History resolves the picture's own pixels.
+            sample_width: shot
+                .post
+                .history
+                .map_or(View::sample_width(shot.samples), |_| shot.post.grid.ratio()),
             shows_sky: (shot.view.background == Background::Environment).into(),
             has_clay: shot.has_clay.into(),
             stands_in: shot.stands_in.into(),

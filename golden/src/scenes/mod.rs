@@ -3,8 +3,8 @@
 mod contact;
 mod forward;
 mod graphs;
-mod layers;
 mod lamps;
+mod layers;
 mod lighting;
 mod materials;
 mod motion;
