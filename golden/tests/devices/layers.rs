@@ -7,9 +7,14 @@ use claykiln_core::{
 };
 use claykiln_golden::scenes::{self, RED, Stage, YELLOW, checker, matte};
 
-use crate::device::{Draw, Renderer, head_on};
+use crate::{
+    device::{Device, Draw, Renderer, head_on},
+    forward::add_ball,
+};
 
 on_every_device!(a_material_gains_and_loses_layers, the_ends_of_every_range_give_light);
+
+type Edit<'a> = &'a dyn Fn(&mut Material);
 
 fn a_material_gains_and_loses_layers(renderer: &mut Renderer) {
     let mut stage = Stage::sunlit();
@@ -19,7 +24,7 @@ fn a_material_gains_and_loses_layers(renderer: &mut Renderer) {
     let id = scene.mesh(scene.node(ball).unwrap().mesh.unwrap()).unwrap()[0].material;
     let squares = Image::from_fn(UVec2::splat(32), checker(8, [[0; 4], [255; 4]]));
     let squares = Some(Texture::new(scene.add_image(squares)));
-    let edits: [(&str, &dyn Fn(&mut Material)); 4] = [
+    let edits: [(&str, Edit); 4] = [
         ("a sheen added", &|m| (m.sheen.color, m.sheen.roughness) = (YELLOW, 0.7)),
         ("its map added", &|m| m.sheen.color_texture = squares),
         ("turned to glass", &|m| m.transmission.strength = 1.0),
@@ -58,6 +63,16 @@ fn the_ends_of_every_range_give_light(renderer: &mut Renderer) {
             assert!(colors.iter().all(|it| it.is_finite() && it.min_element() > 0.3), "{ior}");
         }
     }
+}
+
+#[test]
+fn glass_in_a_mirror_shows_what_the_mirror_sees_behind_it() {
+    let (mut scene, view) = (scenes::find("reflection").unwrap().build)();
+    let glass = scenes::material(|m| {
+        (m.roughness, m.transmission.strength, m.transmission.thickness) = (0.3, 1.0, 0.5);
+    });
+    add_ball(&mut scene, glass);
+    Device::Hardware.with(|it| it.assert_draws_as_the_reference("mirrored glass", &scene, &view));
 }
 
 #[test]
