@@ -121,7 +121,7 @@ fn an_exr_picture_is_exposed_linear_light_with_premultiplied_alpha() {
     let folder = Folder::new();
     for backend in ["reference", "vulkan"] {
         folder.run(&format!(
-            "render square.gltf -o a.exr --backend {backend} --size 48x32 --samples 4 \
+            "render square.gltf -o a.exr --backend {backend} --size 48x32 --samples 4 --bloom 0 \
              --eye 1,1,4 --exposure 3 --tonemap aces --background transparent"
         ));
         let values = exr(&folder, "a.exr", &["R", "G", "B", "A"]);
