@@ -34,6 +34,7 @@ pub use claykiln_core::{
     backend::{DeviceError, DeviceInfo, DeviceKind},
     glam,
     picture::Picture,
+    plan::ShaderError,
     renderer::{
         ClusterCounts, Descriptors, DrawPath, FrameStats, Raster, RenderError, Tier, Totals,
         prepare,

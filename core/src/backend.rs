@@ -165,6 +165,7 @@ pub enum DeviceError {
     NoDriver(String),
     /// No device is the one that was asked for.
     #[error("no device matches {wanted:?}; there is {}", .available.join(", "))]
+    #[non_exhaustive]
     NoMatchingDevice {
         /// The index, name or UUID that was asked for.
         wanted: String,

@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let scene = import::from_path(model, &Default::default())?.scene;
     let view = View::new(Camera::framing(scene.bounds(0.0), 1.0), [SIZE.width, SIZE.height]);
 
-    // A swapchain's image serves as well.
+    // A swapchain's image serves as well, between submissions that wait for it and signal it.
     let gpu = gpu::Gpu::open()?;
     let image = gpu.image(FORMAT, SIZE)?;
 

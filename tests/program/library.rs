@@ -32,9 +32,11 @@ fn follows_edits_and_answers_questions(backend: Backend, name: &str) {
 
     let mut invalid = view.clone();
     invalid.size = UVec2::ZERO;
+    renderer.pick(UVec2::ZERO);
     assert!(matches!(renderer.render(&scene, &invalid), Err(Error::Scene(_))));
+    assert!(matches!(renderer.submit(&scene, &invalid), Err(Error::Scene(_))));
     assert_eq!(covered(&decoded(&renderer.render(&scene, &view).unwrap())), [20, 12, 27, 19]);
-    assert_eq!(renderer.answers(), []);
+    assert_eq!(renderer.answers().len(), 1, "a refused view loses no question");
 
     let ray = Shape::Ray { origin: dvec3(2.5, 0.0, 3.0), direction: DVec3::NEG_Z, length: 9.0 };
     let (queries, pixels) = ([Query::new(ray)], [UVec2::new(34, 13), UVec2::new(48, 0)]);

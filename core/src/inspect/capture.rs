@@ -15,7 +15,10 @@ use crate::{
     environment::Environment,
     picture::Picture,
     scene::SceneError,
-    view::{Background, Camera, Culling, Effects, Intrinsics, Projection, Shadows, ToneMap, View},
+    view::{
+        Background, Camera, Culling, Effects, Intrinsics, Projection, ShadowDetail, Shadows,
+        ToneMap, View,
+    },
 };
 
 const FORMAT: &str = "claykiln-capture";
@@ -107,6 +110,10 @@ pub struct CapturedView {
     pub lod_error_px: f32,
     pub samples: u32,
     pub effects: Effects,
+    pub shadow_detail: ShadowDetail,
+    pub shadowed_lamps: u32,
+    pub draw_distance: Option<f32>,
+    pub density: f32,
     /// The earlier camera's eye, forward and up, which motion is blurred from.
     pub earlier_pose: Option<[[f64; 3]; 3]>,
 }
@@ -169,6 +176,10 @@ impl From<&View> for CapturedView {
             lod_error_px,
             samples,
             effects,
+            shadow_detail: view.shadow_detail,
+            shadowed_lamps: view.shadowed_lamps,
+            draw_distance: view.draw_distance,
+            density: view.density,
             earlier_pose: view.earlier_camera.map(pose),
         }
     }
@@ -208,6 +219,10 @@ impl CapturedView {
             lod_error_px: self.lod_error_px,
             samples: self.samples,
             effects: self.effects,
+            shadow_detail: self.shadow_detail,
+            shadowed_lamps: self.shadowed_lamps,
+            draw_distance: self.draw_distance,
+            density: self.density,
             earlier_camera: self.earlier_pose.map(posed),
             ..View::lit_by(environment, camera, self.size)
         }

@@ -1,6 +1,6 @@
 //! What contact shading is told of a view.
 
-use glam::Vec3;
+use glam::{UVec3, Vec3};
 
 use super::records;
 
@@ -25,5 +25,8 @@ records! { contact_records:
         brightest: f32,
         /// Whether `forward_depths` holds this frame's.
         has_forward_depths: u32,
+        unused: UVec3,
+        /// Added to every distance. Parallel rays may start behind the eye, and zero is the background's.
+        setback: f32,
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     plan::Format,
     renderer::RenderError,
     shaders::Shader,
-    view::{Occlusion, View},
+    view::{Occlusion, Projection, View},
 };
 
 /// How far a search goes, as a share of the picture's height, and so at any scale of model. A frame's
@@ -92,7 +92,12 @@ fn rays(view: &View) -> Contact {
     let pixel = 2.0 * window.half_size / view.size.as_dvec2();
     let in_world = |x, y| (view.camera.world_from_view.matrix3 * DVec3::new(x, y, 0.0)).as_vec3();
     let to_first = window.half_size - pixel / 2.0;
+    let setback = match view.camera.projection {
+        Projection::Orthographic { near, .. } => (-near).max(0.0) + window.half_size.length(),
+        _ => 0.0,
+    };
     Contact {
+        setback: setback as f32,
         corner: in_world(window.middle.x - to_first.x, window.middle.y + to_first.y),
         right: in_world(pixel.x, 0.0),
         down: in_world(0.0, -pixel.y),

@@ -185,7 +185,7 @@ fn measured(pixel: vec2u) -> f32 {
     if contact.has_forward_depths != 0u {
         depth = max(depth, textureLoad(forward_depths, pixel, 0));
     }
-    return select(0.0, max(view_depth(pixel, depth), 1e-30), depth > 0.0);
+    return select(0.0, max(view_depth(pixel, depth) + contact.setback, 1e-30), depth > 0.0);
 }
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)

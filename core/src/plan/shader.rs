@@ -87,6 +87,7 @@ pub enum TexelKind {
 /// A shader that does not compile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the shader {name} does not compile: {problem}")]
+#[non_exhaustive]
 pub struct ShaderError {
     pub(crate) name: String,
     pub(crate) problem: String,

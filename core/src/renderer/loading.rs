@@ -120,7 +120,11 @@ impl<B: Backend> GpuRenderer<B> {
                 caught_up.map(|(held, keeps_indices)| (held, keeps_indices, false))?
             }
         };
-        self.past.motion.take_if(|_| !keeps_indices);
+        self.past.motion.take_if(|_| is_load);
+        if let Some(motion) = self.past.motion.as_mut().filter(|_| !keeps_indices) {
+            // Every instance counts as new, but the camera's motion and the history still hold.
+            motion.instances = 0;
+        }
         self.sky.show(loader.frame, &view.environment)?;
         if is_load {
             loader.finish()?;

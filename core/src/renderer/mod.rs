@@ -176,8 +176,8 @@ impl<B: Backend> GpuRenderer<B> {
     /// the frame before, if that had a use for motion too. A material that was added since is drawn by a
     /// stand-in until its pipelines are built.
     pub fn submit(&mut self, scene: &Scene, view: &View) -> Result<(), RenderError> {
-        let asked = std::mem::take(&mut self.asked);
         self.catch_up(scene, view, Building::WithoutStalling)?;
+        let asked = std::mem::take(&mut self.asked);
         self.plan_and_send(scene, view, Purpose::Frame, asked)
     }
 
@@ -209,6 +209,7 @@ impl<B: Backend> GpuRenderer<B> {
 
     /// Draws one finished picture, which depends on nothing that was drawn before.
     pub async fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, RenderError> {
+        view.validate()?;
         self.finish().await?;
         let asked = std::mem::take(&mut self.asked);
         let answered = self.queue.answers.len();

@@ -3,7 +3,7 @@
 
 use std::{mem, sync::Arc};
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use super::{
     Edit, Geometry, GeometryId, Image, ImageId, Material, MaterialId, MeshId, Primitive, Result,
@@ -79,8 +79,8 @@ impl Scene {
         Ok(id)
     }
 
-    /// Changes a material. Its numbers and textures cost the same however much is drawn with it; how
-    /// it is drawn (blended, transmissive, two-sided, with a graph) costs a little for each node.
+    /// Changes a material. That costs the same however much is drawn with it, unless it changes how
+    /// that is drawn (blended, two-sided, with a graph, with a shadow): then each node is sent again.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
         let is_drawn_alike = self.materials.find(id)?.is_drawn_like(&material);
         self.check_material(&material)?;
@@ -101,6 +101,15 @@ impl Scene {
     }
 
     fn check_material(&self, material: &Material) -> Result<()> {
+        let Material { metallic, roughness, normal_scale, occlusion_strength, .. } = *material;
+        let numbers = Vec4::new(metallic, roughness, normal_scale, occlusion_strength);
+        if !(numbers.is_finite()
+            && material.base_color.is_finite()
+            && material.emissive.is_finite())
+        {
+            let problem = "a number is not finite".into();
+            return Err(SceneError::Invalid { what: "material", problem });
+        }
         for texture in material.textures() {
             self.images.find(texture.image)?;
             if texture.uv_set >= 2 {

@@ -49,7 +49,7 @@ impl Scene {
         Ok(copies[&root])
     }
 
-    /// Adds all of `other`, such as an imported model, below a new node under `parent`.
+    /// Adds all of `other` but its mirror, such as an imported model, below a new node under `parent`.
     ///
     /// The two scenes share their geometry and images. The nodes get new labels, and go on playing
     /// what they played. To take the model out again, [remove](Self::remove_node) the root, and then

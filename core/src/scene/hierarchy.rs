@@ -23,14 +23,17 @@ impl Scene {
         node.mesh.map(|mesh| self.meshes.find(mesh)).transpose()?;
         node.skin.map_or(Ok(()), |skin| self.check_skin_fits(node.mesh, skin))?;
         node.camera.as_ref().map_or(Ok(()), |projection| projection.validate())?;
+        node.light.as_deref().map_or(Ok(()), Light::validate)?;
         self.check_room_for_lights(usize::from(node.light.is_some()))?;
 
         let Node { parent, mesh, skin, .. } = node;
         let (has_light, has_camera) = (node.light.is_some(), node.camera.is_some());
         let id = self.nodes.insert_after(parent, node);
-        if let label @ 0 = &mut self.nodes[id.index()].label {
-            *label = id.0 + 1;
+        let label = &mut self.nodes[id.index()].label;
+        if *label == 0 {
+            *label = self.highest_label.checked_add(1).unwrap_or(id.0 + 1);
         }
+        self.highest_label = self.highest_label.max(*label);
         self.link(id, parent);
         mesh.into_iter().for_each(|mesh| self.meshes.add_user(mesh, id));
         skin.into_iter().for_each(|skin| self.skins.add_user(skin, id));
@@ -109,6 +112,7 @@ impl Scene {
     /// Has a node carry another light, or none.
     pub fn set_light(&mut self, node: NodeId, light: Option<Light>) -> Result<()> {
         let earlier = self.nodes.find(node)?.light.as_deref().copied();
+        light.as_ref().map_or(Ok(()), Light::validate)?;
         self.check_room_for_lights(usize::from(light.is_some() && earlier.is_none()))?;
         self.nodes[node.index()].light = light.map(Box::new);
         match [earlier, light].map(|light| light.map(|it| it.kind == LightKind::Directional)) {

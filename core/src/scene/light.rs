@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use super::SceneError;
+
 /// A light at its node's origin, shining along the node's -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -40,6 +42,20 @@ impl Light {
     /// A light with no limit to its range, which may cast shadows.
     pub fn new(kind: LightKind, color: Vec3, intensity: f32) -> Self {
         Self { kind, color, intensity, range: None, casts_shadows: true }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), SceneError> {
+        let has_cone = match self.kind {
+            LightKind::Spot { inner_rad, outer_rad } => (inner_rad + outer_rad).is_finite(),
+            LightKind::Directional | LightKind::Point => true,
+        };
+        if has_cone
+            && (self.color * self.intensity).is_finite()
+            && !self.range.is_some_and(f32::is_nan)
+        {
+            return Ok(());
+        }
+        Err(SceneError::Invalid { what: "light", problem: "a number is not finite".into() })
     }
 
     /// The same light, fading to nothing at `range`.

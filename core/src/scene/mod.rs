@@ -50,6 +50,7 @@ use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store}
 pub enum SceneError {
     /// An id that this scene did not make, or of something that it has removed.
     #[error("the scene has no {what} {index}")]
+    #[non_exhaustive]
     Missing {
         /// The kind of thing.
         what: &'static str,
@@ -58,6 +59,7 @@ pub enum SceneError {
     },
     /// Data that cannot be drawn.
     #[error("invalid {what}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// The kind of thing.
         what: &'static str,
@@ -153,6 +155,8 @@ pub struct Scene {
     /// One for each node.
     pub(crate) links: Vec<Links>,
     turns: u64,
+    /// Of any node that it has had.
+    highest_label: u32,
     pub(crate) skins: Shelf<SkinId, Skin, NodeId>,
     pub(crate) clips: Shelf<ClipId, Clip, NodeId>,
     /// One for each clip.

@@ -13,7 +13,7 @@ pub struct Node {
     pub name: Option<Box<str>>,
     /// What the id picture shows for this node. The importer gives the glTF node index + 1.
     /// Zero is the background's, so [`Scene::add_node`](super::Scene::add_node) replaces it with
-    /// the node's own index + 1.
+    /// one more than the highest that the scene has had.
     pub label: u32,
     /// A node that was added earlier.
     pub parent: Option<NodeId>,

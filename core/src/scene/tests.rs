@@ -125,3 +125,23 @@ fn an_appended_model_has_its_own_parts_and_leaves_nothing_behind() {
         assert_eq!((scene.nodes().len(), scene.clips().len(), scene.images.ids().len()), (2, 1, 1));
     }
 }
+
+#[test]
+fn a_new_node_never_gets_the_label_of_another() {
+    let mut scene = Scene::new();
+    let [first, _] = [2, 1].map(|label| scene.add_node(Node { label, ..Node::default() }).unwrap());
+    scene.remove_node(first).unwrap();
+    let new = scene.add_node(Node::default()).unwrap();
+    assert_eq!((new.index(), scene.node(new).unwrap().label), (0, 3));
+}
+
+#[test]
+fn a_light_or_a_material_that_is_not_finite_is_refused() {
+    let (mut scene, lamp) = (model(), Light::new(LightKind::Point, Vec3::ONE, f32::NAN));
+    let murky = Material::plain(Vec3::INFINITY, 0.0, 0.5);
+    assert!(scene.add_node(Node::default().with_light(lamp)).is_err());
+    assert!(scene.set_light(NodeId::first(0), Some(lamp)).is_err());
+    assert!(scene.add_material(murky.clone()).is_err());
+    assert!(scene.set_material(MaterialId::first(0), murky).is_err());
+    assert_eq!((places(&scene), scene.lights().count()), (places(&model()), 0));
+}

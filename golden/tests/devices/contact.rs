@@ -5,7 +5,7 @@ use claykiln_core::{
     environment::Environment,
     glam::{DVec3, UVec2, Vec3},
     scene::{Material, Scene},
-    view::{Labels, Occlusion, View},
+    view::{Labels, Occlusion, Projection, View},
 };
 use claykiln_golden::scenes::{Stage, material};
 
@@ -14,6 +14,7 @@ use crate::device::{Draw, Renderer};
 on_every_device!(
     an_open_floor_and_a_convex_ball_keep_all_their_light,
     the_foot_of_a_wall_sees_half_the_sky_at_any_scale,
+    parallel_rays_find_the_same_before_the_eye_and_behind_it,
     a_glowing_wall_lights_the_floor_of_a_finished_picture,
     a_finished_picture_reflects_the_integral_of_its_lobe,
 );
@@ -46,7 +47,7 @@ fn corner(wall: Material, scale: f32, samples: u32) -> (Scene, View) {
     stage.object(shapes::grid([20.0 * scale; 2], [1, 1]), diffuse(ALBEDO), [0.0; 3]);
     stage.object(shapes::quad([20.0 * scale; 2]), wall, [0.0; 3]);
     let (scene, mut view) = stage.seen_from([0.0, 2.0 * size, 2.0 * size], [0.0; 3]);
-    view.camera.projection = claykiln_core::view::Projection::perspective(0.7, 0.1 * size);
+    view.camera.projection = Projection::perspective(0.7, 0.1 * size);
     under_white_sky((scene, view), samples)
 }
 
@@ -73,6 +74,17 @@ fn the_foot_of_a_wall_sees_half_the_sky_at_any_scale(renderer: &mut Renderer) {
             "{foot}, {open} at {scale}, {samples}"
         );
     }
+}
+
+fn parallel_rays_find_the_same_before_the_eye_and_behind_it(renderer: &mut Renderer) {
+    let [before, behind] = [0.0, 6.0].map(|step| {
+        let mut shot = corner(diffuse(0.0), 1.0, 2);
+        let camera = &mut shot.1.camera;
+        camera.projection = Projection::Orthographic { half_height: 1.0, near: -9.0, far: 9.0 };
+        camera.world_from_view.translation += step * camera.forward();
+        red_in_row(renderer, &shot, SIDE / 2 + 1) / ALBEDO
+    });
+    assert!((0.48..0.7).contains(&before) && (before - behind).abs() < 0.01, "{before}, {behind}");
 }
 
 fn a_glowing_wall_lights_the_floor_of_a_finished_picture(renderer: &mut Renderer) {

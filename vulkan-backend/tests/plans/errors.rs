@@ -27,11 +27,12 @@ fn a_device_is_found_by_index_uuid_or_name_and_an_unknown_one_lists_them() {
     for wanted in ["0", first.uuid.as_ref().unwrap(), &first.name.to_uppercase()] {
         assert_eq!(VulkanBackend::open(Some(wanted)).unwrap().info().name, first.name);
     }
-    let available = devices.into_iter().map(|device| device.name).collect();
-    assert_eq!(
-        VulkanBackend::open(Some("abacus")).err(),
-        Some(DeviceError::NoMatchingDevice { wanted: "abacus".into(), available })
-    );
+    let names: Vec<_> = devices.into_iter().map(|device| device.name).collect();
+    let error = VulkanBackend::open(Some("abacus")).err();
+    let Some(DeviceError::NoMatchingDevice { wanted, available, .. }) = error else {
+        panic!("{error:?}")
+    };
+    assert_eq!((&*wanted, available), ("abacus", names));
 }
 
 #[test]
