@@ -41,8 +41,8 @@ impl SoftwareRenderer {
     }
 
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, Error> {
-        let (queries, pixels) = (take(&mut self.queries), take(&mut self.pixels));
         self.picture = reference::render(scene, view)?;
+        let (queries, pixels) = (take(&mut self.queries), take(&mut self.pixels));
         if !(queries.is_empty() && pixels.is_empty()) {
             let picks = pixels.into_iter().map(|pixel| scene.pick(view, pixel));
             let picks = picks.collect::<Result<_, _>>()?;

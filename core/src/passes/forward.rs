@@ -8,8 +8,8 @@ use crate::{
     batch::Batches,
     frame::{FrameBuilder, MOST_GROUPS},
     layout::{CAMERA_VIEW, FIRST_CASCADE_VIEW, Listed, MIRROR_VIEW},
-    plan::{Attachment, BufferId, DrawCount, Format, ImageId, IndexedDraw, Load},
-    renderer::RenderError,
+    plan::{Attachment, BufferId, DrawCount, Format, ImageId, ImageUse, IndexedDraw, Load},
+    renderer::{Raster, RenderError},
     shaders::Shader,
 };
 
@@ -124,9 +124,18 @@ pub(super) fn label(
     earlier_poses: BufferId,
 ) -> Result<(), RenderError> {
     let depths = depths(frame, shot)?;
-    let image = frame.target_image("forward_labels", Format::Rgba32Uint, target_size(shot))?;
+    // Chips with little raster hardware clear texels this wide many times faster in compute.
+    let (usage, load) = match shot.raster {
+        Raster::Compute => (ImageUse::StorageAndTarget, Load::Keep),
+        _ => (ImageUse::Target, Load::Clear),
+    };
+    let size = target_size(shot);
+    let image = frame.drawn_image("forward_labels", Format::Rgba32Uint, size, usage)?;
     if !shot.forward.labels.calls.is_empty() {
-        let labels = Attachment { image, load: Load::Clear };
+        if shot.raster == Raster::Compute {
+            frame.run("clear forward labels", Shader::WipeLabels).bind("wiped", image).cover(size);
+        }
+        let labels = Attachment { image, load };
         frame.render("forward labels", Some(labels), kept(depths), |frame| {
             draw(frame, shot, CAMERA_VIEW, &shot.forward.labels, Some(earlier_poses));
         });

@@ -135,6 +135,7 @@ shaders! {
     ForwardDeform: "forward_deform", [WRITES_VERTICES], [];
     ForwardReceivers: "forward_receivers", [], [];
     SeedShadows: "wipe_shadows", [COMPUTE_RASTER, FORWARD], [];
+    WipeLabels: "wipe_labels", [COMPUTE_RASTER, FORWARD], [];
     ForwardDepth: "forward_depth", [FORWARD], [BINDLESS, MASKS, MIRROR, GRAPH, STROKES];
     ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES, LAYERS];
     ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS], [BINDLESS, COMPUTE_RASTER, RIGS, DETAIL_MAPS, GRAPH, STROKES];
