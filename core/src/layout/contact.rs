@@ -1,6 +1,6 @@
 //! What contact shading is told of a view.
 
-use glam::{UVec3, Vec3};
+use glam::Vec3;
 
 use super::records;
 
@@ -12,10 +12,9 @@ records! { contact_records:
         /// The side of the cells that each get one search, in pixels. Zero turns the effect off.
         stride: u32,
         right: Vec3,
-        /// How many lines through its pixel a search follows, and the steps each way along one.
-        lines: u32,
-        down: Vec3,
+        /// How many a search takes each way along a line.
         steps: u32,
+        down: Vec3,
         /// How far it goes, in pixels.
         reach: f32,
         /// Which sample of a picture this is.
@@ -25,7 +24,6 @@ records! { contact_records:
         brightest: f32,
         /// Whether `forward_depths` holds this frame's.
         has_forward_depths: u32,
-        unused: UVec3,
         /// Added to every distance. Parallel rays may start behind the eye, and zero is the background's.
         setback: f32,
     }

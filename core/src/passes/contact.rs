@@ -48,15 +48,14 @@ pub(super) fn find(
     has_forward_depths: bool,
 ) -> Result<(), RenderError> {
     let view = shot.view;
-    let (stride, lines, steps, reach) = match view.effects.ambient_occlusion {
-        _ if gathers_light(shot) => (1, 2, 12, PICTURE_REACH),
-        Occlusion::High => (2, 2, 5, FRAME_REACH),
-        Occlusion::Low | Occlusion::Off => (4, 2, 4, FRAME_REACH),
+    let (stride, steps, reach) = match view.effects.ambient_occlusion {
+        _ if gathers_light(shot) => (1, 12, PICTURE_REACH),
+        Occlusion::High => (2, 5, FRAME_REACH),
+        Occlusion::Low | Occlusion::Off => (4, 4, FRAME_REACH),
     };
     let brightest = (BRIGHTEST_BOUNCE * (-view.exposure_stops).exp2()).min(f32::MAX);
     let contact = Contact {
         stride,
-        lines,
         steps,
         reach: reach * view.size.y as f32,
         sample_index: shot.sample,

@@ -24,6 +24,8 @@ var lit: texture_2d<f32>;
 // A picture shows only fronts. A surface is taken to be this share as deep as it is far from the point,
 // so that a wall's samples join up and a distant pole hides little.
 const THICKNESS = 0.6;
+// How many lines through its pixel a search follows.
+const LINES = 2u;
 // The cells of a square this wide search different lines, and the blur joins them.
 const PATTERN = 4;
 // The sky is blurred to about the width of a few sectors.
@@ -147,14 +149,14 @@ fn search(cell: vec2i) -> vec4f {
     let ranks = coarse * PATTERN + vec2i(cell.x, cell.x + 2 * cell.y) % PATTERN;
     let noise = fract((vec2f(ranks) + 0.5) / 16.0 + f32(contact.sample_index) * vec2f(0.7548777, 0.5698403));
     var sum = vec4f();
-    for (var line = 0u; line < contact.lines; line++) {
-        let turn = PI * (f32(line) + noise.x) / f32(contact.lines);
+    for (var line = 0u; line < LINES; line++) {
+        let turn = PI * (f32(line) + noise.x) / f32(LINES);
         sum += along_line(pixel, distance, normal, vec2f(cos(turn), sin(turn)), fract(noise.y + 0.5 * f32(line)));
     }
     if contact.brightest > 0.0 {
         sum.a /= max(dot(sky_irradiance(normal), LUMINANCE), 1e-12);
     }
-    return min(sum / f32(contact.lines), vec4f(6e4));
+    return min(sum / f32(LINES), vec4f(6e4));
 }
 
 // The mean of the cells round a pixel that lie in its plane.

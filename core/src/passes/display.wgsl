@@ -2,14 +2,10 @@
 
 import package::glare::through_lens;
 import package::post::radiance;
-import package::records::{ACES_CURVE, AGX_CURVE, Display, GROUP_SIDE, NEUTRAL_CURVE};
-import package::scene::frame;
+import package::records::{ACES_CURVE, AGX_CURVE, GROUP_SIDE, NEUTRAL_CURVE};
+import package::sums::{coverage_of, display, keep_sum, with_earlier_samples};
 import package::vectors::{cofactors, largest};
 
-var<uniform> display: Display;
-// The bits of the premultiplied sum of the samples, before this one and with it.
-var earlier_sums: texture_2d<u32>;
-var sample_sums: texture_storage_2d<rgba32uint, write>;
 var picture: texture_storage_2d<rgba8unorm, write>;
 
 // White under every curve, and small enough to square.
@@ -72,7 +68,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let light = through_lens(thread.xy);
-    let coverage = select(saturate(light.direct.a), 1.0, frame.shows_sky != 0u);
+    let coverage = coverage_of(light.direct);
     var sum = display.background;
     if coverage < 1.0 && largest(light.halo) > 0.0 {
         // As thin a layer as can have its colour, so that it darkens nothing that it is laid over.
@@ -83,11 +79,9 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     if coverage > 0.0 {
         sum += vec4f(displayed(light.direct.rgb / coverage + light.halo), 1.0) * coverage;
     }
-    if display.sample_index > 0u {
-        sum += bitcast<vec4f>(textureLoad(earlier_sums, thread.xy, 0));
-    }
+    sum = with_earlier_samples(thread.xy, sum);
     if display.samples > 1u {
-        textureStore(sample_sums, thread.xy, bitcast<vec4u>(sum));
+        keep_sum(thread.xy, sum);
     }
     let color = srgb_encoded(sum.rgb / max(sum.a, 1e-30));
     // Devices may round either way as they store.

@@ -2,13 +2,8 @@
 
 import package::glare::through_lens;
 import package::post::radiance;
-import package::records::{Display, GROUP_SIDE};
-import package::scene::frame;
-
-var<uniform> display: Display;
-// The bits of the sum of the samples, before this one and with it.
-var earlier_sums: texture_2d<u32>;
-var sample_sums: texture_storage_2d<rgba32uint, write>;
+import package::records::GROUP_SIDE;
+import package::sums::{coverage_of, display, keep_sum, with_earlier_samples};
 
 // The sum of the most samples is still finite.
 const BRIGHTEST = 1e35;
@@ -19,11 +14,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let light = through_lens(thread.xy);
-    let coverage = select(saturate(light.direct.a), 1.0, frame.shows_sky != 0u);
+    let coverage = coverage_of(light.direct);
     let exposed = min((light.direct.rgb + light.halo) * display.exposure, vec3f(BRIGHTEST));
-    var sum = vec4f(exposed, coverage) + display.background * (1.0 - coverage);
-    if display.sample_index > 0u {
-        sum += bitcast<vec4f>(textureLoad(earlier_sums, thread.xy, 0));
-    }
-    textureStore(sample_sums, thread.xy, bitcast<vec4u>(sum));
+    let sample = vec4f(exposed, coverage) + display.background * (1.0 - coverage);
+    keep_sum(thread.xy, with_earlier_samples(thread.xy, sample));
 }

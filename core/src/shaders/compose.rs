@@ -54,6 +54,7 @@ const LIBRARY: &[(&str, &str)] = &library![
     shadowing,
     sky_lobe,
     spiral,
+    sums,
     sunlight,
     surface,
     table,
