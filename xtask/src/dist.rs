@@ -1,6 +1,5 @@
 //! The release archive: all that a machine needs to run the program, with no Rust on it.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +7,7 @@ use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
 use xshell::{Shell, cmd};
 
-use crate::{step, web};
+use crate::{notices, step, web};
 
 const FOLDER: &str = "target/dist";
 const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"];
@@ -56,25 +55,7 @@ fn gather(sh: &Shell, program: &Path, host: &str, folder: &Path) -> Result<()> {
         let script = cmd!(sh, "{program} completions {shell}").read()?;
         sh.write_file(folder.join("completions").join(file), script + "\n")?;
     }
-    Ok(sh.write_file(folder.join("THIRD-PARTY.txt"), third_parties(sh, host)?)?)
-}
-
-/// Each crate in the program or its page, with its licence and where its source is.
-fn third_parties(sh: &Shell, host: &str) -> Result<String> {
-    let format = "{p}: {l} {r}";
-    let mut crates = BTreeSet::new();
-    for (package, target) in [("claykiln", host), ("claykiln-page", web::TARGET)] {
-        let tree = cmd!(sh, "cargo tree --locked --package {package} --target {target}")
-            .args(["--edges", "normal,no-proc-macro", "--prefix", "none", "--format", format])
-            .read()?;
-        // Our own crates are listed with the folder that they were built in.
-        let others = tree.lines().filter(|line| !line.starts_with("claykiln"));
-        crates.extend(others.map(|line| format!("{}\n", line.trim_end_matches(" (*)").trim_end())));
-    }
-    Ok(format!(
-        "Claykiln holds these crates, under their own licences.\n\n{}",
-        String::from_iter(crates)
-    ))
+    Ok(sh.write_file(folder.join("THIRD-PARTY.txt"), notices::of_program(sh, host)?)?)
 }
 
 /// Writes `FOLDER.tar.gz`, which unpacks to a folder of that name and names no user of this machine.

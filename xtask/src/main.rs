@@ -8,6 +8,7 @@ mod dist;
 mod drivers;
 mod environment;
 mod install;
+mod notices;
 mod python;
 mod web;
 
