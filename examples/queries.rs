@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut polished = Material::plain(Vec3::splat(0.4), 1.0, 0.1);
     polished.planar_reflection = true;
     add_fan(&mut scene, Vec3::ZERO, 4.0, polished)?;
-    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Y)));
+    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Y)))?;
     let clay = Material::plain(vec3(0.7, 0.2, 0.1), 0.0, 0.6);
     let pyramid = add_fan(&mut scene, Vec3::Y, 0.8, clay)?;
 
@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let camera = Camera::look_at(dvec3(1.5, 1.5, 4.0), dvec3(0.0, 0.4, 0.0), DVec3::Y, lens);
     let mut view = View::new(camera, [640, 360]);
     let mut renderer = Renderer::new(&Default::default())?;
-    let doorway = Query::new(Shape::Sphere { centre: dvec3(0.5, 0.5, 0.0), radius: 0.2 });
+    let doorway = Query::new(Shape::sphere(dvec3(0.5, 0.5, 0.0), 0.2));
 
     for step in 0..5_u8 {
         view.time_s = f32::from(step);

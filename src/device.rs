@@ -12,7 +12,7 @@ use pollster::block_on;
 
 use crate::{Cache, DeviceError, DeviceInfo, DeviceKind, RendererOptions};
 
-/// A way of drawing. All give the same picture.
+/// A way of drawing. All give the same picture, but that the reference draws no effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {

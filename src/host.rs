@@ -4,10 +4,12 @@
 //! picture in an image of yours. The picture never leaves the GPU. The examples `host_vulkan` and
 //! `host_wgpu` are whole programs.
 //!
-//! The types are those of the two crates that this module names with their versions.
+//! The types are those of the crates that this module names with their versions.
 
 pub use ash as ash_0_38;
 pub use claykiln_vulkan::{VulkanDevice, VulkanImage, VulkanNeeds};
+#[cfg(feature = "window")]
+pub use raw_window_handle as raw_window_handle_0_6;
 pub use wgpu as wgpu_31;
 
 #[cfg(doc)]

@@ -52,6 +52,7 @@ pub struct DeviceInfo {
     pub kind: DeviceKind,
     /// What plans may ask of it.
     #[doc(hidden)]
+    #[serde(skip)]
     pub limits: Limits,
 }
 

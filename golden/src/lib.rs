@@ -1,5 +1,7 @@
 //! The proof that every backend draws the same picture: image comparison, and small scenes with one
 //! stored picture each. `docs/golden.md` describes the method.
+//!
+//! **This crate is internal**, and changes with any release. Programs depend on `claykiln`.
 
 #[cfg(feature = "compare")]
 pub mod compare;

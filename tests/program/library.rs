@@ -38,7 +38,7 @@ fn follows_edits_and_answers_questions(backend: Backend, name: &str) {
     assert_eq!(covered(&decoded(&renderer.render(&scene, &view).unwrap())), [20, 12, 27, 19]);
     assert_eq!(renderer.answers().len(), 1, "a refused view loses no question");
 
-    let ray = Shape::Ray { origin: dvec3(2.5, 0.0, 3.0), direction: DVec3::NEG_Z, length: 9.0 };
+    let ray = Shape::ray(dvec3(2.5, 0.0, 3.0), DVec3::NEG_Z, 9.0);
     let (queries, pixels) = ([Query::new(ray)], [UVec2::new(34, 13), UVec2::new(48, 0)]);
     for time_s in [0.0, 1.0] {
         view.time_s = time_s;

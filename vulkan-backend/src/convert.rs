@@ -115,16 +115,16 @@ pub(crate) fn descriptor_type(kind: SlotKind) -> vk::DescriptorType {
 pub(crate) fn sampler(sampler: SamplerDescription) -> vk::SamplerCreateInfo<'static> {
     let filter = match sampler.filter {
         Filter::Nearest => vk::Filter::NEAREST,
-        Filter::Linear => vk::Filter::LINEAR,
+        _ => vk::Filter::LINEAR,
     };
     let mipmap_mode = match sampler.mip {
         Filter::Nearest => vk::SamplerMipmapMode::NEAREST,
-        Filter::Linear => vk::SamplerMipmapMode::LINEAR,
+        _ => vk::SamplerMipmapMode::LINEAR,
     };
     let [u, v] = sampler.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        _ => vk::SamplerAddressMode::REPEAT,
     });
     vk::SamplerCreateInfo::default()
         .mag_filter(filter)

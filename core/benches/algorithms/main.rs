@@ -17,7 +17,7 @@ use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 
 /// A walker's view, 200 m deep, from the middle of the ground.
 fn walker() -> Camera {
-    let projection = Projection::Perspective { vertical_fov_rad: 1.0, near: 0.1, far: 200.0 };
+    let projection = Projection::perspective(1.0, 0.1).with_far(200.0);
     Camera::look_at(2.0 * DVec3::Y, DVec3::new(7.0, 0.0, -9.0), DVec3::Y, projection)
 }
 
@@ -77,7 +77,7 @@ fn posing(criterion: &mut Criterion) {
 fn collision(criterion: &mut Criterion) {
     const OBJECTS: usize = 100_000;
     let scene = inputs::field(OBJECTS, shapes::cuboid([2.0; 3]));
-    let ray = |origin| Query::new(Shape::Ray { origin, direction: DVec3::X, length: 50.0 });
+    let ray = |origin| Query::new(Shape::ray(origin, DVec3::X, 50.0));
     let rays: Vec<_> = inputs::scattered(OBJECTS, 2).map(ray).collect();
     let mut group = criterion.benchmark_group("collide");
     for count in [1, 10_000] {

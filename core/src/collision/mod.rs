@@ -40,6 +40,7 @@ impl Query {
 #[non_exhaustive]
 pub enum Shape {
     /// A solid ball.
+    #[non_exhaustive]
     Sphere {
         /// Its middle.
         centre: DVec3,
@@ -49,6 +50,7 @@ pub enum Shape {
     /// A solid box along the world's axes.
     Box(Aabb),
     /// Part of a straight line.
+    #[non_exhaustive]
     Ray {
         /// Where it starts.
         origin: DVec3,
@@ -60,6 +62,16 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// A solid ball.
+    pub fn sphere(centre: DVec3, radius: f64) -> Self {
+        Self::Sphere { centre, radius }
+    }
+
+    /// Part of a straight line, along the unit vector `direction`.
+    pub fn ray(origin: DVec3, direction: DVec3, length: f64) -> Self {
+        Self::Ray { origin, direction, length }
+    }
+
     /// The [`Hit::distance`] to `bounds`, if the two meet. A shape that holds NaN meets nothing.
     fn distance_to(&self, bounds: &Aabb) -> Option<f64> {
         if bounds.is_empty() {

@@ -14,12 +14,14 @@ const MAX_SIZE: UVec2 = UVec2::new(8192, 4096);
 pub enum EnvironmentError {
     /// It is of another format, damaged or cut off.
     #[error("not a readable Radiance .hdr file: {problem}")]
+    #[non_exhaustive]
     Unreadable {
         /// What the decoder met.
         problem: String,
     },
     /// It has no texels, or too many.
     #[error("the environment's size {width}x{height} is not within 1x1 to {}x{}", MAX_SIZE.x, MAX_SIZE.y)]
+    #[non_exhaustive]
     Size {
         /// As the file's header gives it.
         width: u32,

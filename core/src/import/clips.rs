@@ -15,7 +15,7 @@ use super::{
     nodes::{Added, unit_rotation},
     work::Work,
 };
-use crate::scene::{Channel, Clip, Interpolation, Property, Scene, Transform};
+use crate::scene::{Channel, Clip, Interpolation, Property, Scene, SeenKeys, Transform};
 
 /// How an accessor is read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -139,6 +139,7 @@ impl Keyframes {
         scene: &mut Scene,
         warnings: &mut Vec<Warning>,
     ) -> Result<()> {
+        let mut seen = SeenKeys::default();
         for (index, (animation, planned)) in file.animations.iter().zip(self.channels).enumerate() {
             let place = Place("animations", index);
             let mut channels = Vec::with_capacity(planned.len());
@@ -160,7 +161,7 @@ impl Keyframes {
                 }));
             }
             let clip = Clip { name: animation.name.clone(), channels };
-            scene.add_clip(clip).map_err(|error| invalid(place, error))?;
+            scene.add_clip_sharing(clip, &mut seen).map_err(|error| invalid(place, error))?;
         }
         Ok(())
     }

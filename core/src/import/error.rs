@@ -10,6 +10,7 @@ use super::{Choice, choice};
 pub enum ImportError {
     /// The file itself cannot be read.
     #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -18,6 +19,7 @@ pub enum ImportError {
     },
     /// The file is not glTF, is damaged, or lacks a buffer.
     #[error("{place}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// Where in the file.
         place: String,
@@ -26,12 +28,14 @@ pub enum ImportError {
     },
     /// The file needs a version or an extension that is not read.
     #[error("the file needs {feature}, which is not supported")]
+    #[non_exhaustive]
     Unsupported {
         /// Its name.
         feature: String,
     },
     /// The options ask for a scene or a variant that the file lacks.
     #[error("the file has no {what} {wanted}; it has {}", choice::listed(available))]
+    #[non_exhaustive]
     NoSuchChoice {
         /// `scene` or `variant`.
         what: &'static str,
@@ -42,6 +46,7 @@ pub enum ImportError {
     },
     /// The file is past a limit.
     #[error("{place} is too large: {problem}")]
+    #[non_exhaustive]
     TooLarge {
         /// Where in the file.
         place: String,
@@ -50,6 +55,7 @@ pub enum ImportError {
     },
     /// A URI leads to a network, or out of the folder that the import is confined to.
     #[error("{place}: the URI {uri:?} is refused, as {reason}")]
+    #[non_exhaustive]
     Forbidden {
         /// Where in the file.
         place: String,

@@ -58,7 +58,10 @@ impl Instancing {
             limits::INSTANCES.check(format_args!("with {place} the scene"), drawn)?;
             let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
             let name = node.name.as_deref().unwrap_or_default();
-            let each = size_of::<Node>() + size_of_val(&**weights) + name.len();
+            // A pose has a weight for every target, however few the file gives.
+            let targets = mesh.primitives.iter().map(|it| it.targets.len()).max().unwrap_or(0);
+            let each =
+                size_of::<Node>() + size_of::<f32>() * weights.len().max(targets) + name.len();
             work.reserve(place, copies.saturating_mul(each as u64))?;
         }
         Ok(Self { counts })

@@ -1,6 +1,11 @@
 //! The bytes behind a URI: inline data or a local file, and never anything from a network.
 
-use std::{io, path::Path};
+use std::{
+    fmt::Display,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
 use super::{
     ImportError, ImportOptions,
@@ -107,13 +112,19 @@ pub(super) fn read_in_folder(folder: &Path, name: &str, options: &ImportOptions)
     Ok(read_within(&path, options.max_decoded_bytes)?)
 }
 
-/// Refuses a longer file by its length alone.
+/// Refuses a longer file by its length alone, and a pipe once it has given too much.
 pub(super) fn read_within(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    match path.metadata()?.len() {
-        length if length > limit => {
-            let problem = format!("it has {length} bytes; the limit is {limit}");
-            Err(io::Error::new(io::ErrorKind::FileTooLarge, problem))
-        }
-        _ => std::fs::read(path),
+    let too_large = |length: &dyn Display| {
+        let problem = format!("it has {length} bytes; the limit is {limit}");
+        Err(io::Error::new(io::ErrorKind::FileTooLarge, problem))
+    };
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > limit {
+        return too_large(&length);
     }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(length).unwrap_or(usize::MAX))?;
+    file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { too_large(&"too many") } else { Ok(bytes) }
 }

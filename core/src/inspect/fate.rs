@@ -166,7 +166,7 @@ impl fmt::Display for Fate {
                 write!(out, "Its box passed, but no cluster did. {clusters}")
             }
             Self::IsTheMirror => write!(out, "It shows the reflection, so it is not in it."),
-            Self::CastsNoShadow => write!(out, "Lines and points cast no shadow."),
+            Self::CastsNoShadow => write!(out, "Lines, points and clear panes cast no shadow."),
             Self::Empty => write!(out, "It has nothing to draw."),
         }
     }

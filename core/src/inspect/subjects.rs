@@ -114,12 +114,13 @@ impl Findings {
         let is_forward =
             |view| technique.is_some_and(|it| it.draws(view, self.frame.stands_in != 0));
 
+        let casts_shadow = geometry.data.topology == Topology::Triangles && material.casts_shadow();
         let left_out = Fate::of_left_out(probe.left_out, &self.frame);
         let fate = |view: u32| {
             let (probe, is_map) = (&probe.views[view as usize], view >= FIRST_CASCADE_VIEW);
             match () {
                 _ if view == MIRROR_VIEW && material.planar_reflection => Fate::IsTheMirror,
-                _ if is_map && geometry.data.topology != Topology::Triangles => Fate::CastsNoShadow,
+                _ if is_map && !casts_shadow => Fate::CastsNoShadow,
                 _ if self.calls.contains_key(&(view, instance)) => Fate::DrawnForward,
                 _ if is_forward(view) => Fate::of_unlisted(probe),
                 _ => Fate::of_clay(probe, &self.frame.views[view as usize], is_map),

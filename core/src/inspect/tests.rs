@@ -1,8 +1,9 @@
 //! Reports from the planner, and captures.
 
-use std::num::NonZeroU32;
+use std::{collections::HashMap, num::NonZeroU32};
 
 use glam::{DVec3, UVec2, Vec3};
+use serde_json::Value;
 
 use super::*;
 use crate::{
@@ -133,15 +134,35 @@ fn a_capture_keeps_a_calibrated_lens() {
     assert_eq!(read.lit_by(view.environment).camera, view.camera);
 }
 
-#[test]
-fn a_capture_of_version_1_opens_whole() {
-    let capture = Capture::from_json(VERSION_1).unwrap();
-    let [stored, written] = [VERSION_1, capture.to_json().unwrap().as_bytes()].map(|text| {
-        let mut json: serde_json::Value = serde_json::from_slice(text).unwrap();
+#[track_caller]
+fn assert_opens_whole(text: &[u8]) -> Capture {
+    let capture = Capture::from_json(text).unwrap();
+    let [stored, written] = [text, capture.to_json().unwrap().as_bytes()].map(|text| {
+        let mut json: Value = serde_json::from_slice(text).unwrap();
         json["png"].take();
         json
     });
     assert_eq!(written, stored);
+    capture
+}
+
+/// One file can hold only one of each choice, so the others stand beside it, by their places.
+#[test]
+fn every_choice_in_a_capture_of_version_1_opens_whole() {
+    let choices: HashMap<&str, Vec<Value>> =
+        serde_json::from_str(include_str!("capture-1-choices.json")).unwrap();
+    for (place, choices) in choices {
+        for choice in choices {
+            let mut file: Value = serde_json::from_slice(VERSION_1).unwrap();
+            *file.pointer_mut(place).unwrap() = choice;
+            assert_opens_whole(file.to_string().as_bytes());
+        }
+    }
+}
+
+#[test]
+fn a_capture_of_version_1_opens_whole() {
+    let capture = assert_opens_whole(VERSION_1);
     assert_eq!(capture.picture.color, [[255, 0, 0, 255], [0, 0, 255, 128]]);
     let from_windows =
         format!("\u{feff}{}", String::from_utf8_lossy(VERSION_1).replace('\n', "\r\n"));

@@ -20,7 +20,8 @@ pub enum Preset {
 }
 
 impl Preset {
-    /// Its place among a [governor's](super::Governor) levels, which start from 0.
+    /// Its place among a [governor's](super::Governor) levels, which start from 0. A release may add
+    /// levels, so compare with this and not with a number.
     pub const fn level(self) -> u32 {
         match self {
             Self::Low => 2,

@@ -34,13 +34,14 @@ pub enum Raster {
     Compute,
 }
 
-/// How primitives get to the picture. All give the same one at full detail.
+/// How primitives get to the picture. All give the same one at full detail, but that only Clay
+/// spreads light below a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DrawPath {
-    /// The device culls, draws and shades all that it can. Blended surfaces, material graphs, lines
-    /// and points go in forward batches.
+    /// The device culls, draws and shades all that it can. Blended surfaces, glass, material graphs,
+    /// lines and points go in forward batches.
     Clay,
     /// The host culls everything, and it all goes in forward batches, at full detail.
     Batched,

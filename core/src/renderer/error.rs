@@ -6,10 +6,12 @@ use crate::{backend::DeviceError, plan::ShaderError, scene::SceneError};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
-    /// The view is invalid.
+    /// The view is invalid. The library gives this and the next as errors of their own.
+    #[doc(hidden)]
     #[error(transparent)]
     Scene(#[from] SceneError),
     /// The device failed, or lacks something.
+    #[doc(hidden)]
     #[error(transparent)]
     Device(#[from] DeviceError),
     /// A shader does not compile.

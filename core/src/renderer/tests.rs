@@ -112,7 +112,7 @@ fn scene(balls: u32) -> Scene {
     (0..balls).for_each(|index| _ = add(Node::at(DVec3::X * f64::from(index)).with_mesh(ball)));
     let skin = scene.add_skin(Skin::new(vec![(joint, glam::Affine3A::IDENTITY)])).unwrap();
     scene.set_skin(actor, skin).unwrap();
-    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Y)));
+    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Y))).unwrap();
     scene
 }
 

@@ -1,6 +1,6 @@
 //! Keyframes, and how they are played.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use super::{ClipId, NodeId, SceneError};
 
@@ -31,7 +31,8 @@ impl Clip {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Channel {
-    /// The node that moves, along with its copies from [`Scene::duplicate`](super::Scene::duplicate).
+    /// The node that moves. An original and its copies from [`Scene::duplicate`](super::Scene::duplicate)
+    /// count as one node here: to move just one of them, [play](super::Scene::play) the clip on it.
     pub node: NodeId,
     /// What moves.
     pub property: Property,
@@ -61,14 +62,16 @@ impl Channel {
         self.values.len() / (self.times_s.len() * values_a_key).max(1)
     }
 
-    pub(super) fn validate(&self) -> Result<(), SceneError> {
+    pub(super) fn validate(&self, seen: &mut SeenKeys) -> Result<(), SceneError> {
         let invalid = |problem: &str| {
             Err(SceneError::Invalid { what: "animation channel", problem: problem.into() })
         };
-        if !self.times_s.iter().chain(self.values.iter()).all(|number| number.is_finite()) {
+        let times_s = unless_seen(&self.times_s, &mut seen.times);
+        let values = unless_seen(&self.values, &mut seen.values);
+        if !times_s.iter().chain(values).all(|number| number.is_finite()) {
             return invalid("a keyframe is not a finite number");
         }
-        if self.times_s.is_empty() || !self.times_s.is_sorted() {
+        if self.times_s.is_empty() || !times_s.is_sorted() {
             return invalid("it needs at least one keyframe, with times in rising order");
         }
         let components = match self.property {
@@ -82,6 +85,18 @@ impl Channel {
         }
         Ok(())
     }
+}
+
+/// The keyframes that have been checked, by their addresses, so it must not outlast them. Thousands
+/// of channels may share one long list.
+#[derive(Default)]
+pub(crate) struct SeenKeys {
+    times: HashSet<*const f32>,
+    values: HashSet<*const f32>,
+}
+
+fn unless_seen<'a>(numbers: &'a [f32], seen: &mut HashSet<*const f32>) -> &'a [f32] {
+    if seen.insert(numbers.as_ptr()) { numbers } else { &[] }
 }
 
 /// What a channel moves.
@@ -153,6 +168,7 @@ pub enum Playback {
     Play(Track),
     /// One clip, giving way to another. Each property blends along a straight line (a rotation
     /// along the shorter one, then normalised); one that a clip does not move has the node's value.
+    #[non_exhaustive]
     CrossFade {
         /// What plays until `start_s`.
         from: Track,
@@ -166,6 +182,11 @@ pub enum Playback {
 }
 
 impl Playback {
+    /// `from` gives way to `to` over `duration_s`, once the view's clock reads `start_s`.
+    pub fn cross_fade(from: Track, to: Track, start_s: f32, duration_s: f32) -> Self {
+        Self::CrossFade { from, to, start_s, duration_s }
+    }
+
     /// The tracks that play: none, one, or the two of a cross-fade.
     pub(crate) fn tracks(&self) -> [Option<Track>; 2] {
         match *self {

@@ -6,8 +6,8 @@ use std::{mem, sync::Arc};
 use glam::{UVec2, Vec4};
 
 use super::{
-    Edit, Geometry, GeometryId, Image, ImageId, Material, MaterialId, MeshId, Primitive, Result,
-    Scene, SceneError, StoredGeometry,
+    AlphaMode, Edit, Geometry, GeometryId, Image, ImageId, Material, MaterialId, MeshId, Primitive,
+    Result, Scene, SceneError, StoredGeometry,
 };
 
 impl Scene {
@@ -105,7 +105,9 @@ impl Scene {
         let numbers = Vec4::new(metallic, roughness, normal_scale, occlusion_strength);
         if !(numbers.is_finite()
             && material.base_color.is_finite()
-            && material.emissive.is_finite())
+            && material.emissive.is_finite()
+            && !matches!(material.alpha_mode, AlphaMode::Mask(cutoff) if cutoff.is_nan())
+            && material.textures().all(|texture| texture.transform.is_finite()))
         {
             let problem = "a number is not finite".into();
             return Err(SceneError::Invalid { what: "material", problem });

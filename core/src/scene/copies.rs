@@ -15,6 +15,8 @@ pub struct Appended {
     pub root: NodeId,
     /// The other scene's clips, in their order.
     pub clips: Vec<ClipId>,
+    /// The copy of each of the other scene's nodes, by the id that it has there.
+    pub nodes: HashMap<NodeId, NodeId>,
 }
 
 impl Scene {
@@ -96,7 +98,7 @@ impl Scene {
         for (node, playback) in playbacks.chain(of_roots) {
             self.play(node, with_clips(*playback, &clips))?;
         }
-        Ok(Appended { root, clips: other.clips.ids().map(|clip| clips[&clip]).collect() })
+        Ok(Appended { root, clips: other.clips.ids().map(|clip| clips[&clip]).collect(), nodes })
     }
 
     /// Adds `node`, with no skin yet, below the copy of its parent, or else below `top`.

@@ -125,6 +125,13 @@ impl Geometry {
         if !self.positions.iter().chain(morphed).all(|position| position.is_finite()) {
             return invalid("a position is not a finite number".into());
         }
+        let directions = self.morph_targets.iter().flat_map(|it| [&it.normals, &it.tangents]);
+        if !(directions.chain([&self.normals]).flatten().all(|it| it.is_finite())
+            && self.tangents.iter().chain(&self.colors).all(|it| it.is_finite())
+            && self.uvs.iter().flatten().all(|it| it.is_finite()))
+        {
+            return invalid("a normal, tangent, texture coordinate or colour is not finite".into());
+        }
         let optional = [
             ("normals", self.normals.len()),
             ("tangents", self.tangents.len()),

@@ -15,10 +15,18 @@ pub(super) fn check_finite(transform: &Transform) -> Result<()> {
     Err(SceneError::Invalid { what: "transform", problem })
 }
 
+fn check_weights(weights: &[f32]) -> Result<()> {
+    if weights.iter().all(|weight| weight.is_finite()) {
+        return Ok(());
+    }
+    Err(SceneError::Invalid { what: "morph weights", problem: "a number is not finite".into() })
+}
+
 impl Scene {
     /// Adds a node. Its parent must be there already, so a hierarchy has no cycle.
     pub fn add_node(&mut self, node: Node) -> Result<NodeId> {
         check_finite(&node.transform)?;
+        check_weights(&node.morph_weights)?;
         node.parent.map(|parent| self.nodes.find(parent)).transpose()?;
         node.mesh.map(|mesh| self.meshes.find(mesh)).transpose()?;
         node.skin.map_or(Ok(()), |skin| self.check_skin_fits(node.mesh, skin))?;
@@ -89,10 +97,7 @@ impl Scene {
 
     /// Sets a node's morph weights.
     pub fn set_morph_weights(&mut self, node: NodeId, weights: &[f32]) -> Result<()> {
-        if !weights.iter().all(|weight| weight.is_finite()) {
-            let problem = "a number is not finite".into();
-            return Err(SceneError::Invalid { what: "morph weights", problem });
-        }
+        check_weights(weights)?;
         self.reposed(node)?.morph_weights = weights.into();
         Ok(())
     }
@@ -125,8 +130,13 @@ impl Scene {
     }
 
     /// Sets the plane in which materials with `planar_reflection` reflect the scene.
-    pub fn set_mirror(&mut self, mirror: Option<Mirror>) {
+    pub fn set_mirror(&mut self, mirror: Option<Mirror>) -> Result<()> {
+        if mirror.is_some_and(|it| !(it.point.is_finite() && it.normal.is_normalized())) {
+            let problem = "its point is not finite, or its normal is no unit vector".into();
+            return Err(SceneError::Invalid { what: "mirror", problem });
+        }
         self.mirror = mirror;
+        Ok(())
     }
 
     /// Puts what `node` draws after all else.

@@ -15,6 +15,8 @@ pub(crate) trait Id: Copy + Ord {
 macro_rules! ids {
     ($($name:ident: $article:literal $what:literal,)*) => {$(
         #[doc = concat!("Names ", $article, " ", $what, " in the scene that made it, and nothing once that is removed.")]
+        ///
+        /// It holds in a clone of that scene too. In any other it may name something else.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub(crate) u32, NonZeroU32);
 

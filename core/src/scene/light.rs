@@ -30,12 +30,20 @@ pub enum LightKind {
     /// In every direction.
     Point,
     /// In a cone.
+    #[non_exhaustive]
     Spot {
         /// The angle from the axis at which it starts to fade.
         inner_rad: f32,
         /// The angle from the axis at which it is gone.
         outer_rad: f32,
     },
+}
+
+impl LightKind {
+    /// A cone that fades between these angles from its axis.
+    pub fn spot(inner_rad: f32, outer_rad: f32) -> Self {
+        Self::Spot { inner_rad, outer_rad }
+    }
 }
 
 impl Light {
@@ -49,13 +57,16 @@ impl Light {
             LightKind::Spot { inner_rad, outer_rad } => (inner_rad + outer_rad).is_finite(),
             LightKind::Directional | LightKind::Point => true,
         };
-        if has_cone
-            && (self.color * self.intensity).is_finite()
-            && !self.range.is_some_and(f32::is_nan)
-        {
+        let problem = if !(has_cone && (self.color * self.intensity).is_finite()) {
+            "a number is not finite"
+        } else if self.color.min_element().min(self.intensity) < 0.0 {
+            "its colour or its intensity is negative"
+        } else if !self.range.is_none_or(|range| range > 0.0) {
+            "its range must be more than zero"
+        } else {
             return Ok(());
-        }
-        Err(SceneError::Invalid { what: "light", problem: "a number is not finite".into() })
+        };
+        Err(SceneError::Invalid { what: "light", problem: problem.into() })
     }
 
     /// The same light, fading to nothing at `range`.

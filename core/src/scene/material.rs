@@ -263,6 +263,7 @@ impl Default for Sampler {
 
 /// What lies outside the coordinates 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The image again.
     Repeat,
@@ -274,6 +275,7 @@ pub enum Wrap {
 
 /// How neighbouring samples combine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[non_exhaustive]
 pub enum Filter {
     /// The nearest one alone.
     Nearest,

@@ -26,6 +26,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+pub(crate) use animation::SeenKeys;
 pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
 pub use copies::Appended;
 pub use geometry::{Geometry, Influences, MorphTarget, Primitive, Topology};
@@ -48,7 +49,7 @@ use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store}
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
-    /// An id that this scene did not make, or of something that it has removed.
+    /// An id that names nothing here, such as that of something that was removed.
     #[error("the scene has no {what} {index}")]
     #[non_exhaustive]
     Missing {

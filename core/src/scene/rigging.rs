@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Clip, ClipId, Edit, MeshId, NodeId, Playback, Primitive, Result, Scene, SceneError, Skin,
-    SkinId, hierarchy::check_finite,
+    Clip, ClipId, Edit, MeshId, NodeId, Playback, Primitive, Result, Scene, SceneError, SeenKeys,
+    Skin, SkinId, hierarchy::check_finite,
 };
 
 impl Scene {
@@ -40,10 +40,19 @@ impl Scene {
 
     /// Adds an animation clip. Nothing moves until it is played. If it is the first to move a node
     /// that a frame has drawn already, the next sends every instance again.
-    pub fn add_clip(&mut self, mut clip: Clip) -> Result<ClipId> {
+    pub fn add_clip(&mut self, clip: Clip) -> Result<ClipId> {
+        self.add_clip_sharing(clip, &mut SeenKeys::default())
+    }
+
+    /// The same, for one of many clips that share their keyframes.
+    pub(crate) fn add_clip_sharing(
+        &mut self,
+        mut clip: Clip,
+        seen: &mut SeenKeys,
+    ) -> Result<ClipId> {
         for channel in &mut clip.channels {
             self.nodes.find(channel.node)?;
-            channel.validate()?;
+            channel.validate(seen)?;
             channel.node = self.links[channel.node.index()].animated_as;
         }
         Ok(self.insert_clip(clip))
@@ -105,6 +114,12 @@ impl Scene {
                 let problem = "the start or the speed is not finite".into();
                 return Err(SceneError::Invalid { what: "track", problem });
             }
+        }
+        if let Playback::CrossFade { start_s, duration_s, .. } = playback
+            && !(start_s.is_finite() && duration_s.is_finite() && duration_s >= 0.0)
+        {
+            let problem = "it needs a finite start, and a duration of zero or more".into();
+            return Err(SceneError::Invalid { what: "cross-fade", problem });
         }
         Ok(playback)
     }

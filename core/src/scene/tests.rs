@@ -113,7 +113,9 @@ fn an_appended_model_has_its_own_parts_and_leaves_nothing_behind() {
     let (mut scene, model) = (model(), model());
     scene.play_all(Playback::Still).unwrap();
     for _ in 0..3 {
-        let Appended { root, clips } = scene.append(&model, None).unwrap();
+        let Appended { root, clips, nodes } = scene.append(&model, None).unwrap();
+        let [top, ball] = [0, 1].map(|place| nodes[&NodeId::first(place)]);
+        assert_eq!(Vec::from_iter(scene.ancestry(ball)), [ball, top, root]);
         scene.set_transform(root, DVec3::X * 9.0).unwrap();
         assert_eq!((places(&scene), clips.len()), ([5, 2, 2, 2, 2, 2], 1));
         assert!(scene.bounds(0.5).max.abs_diff_eq(DVec3::new(10.0, 5.0, 1.0), 1e-6));
@@ -136,12 +138,71 @@ fn a_new_node_never_gets_the_label_of_another() {
 }
 
 #[test]
-fn a_light_or_a_material_that_is_not_finite_is_refused() {
-    let (mut scene, lamp) = (model(), Light::new(LightKind::Point, Vec3::ONE, f32::NAN));
-    let murky = Material::plain(Vec3::INFINITY, 0.0, 0.5);
-    assert!(scene.add_node(Node::default().with_light(lamp)).is_err());
-    assert!(scene.set_light(NodeId::first(0), Some(lamp)).is_err());
-    assert!(scene.add_material(murky.clone()).is_err());
-    assert!(scene.set_material(MaterialId::first(0), murky).is_err());
+fn a_light_or_a_material_that_cannot_be_drawn_is_refused() {
+    let (mut scene, point) =
+        (model(), |color, candela| Light::new(LightKind::Point, color, candela));
+    for lamp in [
+        point(Vec3::ONE, f32::NAN),
+        point(Vec3::ONE, -1.0),
+        point(Vec3::NEG_Y, 1.0),
+        point(Vec3::ONE, 1.0).with_range(0.0),
+        point(Vec3::ONE, 1.0).with_range(f32::NAN),
+    ] {
+        assert!(scene.add_node(Node::default().with_light(lamp)).is_err(), "{lamp:?}");
+        assert!(scene.set_light(NodeId::first(0), Some(lamp)).is_err(), "{lamp:?}");
+    }
+    let torn = Texture { transform: glam::Affine2::NAN, ..Texture::new(ImageId::first(0)) };
+    for material in [
+        Material::plain(Vec3::INFINITY, 0.0, 0.5),
+        Material { alpha_mode: AlphaMode::Mask(f32::NAN), ..Material::default() },
+        Material { normal_texture: Some(torn), ..Material::default() },
+    ] {
+        assert!(scene.add_material(material.clone()).is_err(), "{material:?}");
+        assert!(scene.set_material(MaterialId::first(0), material).is_err());
+    }
     assert_eq!((places(&scene), scene.lights().count()), (places(&model()), 0));
+}
+
+#[test]
+fn a_vertex_that_is_not_finite_in_any_part_is_refused() {
+    let edits: [fn(&mut Geometry); 5] = [
+        |it| it.normals = vec![Vec3::NAN; 3],
+        |it| it.tangents = vec![glam::Vec4::NAN; 3],
+        |it| it.uvs[1] = vec![glam::Vec2::INFINITY; 3],
+        |it| it.colors = vec![glam::Vec4::NAN; 3],
+        |it| {
+            it.morph_targets
+                .push(MorphTarget { normals: vec![Vec3::NAN; 3], ..MorphTarget::default() })
+        },
+    ];
+    for edit in edits {
+        let mut geometry = Geometry::new(Vec3::AXES.into(), vec![0, 1, 2]);
+        edit(&mut geometry);
+        let refusal = Scene::new().add_geometry(geometry).unwrap_err().to_string();
+        assert!(refusal.ends_with("is not finite"), "{refusal}");
+    }
+}
+
+#[test]
+fn weights_fades_and_mirrors_that_cannot_be_drawn_are_refused() {
+    let (mut scene, track) = (model(), Track::once(ClipId::first(0)));
+    assert!(scene.add_node(Node { morph_weights: [f32::NAN].into(), ..Node::default() }).is_err());
+    for (start_s, duration_s) in [(f32::NAN, 1.0), (0.0, f32::INFINITY), (0.0, -1.0)] {
+        assert!(scene.play_all(Playback::cross_fade(track, track, start_s, duration_s)).is_err());
+    }
+    for (point, normal) in [(DVec3::NAN, DVec3::Y), (DVec3::ZERO, DVec3::ZERO)] {
+        assert!(scene.set_mirror(Some(Mirror { point, normal })).is_err());
+    }
+    assert_eq!((scene.nodes().len(), scene.playback, scene.mirror), (2, track.into(), None));
+}
+
+#[test]
+fn keyframes_that_passed_as_values_are_still_checked_as_times() {
+    let falling: Arc<[f32]> = [2.0, 1.0].into();
+    let weights = |times_s| {
+        let (node, values) = (NodeId::first(1), falling.clone());
+        Channel::new(node, Property::MorphWeights, Interpolation::Step, times_s, values)
+    };
+    let clip = Clip::new(vec![weights([0.0, 1.0].into()), weights(falling.clone())]);
+    assert!(model().add_clip(clip).unwrap_err().to_string().contains("rising order"));
 }

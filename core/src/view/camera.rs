@@ -10,6 +10,7 @@ use crate::{bounds::Aabb, scene::SceneError};
 #[non_exhaustive]
 pub enum Projection {
     /// Rays from one point.
+    #[non_exhaustive]
     Perspective {
         /// The angle from the bottom of the picture to the top.
         vertical_fov_rad: f64,
@@ -20,6 +21,7 @@ pub enum Projection {
     },
     /// Rays from one point, through a calibrated lens. It may be off-centre, and its pixels need not
     /// be square.
+    #[non_exhaustive]
     Pinhole {
         /// A picture of another size than theirs scales them by its height.
         intrinsics: Intrinsics,
@@ -29,6 +31,7 @@ pub enum Projection {
         far: f64,
     },
     /// Parallel rays.
+    #[non_exhaustive]
     Orthographic {
         /// The distance from the middle of the picture to its top.
         half_height: f64,
@@ -62,6 +65,21 @@ impl Projection {
     /// A calibrated lens with no far plane.
     pub fn pinhole(intrinsics: Intrinsics, near: f64) -> Self {
         Self::Pinhole { intrinsics, near, far: f64::INFINITY }
+    }
+
+    /// Parallel rays.
+    pub fn orthographic(half_height: f64, near: f64, far: f64) -> Self {
+        Self::Orthographic { half_height, near, far }
+    }
+
+    /// The same projection, with its far plane at `distance`.
+    #[must_use]
+    pub fn with_far(mut self, distance: f64) -> Self {
+        let (Self::Perspective { far, .. }
+        | Self::Pinhole { far, .. }
+        | Self::Orthographic { far, .. }) = &mut self;
+        *far = distance;
+        self
     }
 
     /// Its intrinsics in a picture of this size. Parallel rays have none.
@@ -110,6 +128,7 @@ impl Projection {
     }
 
     /// The matrix to clip space, where +Y is up and visible points have `0 < z <= w`.
+    #[doc(hidden)]
     pub fn clip_from_view(&self, aspect: f64) -> DMat4 {
         let Window { middle, half_size } = self.window_at(1.0, aspect);
         let x = DVec4::new(1.0, 0.0, middle.x, 0.0) / half_size.x;
@@ -211,6 +230,16 @@ impl Camera {
         self
     }
 
+    pub(crate) fn validate(&self) -> Result<(), SceneError> {
+        if !(self.world_from_view.is_finite()
+            && self.world_from_view.matrix3.determinant().is_normal())
+        {
+            let problem = "its pose is not finite, or has no inverse".into();
+            return Err(SceneError::Invalid { what: "camera", problem });
+        }
+        self.projection.validate()
+    }
+
     /// Where the camera is.
     pub fn eye(&self) -> DVec3 {
         self.world_from_view.translation
@@ -264,6 +293,19 @@ mod tests {
         let view_from_world = camera.moved_to_hold(square, 2.0).world_from_view.inverse();
         let corner = pixel_of(view_from_world.transform_point3(square.max), lens, [200, 100]);
         assert!(corner.abs_diff_eq([192.0, 50.0 - 18.4].into(), 1e-9), "{corner}");
+    }
+
+    #[test]
+    fn a_pose_that_cannot_be_drawn_is_refused_for_the_earlier_camera_too() {
+        use crate::{environment::Environment, view::View};
+        let sound = Camera::framing(Aabb::EMPTY, 1.0);
+        let view = View::lit_by(Environment::uniform(glam::Vec3::ZERO), sound, [8, 8]);
+        assert_eq!(View { earlier_camera: Some(sound), ..view.clone() }.validate(), Ok(()));
+        for world_from_view in [DAffine3::from_translation(DVec3::NAN), DAffine3::ZERO] {
+            let camera = Camera { world_from_view, ..sound };
+            assert!(View { camera, ..view.clone() }.validate().is_err());
+            assert!(View { earlier_camera: Some(camera), ..view.clone() }.validate().is_err());
+        }
     }
 
     #[test]

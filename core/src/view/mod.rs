@@ -135,16 +135,12 @@ impl View {
     /// Checks the numbers that a renderer relies on.
     pub(crate) fn validate(&self) -> Result<(), SceneError> {
         self.validate_detail()?;
-        for camera in std::iter::once(&self.camera).chain(&self.earlier_camera) {
-            camera.projection.validate()?;
-        }
+        std::iter::once(&self.camera).chain(&self.earlier_camera).try_for_each(Camera::validate)?;
         let problem = if self.size.min_element() == 0 || self.size.max_element() > Self::MAX_SIDE {
             let UVec2 { x, y } = self.size;
             format!("the size {x}x{y} is not within 1 to {} a side", Self::MAX_SIDE)
         } else if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
             format!("{} samples are not within 1 to {}", self.samples, Self::MAX_SAMPLES)
-        } else if !self.camera.world_from_view.is_finite() {
-            "the camera's position is not finite".into()
         } else if !(self.time_s.is_finite() && self.exposure_stops.is_finite()) {
             "the time or the exposure is not finite".into()
         } else if !(self.lod_error_px >= 0.0 && self.lod_error_px.is_finite()) {

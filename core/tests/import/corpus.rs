@@ -63,7 +63,7 @@ fn every_conformance_case_loads_or_is_refused_as_it_says() {
         let path = corpus.join(case["model"].as_str().unwrap());
         if case["loadable"] == true {
             assert_loads(&path);
-        } else if let Err(ImportError::Unsupported { feature }) =
+        } else if let Err(ImportError::Unsupported { feature, .. }) =
             import::from_path(&path, &Default::default())
         {
             lacking.push(feature);

@@ -95,7 +95,7 @@ fn cameras_keep_the_files_indices_and_names() {
         let lens = imported.scene.node(camera.node).unwrap().camera.as_deref().copied();
         (camera.index, camera.name.clone(), lens.unwrap())
     };
-    let top = Projection::Orthographic { half_height: 2.0, near: 0.0, far: 9.0 };
+    let top = Projection::orthographic(2.0, 0.0, 9.0);
     assert_eq!(
         imported.cameras.iter().map(describe).collect::<Vec<_>>(),
         [(0, None, Projection::perspective(0.5, 0.1)), (2, Some("top".into()), top)]
@@ -116,7 +116,7 @@ fn lights_have_the_extensions_defaults() {
     document.json["scenes"][0]["nodes"] = json!([0, 1, 2]);
     let imported = document.import();
     let light = |index| *node(&imported, index).1.light.as_deref().unwrap();
-    let spot = LightKind::Spot { inner_rad: 0.0, outer_rad: FRAC_PI_4 };
+    let spot = LightKind::spot(0.0, FRAC_PI_4);
     assert_eq!(light(0), Light::new(spot, Vec3::ONE, 1.0));
     assert_eq!(light(1), Light::new(LightKind::Point, Vec3::X, 5.0).with_range(2.0));
     assert_eq!(light(2).kind, LightKind::Directional);

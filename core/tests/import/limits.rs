@@ -107,6 +107,14 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
             "is too large: with it the file decodes to",
         ),
         (
+            changed(triangle(), |json| {
+                json["meshes"][0]["primitives"][0]["targets"] = vec![json!({}); 100_000].into();
+                (json["nodes"], json["scenes"]) =
+                    (vec![json!({"mesh": 0}); 50_000].into(), json!([]));
+            }),
+            "is too large: with it the file decodes to",
+        ),
+        (
             with_images(&png_header(32_768, 0), 1),
             "images[0] is too large: 32768x32768; the limit is 16384",
         ),
@@ -160,6 +168,34 @@ fn an_image_that_lacks_the_data_for_its_size_is_left_out_within_the_cap() {
             assert_eq!(imported.warnings.len(), 8);
         }
     });
+}
+
+/// To check the keyframes for each clip would take hours.
+#[test]
+fn any_number_of_clips_may_share_one_long_list_of_keyframes() {
+    const KEYS: u64 = 1 << 22;
+    let mut document = Document::triangle();
+    let times = json!({"type": "SCALAR", "componentType": F32, "count": KEYS});
+    let [input, output] = [times, zeros(KEYS)].map(|it| document.push("accessors", it));
+    let animation = json!({
+        "samplers": [{"input": input, "output": output}],
+        "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+    });
+    document.json["animations"] = vec![animation; 50_000].into();
+    assert_eq!(document.import().scene.clips().len(), 50_000);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_read_only_as_far_as_the_limit() {
+    use std::{io::Write, os::fd::AsRawFd};
+    let mut options = ImportOptions::default();
+    options.max_decoded_bytes = 2000;
+    // It stays open, so to read to its end would never finish.
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(&[b' '; 3000]).unwrap();
+    let refusal = import::from_path(format!("/dev/fd/{}", reader.as_raw_fd()), &options);
+    assert!(refusal.unwrap_err().to_string().ends_with("too many bytes; the limit is 2000"));
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn draw_through(imported: &Imported, camera: Camera, side: usize) -> Picture {
 }
 
 fn draw(document: &Document) -> Picture {
-    let lens = Projection::Orthographic { half_height: 2.0, near: 1.0, far: 20.0 };
+    let lens = Projection::orthographic(2.0, 1.0, 20.0);
     let camera = Camera::look_at(10.0 * DVec3::Z, DVec3::ZERO, DVec3::Y, lens);
     draw_through(&document.import(), camera, SIDE)
 }

@@ -32,7 +32,7 @@ pub fn lamp_shadows() -> (Scene, View) {
     let down = [0.0, -1.0, 0.0];
     // Off the floor's grid lines: SwiftShader gets a triangle's depths wrong if a corner has w = 0.
     stage.light(Light::new(LightKind::Point, WHITE, 9.0).with_range(9.0), [0.2, 1.4, 0.15], down);
-    let spot = LightKind::Spot { inner_rad: 0.2, outer_rad: 0.26 };
+    let spot = LightKind::spot(0.2, 0.26);
     stage.light(Light::new(spot, YELLOW, 90.0), [2.2, 6.0, 1.4], down);
     let (scene, mut view) = stage.seen_from([0.5, 3.2, 6.5], [0.2, 0.6, 0.0]);
     view.environment = Environment::uniform(Vec3::splat(0.03));

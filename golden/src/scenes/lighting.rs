@@ -23,7 +23,7 @@ pub fn punctual_lights() -> (Scene, View) {
     let mut stage = Stage::default();
     stage.floor(8.0);
     stage.object(shapes::sphere(0.6, 24), Material::plain(WHITE, 0.0, 0.3), [0.0, 0.6, 0.0]);
-    let spot = |inner_rad, outer_rad| LightKind::Spot { inner_rad, outer_rad };
+    let spot = LightKind::spot;
     stage.light(Light::new(LightKind::Point, RED, 3.0), [-1.6, 0.7, 1.2], DOWN);
     stage.light(Light::new(LightKind::Point, GREEN, 5.0).with_range(1.5), [1.5, 0.6, 1.2], DOWN);
     stage.light(Light::new(spot(0.1, 0.6), BLUE, 40.0), [-2.0, 2.0, -1.5], DOWN);
@@ -130,7 +130,7 @@ pub fn reflection() -> (Scene, View) {
     stage.object(shapes::sphere(0.5, 20), matte(YELLOW), [0.9, 1.0, 0.0]);
     stage.object(shapes::cuboid([4.0, 1.4, 0.1]), matte(WHITE), [0.0, 1.0, -1.0]);
     stage.object(shapes::sphere(0.4, 12), matte(GREEN), [0.0, -0.4, 1.0]);
-    stage.scene.set_mirror(Some(Mirror::new(DVec3::Y * 0.25, DVec3::Y)));
+    stage.scene.set_mirror(Some(Mirror::new(DVec3::Y * 0.25, DVec3::Y))).unwrap();
     let (scene, mut view) = stage.seen_from([0.7, 1.6, 5.0], [0.0, 0.3, 0.0]);
     view.shadows = Shadows::Within(12.0);
     (scene, view)

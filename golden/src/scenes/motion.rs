@@ -118,7 +118,7 @@ pub fn cross_fade() -> (Scene, View) {
     for (x, start_s) in [(-1.3, 2.0), (-0.45, 0.75), (0.4, 0.3), (1.2, -1.0)] {
         let place = stage.node(Node::at(DVec3::new(x, 0.0, 2.0)));
         let copy = stage.scene.duplicate(original, Some(place)).expect("the limb is the scene's");
-        let fade = Playback::CrossFade { from, to, start_s, duration_s: 1.0 };
+        let fade = Playback::cross_fade(from, to, start_s, 1.0);
         stage.scene.play(copy, fade).expect(PLAYS);
     }
     at_time(1.0, stage.seen_from([0.0, 1.8, 5.2], [0.0, 0.9, 0.0]))

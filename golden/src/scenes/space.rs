@@ -61,7 +61,7 @@ fn still_life(centre: DVec3) -> (Scene, View) {
 /// Parallel rays, with both planes cutting the floor.
 pub fn orthographic() -> (Scene, View) {
     let (scene, mut view) = still_life(DVec3::ZERO);
-    view.camera.projection = Projection::Orthographic { half_height: 2.0, near: 3.6, far: 7.6 };
+    view.camera.projection = Projection::orthographic(2.0, 3.6, 7.6);
     (scene, view)
 }
 

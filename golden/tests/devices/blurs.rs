@@ -40,7 +40,7 @@ pub fn facing(stage: Stage, projection: Projection) -> (Scene, View) {
 
 /// A metre is a pixel.
 pub fn in_pixels() -> Projection {
-    Projection::Orthographic { half_height: f64::from(SIZE[1]) / 2.0, near: 1.0, far: 20.0 }
+    Projection::orthographic(f64::from(SIZE[1]) / 2.0, 1.0, 20.0)
 }
 
 /// Slides `node` to the right, through where it is at half a second.

@@ -80,7 +80,7 @@ fn parallel_rays_find_the_same_before_the_eye_and_behind_it(renderer: &mut Rende
     let [before, behind] = [0.0, 6.0].map(|step| {
         let mut shot = corner(diffuse(0.0), 1.0, 2);
         let camera = &mut shot.1.camera;
-        camera.projection = Projection::Orthographic { half_height: 1.0, near: -9.0, far: 9.0 };
+        camera.projection = Projection::orthographic(1.0, -9.0, 9.0);
         camera.world_from_view.translation += step * camera.forward();
         red_in_row(renderer, &shot, SIDE / 2 + 1) / ALBEDO
     });

@@ -150,7 +150,7 @@ fn a_camera_inside_the_bounds(renderer: &mut Renderer) {
 fn orthographic_views(renderer: &mut Renderer) {
     let parallel = |near| {
         move |_: &mut Scene, view: &mut View| {
-            view.camera.projection = Projection::Orthographic { half_height: 4.0, near, far: 20.0 };
+            view.camera.projection = Projection::orthographic(4.0, near, 20.0);
         }
     };
     let above: Step = &|_, view| look(view, [0.0, 9.0, 0.0], [0.0; 3]);

@@ -116,7 +116,7 @@ impl Draw for Renderer {
 
 /// Parallel rays down -Z, over x and y from -1 to 1, in an even light. It gives linear colour.
 pub fn head_on(side: u32, ambient: f32) -> View {
-    let projection = Projection::Orthographic { half_height: 1.0, near: 1.0, far: 20.0 };
+    let projection = Projection::orthographic(1.0, 1.0, 20.0);
     let camera = Camera::look_at(10.0 * DVec3::Z, DVec3::ZERO, DVec3::Y, projection);
     let mut view = View::lit_by(Environment::uniform(Vec3::splat(ambient)), camera, [side; 2]);
     (view.linear_color, view.shadows, view.lod_error_px) = (true, Shadows::Off, 0.0);

@@ -20,6 +20,7 @@ use crate::{
 
 on_every_device!(
     each_object_has_the_fate_that_its_place_gives_it,
+    a_clear_pane_is_said_to_cast_no_shadow,
     a_pixel_names_its_cluster_or_its_batch,
     a_frozen_camera_shows_what_it_would_draw,
     overdraw_counts_the_layers,
@@ -111,6 +112,18 @@ fn each_object_has_the_fate_that_its_place_gives_it(renderer: &mut Renderer) {
             && (by_m - (11.5 * half_angle.cos() - 10.5 * half_angle.sin())).abs() < 0.01
     );
     assert!(aside.iter().any(|fate| matches!(fate, Fate::ShadowsNothing { .. })), "{aside:?}");
+}
+
+fn a_clear_pane_is_said_to_cast_no_shadow(renderer: &mut Renderer) {
+    let mut stage = Stage::sunlit();
+    let clear = material(|it| (it.metallic, it.transmission.strength) = (0.0, 1.0));
+    let pane = stage.object(shapes::quad([1.0; 2]), clear, [0.0; 3]);
+    let (scene, mut view) = stage.seen_from([0.0, 0.0, 4.0], [0.0; 3]);
+    view.shadows = Shadows::Within(30.0);
+    let views = report(renderer, &scene, &view, Some(Subject::Node(pane))).subjects.remove(0).views;
+    let fates = Vec::from_iter(views.into_iter().map(|view| view.fate));
+    assert_eq!(fates[0], Fate::DrawnForward);
+    assert_eq!(fates[1..], vec![Fate::CastsNoShadow; 4]);
 }
 
 fn a_pixel_names_its_cluster_or_its_batch(renderer: &mut Renderer) {

@@ -29,7 +29,7 @@ fn assert_each_has_its_pixel(renderer: &mut Renderer, count: u32) -> (Scene, Vie
     let half_height = f64::from(side) / 2.0;
     let middle = half_height - 0.5;
     let (scene, mut view) = stage.seen_from([middle, -middle, 1.0], [middle, -middle, 0.0]);
-    view.camera.projection = Projection::Orthographic { half_height, near: 0.0, far: 2.0 };
+    view.camera.projection = Projection::orthographic(half_height, 0.0, 2.0);
     (view.size, view.labels) = (UVec2::splat(side), Labels::NONE);
     view.labels.ids = true;
 

@@ -30,7 +30,7 @@ fn turning_square() -> (Scene, View) {
     let clip = stage.clip(&[(joint, Property::Rotation, Interpolation::Linear, &[&start, &end])]);
     stage.scene.play_all(Track::once(clip)).unwrap();
     let (scene, mut view) = stage.seen_from([0.0, 0.0, 2.0], [0.0; 3]);
-    view.camera.projection = Projection::Orthographic { half_height: 1.0, near: 1.0, far: 3.0 };
+    view.camera.projection = Projection::orthographic(1.0, 1.0, 3.0);
     (scene, view)
 }
 

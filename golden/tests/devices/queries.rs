@@ -41,13 +41,10 @@ fn query() -> impl Strategy<Value = Query> {
     let direction = prop_oneof![point(1.0).prop_map(DVec3::normalize), axes];
     let length = prop_oneof![0.0..6.0, Just(f64::INFINITY)];
     let shape = prop_oneof![
-        (point(3.0), 0.0..1.5).prop_map(|(centre, radius)| Shape::Sphere { centre, radius }),
+        (point(3.0), 0.0..1.5).prop_map(|(centre, radius)| Shape::sphere(centre, radius)),
         (point(3.0), point(1.5)).prop_map(|(at, half)| Shape::Box(Aabb::around(at, half.abs()))),
-        (point(3.0), direction, length).prop_map(|(origin, direction, length)| Shape::Ray {
-            origin,
-            direction,
-            length
-        }),
+        (point(3.0), direction, length)
+            .prop_map(|(origin, direction, length)| Shape::ray(origin, direction, length)),
     ];
     (shape, 0..8_u32).prop_map(|(shape, layers)| Query::new(shape).with_layers(layers))
 }
@@ -117,7 +114,7 @@ fn collisions_equal_brute_force(renderer: &mut Renderer) {
 
 fn every_hit_of_a_crowded_query_is_returned(renderer: &mut Renderer) {
     let (scene, view) = yard();
-    let queries = [Query::new(Shape::Sphere { centre: DVec3::ZERO, radius: 100.0 }); 300];
+    let queries = [Query::new(Shape::sphere(DVec3::ZERO, 100.0)); 300];
     renderer.ask(&queries);
     renderer.draw(&scene, &view);
     let answer = only_answer(renderer);
@@ -128,8 +125,7 @@ fn every_hit_of_a_crowded_query_is_returned(renderer: &mut Renderer) {
 fn each_frame_in_flight_gets_its_own_answer(renderer: &mut Renderer) {
     let (scene, mut view) = moving_things();
     let origin = DVec3::new(-1.4, 5.0, 0.0);
-    let onto_the_spinning_box =
-        [Query::new(Shape::Ray { origin, direction: -DVec3::Y, length: 9.0 })];
+    let onto_the_spinning_box = [Query::new(Shape::ray(origin, -DVec3::Y, 9.0))];
     let times_s = [0.0, 0.03, 0.06, 0.09, 0.12, 0.15];
     for time_s in times_s {
         view.time_s = time_s;

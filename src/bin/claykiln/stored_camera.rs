@@ -129,7 +129,7 @@ impl StoredCamera {
     }
 
     fn perspective(&self, settings: &Settings, near: f64) -> Result<Projection> {
-        let mut lens = match (self.intrinsics, self.fov) {
+        let lens = match (self.intrinsics, self.fov) {
             (Some(Calibration { fx, fy, cx, cy }), None) => {
                 ensure!(fx > 0.0 && fy > 0.0, "its `fx` and `fy` must be above zero");
                 Projection::pinhole(Intrinsics::new([fx, fy], [cx, cy], self.size(settings)), near)
@@ -141,10 +141,7 @@ impl StoredCamera {
             (None, None) => camera::lens(&settings.camera, settings.size, near),
             (Some(_), Some(_)) => bail!("it has both `intrinsics` and `fov`"),
         };
-        if let Projection::Perspective { far, .. } | Projection::Pinhole { far, .. } = &mut lens {
-            *far = self.far.unwrap_or(*far);
-        }
-        Ok(lens)
+        Ok(self.far.map_or(lens, |far| lens.with_far(far)))
     }
 
     fn orthographic(&self, size: UVec2) -> Result<Projection> {
@@ -156,7 +153,7 @@ impl StoredCamera {
             fx == fy && fy != 0.0 && middle == [cx, cy].into(),
             "an orthographic one needs equal `fx` and `fy`, and `cx` and `cy` at the middle"
         );
-        Ok(Projection::Orthographic { half_height: middle.y / fy, near, far })
+        Ok(Projection::orthographic(middle.y / fy, near, far))
     }
 }
 

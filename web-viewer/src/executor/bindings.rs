@@ -153,7 +153,7 @@ fn create_ring(device: &wgpu::Device, bytes: u64) -> wgpu::Buffer {
 fn create_sampler(device: &wgpu::Device, description: SamplerDescription) -> wgpu::Sampler {
     let mipmap_filter = match description.mip {
         Filter::Nearest => wgpu::MipmapFilterMode::Nearest,
-        Filter::Linear => wgpu::MipmapFilterMode::Linear,
+        _ => wgpu::MipmapFilterMode::Linear,
     };
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: convert::address_mode(description.wrap[0]),

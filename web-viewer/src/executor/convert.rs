@@ -42,15 +42,15 @@ pub(super) fn view_dimension(array: bool) -> wgpu::TextureViewDimension {
 pub(super) fn filter(filter: Filter) -> wgpu::FilterMode {
     match filter {
         Filter::Nearest => wgpu::FilterMode::Nearest,
-        Filter::Linear => wgpu::FilterMode::Linear,
+        _ => wgpu::FilterMode::Linear,
     }
 }
 
 pub(super) fn address_mode(wrap: Wrap) -> wgpu::AddressMode {
     match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+        _ => wgpu::AddressMode::Repeat,
     }
 }
 

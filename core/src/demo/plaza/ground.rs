@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{DVec3, Vec3};
 
 use super::{
-    Site,
+    Site, VALID,
     model::{Model, prism, tinted},
 };
 use crate::{demo::shapes, scene::Mirror};
@@ -57,7 +57,9 @@ fn pool(site: &mut Site) {
     water.block(site.palette.water, POOL[0], [-0.1, WATER_LEVEL], POOL[1]);
     let water = site.mesh(water);
     site.place("water", water, [0.0; 3], 0.0);
-    site.scene.set_mirror(Some(Mirror::new(DVec3::Y * f64::from(WATER_LEVEL), DVec3::Y)));
+    site.scene
+        .set_mirror(Some(Mirror::new(DVec3::Y * f64::from(WATER_LEVEL), DVec3::Y)))
+        .expect(VALID);
 
     let section = [[-0.3, 0.0], [0.3, 0.0], [0.3, 0.27], [0.25, 0.32], [-0.25, 0.32], [-0.3, 0.27]];
     let mut kerb = Model::default();

@@ -95,7 +95,7 @@ fn a_pane_is_lit_and_shadowed_and_casts_a_shadow_from_an_alpha_of_one_half() {
 fn a_mirror_sorts_panes_by_its_own_distances() {
     let silver = Material { planar_reflection: true, ..Material::plain(Vec3::ONE, 1.0, 0.0) };
     let mut scene = wall(silver);
-    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Z)));
+    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Z))).unwrap();
     // Both turn their backs on the camera, so only the mirror shows them.
     let turned = glam::Quat::from_rotation_y(std::f32::consts::PI);
     for (color, z) in [(Vec3::X, 2.0), (Vec3::Y, 3.0)] {

@@ -118,7 +118,7 @@ fn a_planar_mirror_shows_what_is_before_it_and_not_what_is_behind() {
         put(&mut scene, shapes::quad([1.0, 4.0]), unlit(Vec3::X), DVec3::new(-0.5, -1.0, -4.0));
         // A green sheet under the floor, in the way of the camera's mirror image.
         put(&mut scene, shapes::quad([9.0, 2.0]), unlit(Vec3::Y), DVec3::new(0.0, -1.1, -1.0));
-        scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Y)));
+        scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Y))).unwrap();
         draw(&scene, &looking([0.0, 1.0, 0.0], [0.0, 1.0, -1.0], [8, 8])).color
     };
     // At the post a pixel is one unit: row 4 has the post, and row 5 its image.

@@ -67,7 +67,7 @@ fn a_shadow_falls_from_where_the_offset_puts_its_caster() {
 fn a_mirror_shows_what_is_moved_in_front_of_it() {
     let mut scene =
         wall(Material { planar_reflection: true, ..Material::plain(Vec3::ONE, 1.0, 0.0) });
-    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Z)));
+    scene.set_mirror(Some(Mirror::new(DVec3::ZERO, DVec3::Z))).unwrap();
     // From behind the mirror to behind the camera.
     let lamp = Material { unlit: true, double_sided: true, ..moved_by([0.0, 0.0, 10.5]) };
     put(&mut scene, shapes::quad([2.0, 2.0]), lamp, -1.0 * DVec3::Z);

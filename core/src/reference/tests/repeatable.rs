@@ -13,7 +13,7 @@ fn yard(origin: DVec3, size: [u32; 2]) -> (Scene, View) {
     let mut scene = Scene::new();
     let floor = Material { planar_reflection: true, ..Material::plain(Vec3::splat(0.5), 0.3, 0.2) };
     put(&mut scene, shapes::grid([30.0, 30.0], [2, 2]), floor, origin);
-    scene.set_mirror(Some(Mirror::new(origin, DVec3::Y)));
+    scene.set_mirror(Some(Mirror::new(origin, DVec3::Y))).unwrap();
     for at in 0..25 {
         let place = DVec3::new(f64::from(at % 5) - 2.0, 0.25, f64::from(at / 5) - 2.0) * 3.0;
         let material = Material::plain(Vec3::new(0.8, 0.4, 0.2), (at % 2) as f32, at as f32 / 25.0);
