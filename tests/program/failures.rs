@@ -129,11 +129,31 @@ fn wrong_usage_exits_2() {
         ("--ambient 1 --env none", "cannot be used with"),
         ("--depth d.png", "it must end in .npy or .exr"),
         ("--capture c.json --backend reference", "has no frame to --capture"),
+        ("--metadata other.GLB", "that is a scene's name"),
+        ("--stats other.gltf", "that is a scene's name"),
+        ("--capture other.glb", "that is a scene's name"),
         ("--capture earlier.png", "two outputs go to"),
         ("--depth d.npy --ids ./d.npy", "two outputs go to"),
     ] {
         let command = folder.command(&format!("render square.gltf -o earlier.png {options}"));
         assert_refused(&folder, command, 2, expected);
+    }
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let (folder, mut textured) = (Folder::new(), square());
+    textured["images"] = json!([{"uri": "../earlier.png"}]);
+    folder.write("sub/textured.gltf", textured.to_string());
+    for arguments in [
+        "render sub/textured.gltf -o earlier.png",
+        "bench sub/textured.gltf --png ./earlier.png",
+        "render square.gltf -o new.png --stats square.bin",
+        "render square.gltf -o earlier.png --env earlier.png",
+        "render earlier.png -o earlier.png",
+        "compare other.png earlier.png -o earlier.png",
+    ] {
+        assert_refused(&folder, folder.command(arguments), 2, "is an input, and would be lost");
     }
 }
 

@@ -43,7 +43,7 @@ pub struct Arguments {
     #[arg(value_parser = finite)]
     png_time: Option<f32>,
     /// Write the statistics as JSON.
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = outputs::no_scene())]
     stats: Option<PathBuf>,
     #[command(flatten)]
     quality: QualityOptions,
@@ -61,7 +61,7 @@ struct Bench {
 pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let &Arguments { frames, warmup, json, ref png, png_time, ref stats, ref quality, ref drawing } =
         arguments;
-    outputs::check(png.iter().chain(stats))?;
+    outputs::check(png.iter().chain(stats), || drawing.inputs())?;
     let progress = Progress::start();
     let (mut shot, mut renderer) =
         session::open(drawing, &drawing.settings.for_renderer(), Some(Track::looping), &progress)?;

@@ -41,7 +41,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    outputs::check(&arguments.output)?;
+    outputs::check(&arguments.output, || {
+        vec![arguments.expected.clone(), arguments.actual.clone()]
+    })?;
     let comparison = compare::images(&read(&arguments.expected)?, &read(&arguments.actual)?)?;
     if let Some(path) = &arguments.output {
         let mut png = Cursor::new(Vec::new());

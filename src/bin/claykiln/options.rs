@@ -13,6 +13,7 @@ use claykiln::{
     import::Choice,
     view::{Background, Culling, Effects, Focus, Occlusion, ToneMap, View},
 };
+use claykiln_core::import::listing;
 
 /// Options that contradict each other in a way that the parser cannot see.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +31,15 @@ pub struct Drawing {
     pub source: PathBuf,
     #[command(flatten)]
     pub settings: Settings,
+}
+
+impl Drawing {
+    /// The files that are read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let folder = listing::folder_of(&self.source);
+        let named = listing::named_by(&self.source).into_iter().map(|name| folder.join(name));
+        named.chain([self.source.clone()]).chain(self.settings.look.env.clone()).collect()
+    }
 }
 
 /// All that says how to draw a scene.
@@ -130,7 +140,7 @@ pub struct Look {
     /// Whether the brightest directional light and the chosen lamps cast shadows.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
     pub shadows: bool,
-    /// How far from the camera shadows reach [default: fitted to the scene].
+    /// How far from the camera the sun's shadows reach [default: fitted to the scene].
     #[arg(long, value_name = "M", value_parser = positive)]
     pub shadow_distance: Option<f32>,
     /// How many point and spot lights cast shadows, of those that look brightest [default: 8; for

@@ -1,6 +1,7 @@
 //! Writing results, so that a failed run leaves no partial file and damages no earlier one.
 
 use std::{
+    cell::LazyCell,
     fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
@@ -24,8 +25,24 @@ pub fn ending_in(endings: &'static [&str]) -> impl TypedValueParser<Value = Path
     })
 }
 
-/// Fails now, before the work, if a file could not be written after it.
-pub fn check<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+/// Parses a path that does not end as a scene's does. A wildcard after an option gives it one.
+pub fn no_scene() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        (!is_scene(&path)).then_some(path).ok_or("this file is written, and that is a scene's name")
+    })
+}
+
+pub fn is_scene(path: &Path) -> bool {
+    has_ending(path, "gltf") || has_ending(path, "glb")
+}
+
+/// Fails now, before the work, if a file could not be written after it, or would replace an input.
+pub fn check<'a>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl FnOnce() -> Vec<PathBuf>,
+) -> Result<()> {
+    // Listing them reads a scene, which only an output that is there already calls for.
+    let inputs = LazyCell::new(|| Vec::from_iter(inputs().iter().flat_map(|it| it.canonicalize())));
     let mut targets = Vec::new();
     for path in paths {
         let Some((_, target)) = stage(path, &[]).with_context(|| cannot_write(path))? else {
@@ -33,6 +50,11 @@ pub fn check<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
         };
         if targets.contains(&target) {
             return Err(WrongUsage(format!("two outputs go to {}", path.display())).into());
+        }
+        if target.exists() && inputs.contains(&target) {
+            return Err(
+                WrongUsage(format!("{} is an input, and would be lost", path.display())).into()
+            );
         }
         targets.push(target);
     }

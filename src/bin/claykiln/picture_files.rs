@@ -9,7 +9,7 @@ use claykiln::{Picture, view::View};
 use crate::{
     arrays,
     metadata::{self, NodeNames},
-    outputs::{ending_in, has_ending},
+    outputs::{ending_in, has_ending, no_scene},
 };
 
 pub const COLOR_ENDINGS: &[&str] = &["png", "exr"];
@@ -39,7 +39,7 @@ pub struct PictureFiles {
     #[arg(help_heading = LABELS_HEADING)]
     pub motion: Option<PathBuf>,
     /// The camera's intrinsics and pose, and the name of each id's node.
-    #[arg(long, value_name = "FILE.json", help_heading = LABELS_HEADING)]
+    #[arg(long, value_name = "FILE.json", value_parser = no_scene(), help_heading = LABELS_HEADING)]
     pub metadata: Option<PathBuf>,
 }
 

@@ -32,10 +32,10 @@ pub struct Arguments {
     #[command(flatten)]
     sampling: Sampling,
     /// Write the statistics as JSON.
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = outputs::no_scene())]
     stats: Option<PathBuf>,
     /// Write the frame's passes, counters, timings, camera and picture, for the inspector to open.
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = outputs::no_scene())]
     capture: Option<PathBuf>,
     #[command(flatten)]
     drawing: Drawing,
@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
         // Naming the usual path makes `auto` fall back to a software driver, not to the reference.
         wanted.path.get_or_insert(DrawPath::Clay);
     }
-    outputs::check(files.paths().chain(stats).chain(capture))?;
+    outputs::check(files.paths().chain(stats).chain(capture), || drawing.inputs())?;
     let progress = Progress::start();
     if settings.content.animation.is_some() && settings.content.time.is_none() {
         progress.warn("without --time, no animation is applied");
@@ -62,6 +62,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let (mut shot, mut renderer) = session::open(drawing, &wanted, play, &progress)?;
     shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(renderer.device()));
     files.ask(&mut shot.view);
+    shot.warn_if_motionless(&progress);
     shot.seek(shot.view.time_s);
     session::load(&shot, &mut renderer, &progress)?;
 

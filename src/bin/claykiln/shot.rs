@@ -110,6 +110,14 @@ impl Shot {
         self.carrier.is_some()
     }
 
+    /// Says so if the view asks for motion, and a file's animation is left out.
+    pub fn warn_if_motionless(&self, progress: &Progress) {
+        let plays = self.origin.clip.is_some() || demo_name(self.origin.scene.as_ref()).is_some();
+        if self.view.labels.motion && !plays && self.scene.clips().len() > 0 {
+            progress.warn("without --time, no animation is applied, so all motion is zero");
+        }
+    }
+
     /// Puts the camera where no animation moves it.
     pub fn fix_camera(&mut self, camera: Camera) {
         (self.view.camera, self.view.earlier_camera, self.carrier) = (camera, None, None);

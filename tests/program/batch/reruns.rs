@@ -17,9 +17,10 @@ fn contents(folder: &Folder) -> Vec<(Vec<u8>, String)> {
 fn a_rerun_draws_only_what_is_missing_or_has_changed() {
     let folder = Folder::new();
     let drawn_by = |options: &str| {
-        let before = if folder.path("out").exists() { folder.report("report").len() } else { 0 };
+        let drawn = || folder.report("report").iter().filter(|it| it["status"] == "drawn").count();
+        let before = if folder.path("out").exists() { drawn() } else { 0 };
         folder.batch(0, &format!("square.gltf --turntable 3 --depth {options}"));
-        folder.report("report").len() - before
+        drawn() - before
     };
     assert_eq!([drawn_by(""), drawn_by(""), drawn_by("--cache-dir other")], [3, 0, 0]);
     std::fs::remove_file(folder.path("out/square.gltf/000001.depth.npy")).unwrap();
@@ -102,4 +103,44 @@ fn a_shard_that_is_still_running_is_not_started_again() {
         std::fs::File::options().append(true).open(folder.path("out/report.jsonl")).unwrap();
     report.lock().unwrap();
     assert!(folder.batch(1, "square.gltf").stderr.contains("another batch is writing"));
+}
+
+#[test]
+fn a_report_of_another_program_is_left_as_it_is() {
+    let folder = Folder::new();
+    folder.write("out/report.jsonl", r#"{"version":1,"loss":0.25}"#);
+    assert!(folder.batch(1, "square.gltf").stderr.contains("is not a batch's report"));
+    assert_eq!(folder.read("out/report.jsonl"), br#"{"version":1,"loss":0.25}"#);
+}
+
+#[test]
+fn what_fell_back_to_the_reference_is_drawn_again_once_there_is_a_driver() {
+    let folder = Folder::new();
+    let batch = || folder.command("batch square.gltf --out out --size 8x8 --post off --ambient 1");
+    assert_counts(&exits(0, &mut without_driver(batch())), [1, 0, 0]);
+    assert_counts(&exits(0, &mut without_driver(batch())), [0, 1, 0]);
+    // By its number, a software driver serves too.
+    assert_counts(&exits(0, batch().args(["--device", "0"])), [1, 0, 0]);
+    assert_counts(&exits(0, &mut without_driver(batch())), [0, 1, 0]);
+    let report = folder.report("report");
+    assert_eq!(Vec::from_iter(report.iter().map(|line| &line["backend"])), ["reference", "vulkan"]);
+}
+
+#[test]
+fn labels_that_may_mislead_are_warned_of() {
+    let folder = Folder::new();
+    for (options, expected) in [
+        ("--depth --motion --time 0.5", None),
+        ("--depth --motion", Some("so all motion is zero")),
+        ("--depth --eye 0,0,9", Some("square.gltf.motion.npy is from an earlier run")),
+        ("--depth --label-format exr", Some("square.gltf.depth.npy is from an earlier run")),
+        ("--frames 2 --time 5", Some("its animation is over by --time")),
+    ] {
+        folder.write("out/report.jsonl", "");
+        folder.batch(0, &format!("square.gltf {options}"));
+        let report = folder.report("report");
+        let warning = report.iter().find_map(|line| line["message"].as_str());
+        assert_eq!(warning.is_some(), expected.is_some(), "{options}: {warning:?}");
+        assert!(warning.unwrap_or("").contains(expected.unwrap_or("")), "{options}: {warning:?}");
+    }
 }

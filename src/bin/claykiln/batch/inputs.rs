@@ -6,7 +6,10 @@ use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::text;
-use crate::{outputs::has_ending, shot::demo_name};
+use crate::{
+    outputs::{has_ending, is_scene},
+    shot::demo_name,
+};
 
 pub struct Source {
     /// As the user gave it.
@@ -73,7 +76,6 @@ fn scenes_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_shown = |entry: &DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let is_scene = |path: &Path| has_ending(path, "gltf") || has_ending(path, "glb");
     let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown);
     entries.filter_map(move |entry| match entry {
         Ok(entry) => {

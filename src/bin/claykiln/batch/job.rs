@@ -1,6 +1,6 @@
 //! The whole job, and the part of it that this run has to do.
 
-use std::{cell::LazyCell, collections::HashSet, ops::Range};
+use std::{cell::LazyCell, collections::HashSet, ops::Range, path::PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -62,6 +62,12 @@ impl<'a> Job<'a> {
 
     pub fn files(&self, source: &Source, view: u32) -> PictureFiles {
         self.arguments.layout.files(&source.name, self.views.name(view))
+    }
+
+    /// A label beside the task's first picture that this job does not write.
+    pub fn stale_label(&self, task: &Task) -> Option<PathBuf> {
+        let name = self.views.name(task.views().next()?);
+        self.arguments.layout.other_labels(&task.source.name, name).find(|path| path.exists())
     }
 
     pub fn scene_stamp(&self, source: &Source) -> Stamp {

@@ -6,7 +6,7 @@ use clap::{Args, builder::PossibleValuesParser};
 
 use crate::picture_files::{COLOR_ENDINGS, LABEL_ENDINGS, LABELS_HEADING, PictureFiles};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Layout {
     /// The folder for the pictures and the report.
     #[arg(long, short, value_name = "DIR")]
@@ -52,5 +52,22 @@ impl Layout {
             motion: label(self.motion, "motion"),
             metadata: self.metadata.then(|| stem.with_added_extension("json")),
         }
+    }
+
+    /// The labels and metadata that other options would give the same picture.
+    pub fn other_labels(
+        &self,
+        scene: &Path,
+        view: Option<String>,
+    ) -> impl Iterator<Item = PathBuf> {
+        let with_all = |ending: &&str| {
+            let (depth, ids, normals, motion, metadata) = (true, true, true, true, true);
+            let label_format = (*ending).into();
+            let all = Self { depth, ids, normals, motion, metadata, label_format, ..self.clone() };
+            Vec::from_iter(all.files(scene, view.clone()).paths().cloned())
+        };
+        let all = Vec::from_iter(LABEL_ENDINGS.iter().flat_map(with_all));
+        let own = self.files(scene, view);
+        all.into_iter().filter(move |path| own.paths().all(|it| it != path))
     }
 }

@@ -129,6 +129,12 @@ impl<'a> Line<'a> {
         shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(&self.device));
         let files = job.files(source, 0);
         files.ask(&mut shot.view);
+        shot.warn_if_motionless(progress);
+        if let Some(stale) = job.stale_label(task) {
+            let stale = stale.display();
+            progress
+                .warn(format!("{stale} is from an earlier run, and may not fit the new picture"));
+        }
         let course = job.views.course(&mut shot, progress)?;
         if self.needs_clusters {
             session::prepare(&shot, &settings.for_renderer(), progress);

@@ -23,7 +23,7 @@ use claykiln::Renderer;
 use self::{
     job::{Job, Task},
     layout::Layout,
-    report::Report,
+    report::{Report, Stamps},
     shard::Shard,
     tally::Tally,
     views::ViewOptions,
@@ -69,15 +69,27 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     }
     let report = Report::open(&arguments.layout.out, arguments.shard)?;
 
-    progress.stage("looking for finished work");
-    let (tasks, skipped) = job.remaining(&report.stamps()?);
-    // With nothing to draw, no device is needed.
-    progress.stage("opening the device");
     let wanted = arguments.settings.for_renderer();
-    let renderer = (!tasks.is_empty()).then(|| Renderer::new(&wanted)).transpose()?;
+    let open = || {
+        progress.stage("opening the device");
+        Renderer::new(&wanted)
+    };
+    progress.stage("looking for finished work");
+    let Stamps { by_driver: mut finished, by_reference } = report.stamps()?;
+    // What fell back to the reference has no effects, and is drawn again once there is a driver.
+    let may_do_better = wanted.backend.is_none() && !by_reference.is_empty();
+    let mut renderer = may_do_better.then(open).transpose()?;
+    if renderer.as_ref().and_then(Renderer::tier).is_none() {
+        finished.extend(by_reference);
+    }
+    let (tasks, skipped) = job.remaining(&finished);
+    // With nothing to draw, no device is needed.
+    if renderer.is_none() && !tasks.is_empty() {
+        renderer = Some(open()?);
+    }
 
     let tally = Tally::start(&report, &progress, tasks.iter().map(Task::pictures).sum());
-    if let Some(mut renderer) = renderer {
+    if let Some(mut renderer) = renderer.filter(|_| !tasks.is_empty()) {
         session::note_fallback(&renderer, &progress);
         session::note_missing_effects(&arguments.settings.look, &renderer, &progress);
         progress.stage("loading");

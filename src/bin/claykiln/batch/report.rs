@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{shard::Shard, stamp::Stamp};
@@ -16,6 +16,8 @@ use crate::outputs::{cannot_write, has_ending};
 
 const STEM: &str = "report";
 const ENDING: &str = "jsonl";
+/// How each line begins.
+const OPENING: &[u8] = br#"{"version":1,"scene":"#;
 
 /// Each shard has its own, since appending to one file from several machines is not safe.
 pub struct Report {
@@ -25,6 +27,13 @@ pub struct Report {
     /// killed, when the next one starts.
     pub unfinished: PathBuf,
     file: File,
+}
+
+/// The pictures that reports vouch for, by what drew them.
+#[derive(Default)]
+pub struct Stamps {
+    pub by_driver: HashSet<Stamp>,
+    pub by_reference: HashSet<Stamp>,
 }
 
 /// What happened to a scene, or to one of its views.
@@ -59,6 +68,14 @@ impl Report {
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             bail!("another batch is writing {}; give each its own --shard", path.display());
         }
+        let mut opening = Vec::new();
+        let read = (&file).take(OPENING.len() as u64).read_to_end(&mut opening);
+        read.with_context(|| cannot_read(&path))?;
+        let name = path.display();
+        ensure!(
+            OPENING.starts_with(&opening),
+            "{name} is not a batch's report; choose another --out"
+        );
         let unfinished = out.join(format!(".unfinished{part}"));
         let report = Self { path, out: out.into(), unfinished, file };
         report.clear_up_after_a_kill().with_context(|| cannot_write(out))?;
@@ -92,9 +109,8 @@ impl Report {
     }
 
     /// Those in every report of the folder, so that a rerun may be split another way.
-    pub fn stamps(&self) -> Result<HashSet<Stamp>> {
-        let mut stamps = HashSet::new();
-        let cannot_read = |path: &Path| format!("cannot read {}", path.display());
+    pub fn stamps(&self) -> Result<Stamps> {
+        let mut stamps = Stamps::default();
         for entry in self.out.read_dir().with_context(|| cannot_read(&self.out))? {
             let entry = entry.with_context(|| cannot_read(&self.out))?;
             let (name, path) = (entry.file_name(), entry.path());
@@ -113,16 +129,23 @@ impl Drop for Report {
     }
 }
 
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
 /// A line that has no stamp, or that another shard is still writing, vouches for nothing.
-fn read_stamps(path: &Path, stamps: &mut HashSet<Stamp>) -> io::Result<()> {
+fn read_stamps(path: &Path, stamps: &mut Stamps) -> io::Result<()> {
     #[derive(Deserialize)]
     struct Stamped<'a> {
         stamp: &'a str,
+        backend: &'a str,
     }
     for line in BufReader::new(File::open(path)?).split(b'\n') {
         let line = line?;
-        let stamped = serde_json::from_slice::<Stamped>(&line).ok();
-        stamps.extend(stamped.and_then(|it| it.stamp.parse::<Stamp>().ok()));
+        let Ok(Stamped { stamp, backend }) = serde_json::from_slice(&line) else { continue };
+        let drawn =
+            if backend == "reference" { &mut stamps.by_reference } else { &mut stamps.by_driver };
+        drawn.extend(stamp.parse::<Stamp>());
     }
     Ok(())
 }

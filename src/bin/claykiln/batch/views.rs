@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::TypedValueParser, value_parser};
 use claykiln::{
     glam::{DAffine3, DQuat, DVec3},
-    scene::{Aabb, Track},
+    scene::{Aabb, Clip, Track},
     view::Camera,
 };
 use serde::{Deserialize, de::IgnoredAny};
@@ -188,6 +188,10 @@ impl<'a> Views<'a> {
             progress.warn("it has no animation, so its frames are all alike");
         }
         let end_s = self.until_s.or(clip.map(|(_, clip)| clip.duration_s()));
+        let is_over = |(_, clip): (_, &Clip)| shot.view.time_s >= clip.duration_s();
+        if self.frames.is_some() && self.until_s.is_none() && clip.is_some_and(is_over) {
+            progress.warn("its animation is over by --time, so its frames are all alike");
+        }
         [shot.view.time_s, end_s.unwrap_or(shot.view.time_s)]
     }
 
