@@ -10,6 +10,7 @@ mod fidelity;
 mod folder;
 mod hosts;
 mod inspect;
+mod keys;
 mod labels;
 mod library;
 mod pictures;
