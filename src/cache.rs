@@ -72,7 +72,10 @@ impl Files {
     /// A file appears whole or not at all. What a killed writer leaves is trimmed like the rest.
     fn write(&self, key: u128, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::with_suffix_in(&self.ending, &self.folder)?;
+        // Made as any other file is: a temporary one would be closed to the folder's other users.
+        let create = |path: &std::path::Path| fs::File::create_new(path);
+        let mut file =
+            tempfile::Builder::new().suffix(&self.ending).make_in(&self.folder, create)?;
         file.write_all(bytes)?;
         file.persist(self.path(key))?;
         Ok(())
@@ -138,6 +141,17 @@ mod tests {
             [Some(vec![7; 10]), None, Some(vec![7; 10])]
         );
         assert!(files.folder.join("notes.txt").exists());
+    }
+
+    #[test]
+    fn whoever_may_read_an_ordinary_file_there_may_read_the_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let (files, ordinary) = (Cache::at(folder.path()).files("a"), folder.path().join("b"));
+        files.put(1, &[7]);
+        fs::write(&ordinary, "").unwrap();
+        let [kept, ordinary] =
+            [files.path(1), ordinary].map(|it| it.metadata().unwrap().permissions());
+        assert_eq!(kept, ordinary);
     }
 
     #[test]

@@ -22,6 +22,7 @@ mod frame;
 pub mod graph;
 pub mod import;
 pub mod inspect;
+pub mod json;
 mod lamp_maps;
 mod layout;
 pub mod mips;
@@ -37,6 +38,7 @@ mod resident;
 pub mod scene;
 pub mod shaders;
 pub mod store;
+pub mod text;
 mod thinning;
 pub mod view;
 

@@ -31,15 +31,27 @@ pub enum EnvironmentError {
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Map, EnvironmentError> {
-    let unreadable =
-        |error: image::ImageError| EnvironmentError::Unreadable { problem: error.to_string() };
-    let decoder = HdrDecoder::new(bytes).map_err(unreadable)?;
+    let unreadable = |error: image::ImageError| EnvironmentError::Unreadable {
+        problem: crate::text::line(error),
+    };
+    // The signature is `#?` and the writer's name, of which the strict decoder knows one.
+    let decoder =
+        HdrDecoder::with_strictness(bytes, !bytes.starts_with(b"#?")).map_err(unreadable)?;
+    // What the writer multiplied the radiance by.
+    let header = decoder.metadata();
+    let gain =
+        header.color_correction.map_or(Vec3::ONE, Vec3::from) * header.exposure.unwrap_or(1.0);
+    if !(gain.is_finite() && gain.min_element() > 0.0) {
+        let problem = "its EXPOSURE or COLORCORR is not a number above zero".into();
+        return Err(EnvironmentError::Unreadable { problem });
+    }
     let size = UVec2::from(decoder.dimensions());
     if size.min_element() == 0 || size.cmpgt(MAX_SIZE).any() {
         return Err(EnvironmentError::Size { width: size.x, height: size.y });
     }
     let mut texels = vec![Vec3::ZERO; size.element_product() as usize];
     decoder.read_image(bytemuck::cast_slice_mut(&mut texels)).map_err(unreadable)?;
+    texels.iter_mut().for_each(|texel| *texel /= gain);
     Ok(Map { size, texels })
 }
 
@@ -53,6 +65,19 @@ mod tests {
     };
 
     use super::*;
+
+    #[test]
+    fn any_writer_may_sign_a_file_and_its_exposure_is_undone() {
+        let texel = |header: &str| {
+            let file = [header.as_bytes(), b"\n\n-Y 1 +X 1\n", &[128, 64, 32, 129]].concat();
+            decode(&file).map(|map| map.texels[0])
+        };
+        let plain = Vec3::new(1.0, 0.5, 0.25);
+        assert_eq!(texel("#?RADIANCE"), Ok(plain));
+        assert_eq!(texel("#?RGBE\nFORMAT=32-bit_rle_rgbe"), Ok(plain));
+        assert_eq!(texel("#?RADIANCE\nEXPOSURE=2\nEXPOSURE= 4.0"), Ok(plain / 8.0));
+        assert!(texel("#?RADIANCE\nEXPOSURE=0").is_err() && texel("P6").is_err());
+    }
 
     proptest! {
         #![proptest_config(Config {

@@ -21,6 +21,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 const CUT_OFF: &str = "it is KTX2, but cut off";
 
+/// Where the descriptor of the data format has its colour model, and its first two samples' channels.
+const COLOR_MODEL_BYTE: usize = 12;
+const CHANNEL_ID_BYTES: [usize; 2] = [31, 47];
+
 fn part(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
     bytes.get(offset.try_into().ok()?..)?.get(..length.try_into().ok()?)
 }
@@ -37,7 +41,7 @@ pub(super) struct Ktx2<'a> {
 }
 
 impl<'a> Ktx2<'a> {
-    /// `ktx2::Reader` panics on some descriptors of the data format, of which one byte matters here.
+    /// `ktx2::Reader` panics on some descriptors of the data format, of which three bytes matter here.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let header = Header::from_bytes(bytes.first_chunk().ok_or(CUT_OFF)?)?;
         let size = UVec2::new(header.pixel_width, header.pixel_height);
@@ -55,14 +59,31 @@ impl<'a> Ktx2<'a> {
         Ok(part(self.bytes, offset, length).ok_or(CUT_OFF)?)
     }
 
+    fn format_byte(&self, offset: usize) -> Option<u8> {
+        let ktx2::Index { dfd_byte_offset, dfd_byte_length, .. } = self.header.index;
+        part(self.bytes, dfd_byte_offset.into(), dfd_byte_length.into())?.get(offset).copied()
+    }
+
+    /// If the image has just two colour channels, where a transcoded texel has the second.
+    pub fn second_of_two_channels(&self) -> Option<usize> {
+        // The channel ids of the Khronos Data Format Specification.
+        const ETC1S_GGG: u8 = 4;
+        const UASTC_RRRG: u8 = 5;
+        const UASTC_RG: u8 = 6;
+        let [first, second] = CHANNEL_ID_BYTES.map(|at| self.format_byte(at).map(|id| id & 0xf));
+        match (ColorModel::new(self.format_byte(COLOR_MODEL_BYTE)?)?, first?, second) {
+            (ColorModel::ETC1S, _, Some(ETC1S_GGG)) | (ColorModel::UASTC, UASTC_RRRG, _) => Some(3),
+            (ColorModel::UASTC, UASTC_RG, _) => Some(1),
+            _ => None,
+        }
+    }
+
     /// The caller has held the size to the limits.
     pub fn transcode(&self) -> Result<Image> {
-        /// Within the descriptor of the data format.
-        const COLOR_MODEL_BYTE: u64 = 12;
         // A count of zero asks for the smaller levels to be made.
         let (index, level_count) = (self.header.index, self.header.level_count.max(1) as usize);
         let levels = self.part(Header::LENGTH as u64, (level_count * LevelIndex::LENGTH) as u64)?;
-        let color_model = self.part(u64::from(index.dfd_byte_offset) + COLOR_MODEL_BYTE, 1)?[0];
+        let color_model = self.format_byte(COLOR_MODEL_BYTE).ok_or(CUT_OFF)?;
         let codebooks = match ColorModel::new(color_model) {
             Some(ColorModel::ETC1S) => {
                 let global_data = self.part(index.sgd_byte_offset, index.sgd_byte_length)?;

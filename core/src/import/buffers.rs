@@ -45,7 +45,7 @@ impl<'a> Buffers<'a> {
             let (place, declared) = (Place("buffers", index), buffer.byte_length.0);
             work.reserve(place, declared)?;
             let bytes: Cow<_> = match (&buffer.uri, binary_chunk) {
-                (Some(uri), _) => files.fetch(place, uri)?.into(),
+                (Some(uri), _) => files.fetch(place, uri, work)?.into(),
                 (None, Some(chunk)) if index == 0 => chunk.into(),
                 _ => return Err(invalid(place, "it has neither a URI nor a binary chunk")),
             };

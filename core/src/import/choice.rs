@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{ImportError, Result};
+use crate::text::quoted;
 
 /// An item of one of a file's lists.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,17 +60,21 @@ impl Choice {
     }
 }
 
-/// The start of a list, for a message: `0 "day", 1, 2 "night"`.
-pub(super) fn listed(names: &[Option<String>]) -> String {
-    const MOST: usize = 32;
-    let item = |(index, name): (usize, &Option<String>)| match name {
-        Some(name) => format!("{index} {name:?}"),
+/// What there is to choose from, for a message: `choose index 0 ("day"), 1 or 2 ("night")`.
+pub fn offered<'a>(choices: impl IntoIterator<Item = (usize, Option<&'a str>)>) -> String {
+    /// Enough to recognise the file by.
+    const MAX_LISTED: usize = 12;
+    let describe = |(index, name): (usize, Option<&str>)| match name {
+        Some(name) => format!("{index} ({})", quoted(name)),
         None => index.to_string(),
     };
-    let start = names.iter().take(MOST).enumerate().map(item).collect::<Vec<_>>().join(", ");
-    match names.len() {
-        0 => "none".into(),
-        1..=MOST => start,
-        count => format!("{start} and {} more", count - MOST),
+    let mut choices = choices.into_iter();
+    let mut listed: Vec<_> = choices.by_ref().take(MAX_LISTED).map(describe).collect();
+    let others = choices.count();
+    listed.extend((others > 0).then(|| format!("one of {others} more")));
+    match &listed[..] {
+        [] => "it has none".into(),
+        [only] => format!("the only one is index {only}"),
+        [first @ .., last] => format!("choose index {} or {last}", first.join(", ")),
     }
 }

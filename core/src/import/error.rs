@@ -3,6 +3,9 @@
 use std::{fmt, io, path::PathBuf};
 
 use super::{Choice, choice};
+use crate::text;
+
+const BEST_EFFORT: &str = "; --best-effort draws the file without it";
 
 /// Why a file was refused.
 #[derive(Debug, thiserror::Error)]
@@ -27,14 +30,16 @@ pub enum ImportError {
         problem: String,
     },
     /// The file needs a version or an extension that is not read.
-    #[error("the file needs {feature}, which is not supported")]
+    #[error("the file needs {feature}, which is not supported{}", if *can_be_ignored { BEST_EFFORT } else { "" })]
     #[non_exhaustive]
     Unsupported {
         /// Its name.
         feature: String,
+        /// Whether [`best_effort`](super::ImportOptions::best_effort) would go on without it.
+        can_be_ignored: bool,
     },
     /// The options ask for a scene or a variant that the file lacks.
-    #[error("the file has no {what} {wanted}; it has {}", choice::listed(available))]
+    #[error("the file has no {what} {wanted}; {}", choice::offered((0..).zip(available.iter().map(Option::as_deref))))]
     #[non_exhaustive]
     NoSuchChoice {
         /// `scene` or `variant`.
@@ -54,7 +59,7 @@ pub enum ImportError {
         problem: String,
     },
     /// A URI leads to a network, or out of the folder that the import is confined to.
-    #[error("{place}: the URI {uri:?} is refused, as {reason}")]
+    #[error("{place}: the URI {} is refused, as {reason}", text::quoted(uri))]
     #[non_exhaustive]
     Forbidden {
         /// Where in the file.
@@ -93,13 +98,13 @@ impl fmt::Display for Place {
 }
 
 pub(super) fn invalid(place: impl fmt::Display, problem: impl fmt::Display) -> ImportError {
-    ImportError::Invalid { place: place.to_string(), problem: problem.to_string() }
+    ImportError::Invalid { place: text::line(place), problem: text::line(problem) }
 }
 
 pub(super) fn too_large(place: impl fmt::Display, problem: impl fmt::Display) -> ImportError {
-    ImportError::TooLarge { place: place.to_string(), problem: problem.to_string() }
+    ImportError::TooLarge { place: text::line(place), problem: text::line(problem) }
 }
 
 pub(super) fn warning(place: impl fmt::Display, problem: impl fmt::Display) -> Warning {
-    Warning { place: place.to_string(), problem: problem.to_string() }
+    Warning { place: text::line(place), problem: text::line(problem) }
 }

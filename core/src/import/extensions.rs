@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{ImportError, Result, Warning, error::warning, json};
+use crate::text;
 
 /// Those that are read, and one that holds only metadata.
 const READ: [&str; 25] = [
@@ -36,20 +37,26 @@ const READ: [&str; 25] = [
 /// These only refine how a surface looks, so even a file that requires one is worth drawing.
 const REFINEMENTS: [&str; 2] = ["KHR_materials_diffuse_transmission", "KHR_materials_dispersion"];
 
-/// Refuses a file that cannot be drawn without an extension, and warns of any other that is unread.
-pub(super) fn check(file: &json::File, warnings: &mut Vec<Warning>) -> Result<()> {
+/// Refuses a file that cannot be drawn without an extension, unless it is to be drawn with the
+/// `best_effort`. Warns of any other that is unread.
+pub(super) fn check(
+    file: &json::File,
+    best_effort: bool,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
     fn unread(names: &[String]) -> BTreeSet<&str> {
         names.iter().map(String::as_str).filter(|name| !READ.contains(name)).collect()
     }
     let (required, used) = (unread(&file.extensions_required), unread(&file.extensions_used));
     let lacking = required.iter().filter(|name| !REFINEMENTS.contains(name));
-    let lacking: Vec<_> = lacking.map(|name| name.escape_debug().to_string()).collect();
-    if !lacking.is_empty() {
-        return Err(ImportError::Unsupported { feature: lacking.join(" and ") });
+    let lacking: Vec<_> = lacking.map(|name| text::bare(name)).collect();
+    if !(lacking.is_empty() || best_effort) {
+        let feature = text::line(lacking.join(" and "));
+        return Err(ImportError::Unsupported { feature, can_be_ignored: true });
     }
     warnings.extend(required.union(&used).map(|name| {
         let list = if required.contains(name) { "extensionsRequired" } else { "extensionsUsed" };
-        warning(list, format!("{} is not supported, and is ignored", name.escape_debug()))
+        warning(list, format!("{} is not supported, and is ignored", text::bare(name)))
     }));
     Ok(())
 }

@@ -11,6 +11,7 @@ use super::{
     draco::{self, Allowance},
     error::{invalid, warning},
     json::Index,
+    memory,
 };
 use crate::scene::{Geometry, Influences, MorphTarget, Topology};
 
@@ -103,7 +104,7 @@ impl Recipe {
         })
     }
 
-    /// At least the size of what [`Recipe::decode`] gives.
+    /// At least the size of what [`Recipe::decode`] gives, with what drawing it takes.
     pub fn decoded_bytes(&self, buffers: &Buffers, place: impl Display + Copy) -> Result<u64> {
         let Allowance { vertices: stored, corners } = self.allowance(buffers, place)?;
         let makes_tangents = self.make_tangents_from.is_some();
@@ -117,7 +118,9 @@ impl Recipe {
             + size_of::<Vec4>() * usize::from(self.colors.is_some())
             + size_of::<Vec2>() * self.uvs.iter().flatten().count()
             + size_of::<Influences>() * self.influences.len();
-        Ok(vertices.saturating_mul(vertex_bytes as u64).saturating_add(4 * corners))
+        let is_triangles = self.mode.topology() == Topology::Triangles;
+        let corner_bytes = 4 + if is_triangles { memory::CORNER_BYTES } else { 0 };
+        Ok(vertices.saturating_mul(vertex_bytes as u64).saturating_add(corner_bytes * corners))
     }
 
     pub fn decode(

@@ -12,7 +12,7 @@ use super::{
     error::{Place, invalid, warning},
     hierarchy::Hierarchy,
     json::{self, Index},
-    limits,
+    limits, memory,
     nodes::unit_rotation,
     work::Work,
 };
@@ -62,7 +62,9 @@ impl Instancing {
             let targets = mesh.primitives.iter().map(|it| it.targets.len()).max().unwrap_or(0);
             let each =
                 size_of::<Node>() + size_of::<f32>() * weights.len().max(targets) + name.len();
-            work.reserve(place, copies.saturating_mul(each as u64))?;
+            let to_draw =
+                memory::NODE_BYTES + memory::INSTANCE_BYTES * mesh.primitives.len() as u64;
+            work.reserve(place, copies.saturating_mul(each as u64 + to_draw))?;
         }
         Ok(Self { counts })
     }

@@ -10,7 +10,8 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{container, json, uri::Target};
+pub use super::folder::{SceneFolder, Unreached, folded};
+use super::{ImportOptions, container, json, uri::Target, work::Work};
 
 /// Only buffers and images have URIs.
 #[derive(Default, Deserialize)]
@@ -31,8 +32,8 @@ struct Entry {
 /// What cannot be read or parsed names none: saying what is wrong with it is the importer's job.
 pub fn named_in(scene: impl Read) -> Vec<String> {
     let text = container::read_json(scene).unwrap_or_default();
-    let Document { buffers, images } =
-        serde_json::from_slice(container::without_byte_order_mark(&text)).unwrap_or_default();
+    let parsed = container::parse(&text, &mut Work::new(&ImportOptions::default()));
+    let Document { buffers, images } = parsed.unwrap_or_default();
     let entries = buffers.into_iter().chain(images).filter(|it| !it.extensions.is_fallback());
     let paths = entries.filter_map(|entry| match Target::of(&entry.uri?) {
         Target::File(path) => Some(path),
@@ -42,14 +43,20 @@ pub fn named_in(scene: impl Read) -> Vec<String> {
     paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
-/// The same for the file at `scene`. Each path starts from [`folder_of`] it.
+/// The same for the file at `scene`. A [`SceneFolder`] finds each.
 pub fn named_by(scene: &Path) -> Vec<String> {
     // What is read from a pipe would be lost to the importer.
     let file = scene.is_file().then(|| File::open(scene).ok()).flatten();
     file.map(named_in).unwrap_or_default()
 }
 
-/// The folder that the names in `scene` start from.
-pub fn folder_of(scene: &Path) -> PathBuf {
-    Path::new(".").join(scene.parent().unwrap_or(scene))
+/// Where on disk the files are that `scene` names and may read. One that is missing is where it would be.
+pub fn files_of(scene: &Path, options: &ImportOptions) -> Vec<PathBuf> {
+    let Ok(folder) = SceneFolder::of(scene, options) else { return Vec::new() };
+    let locate = |name: String| match folder.locate(&name) {
+        Ok(path) => Some(path),
+        Err(Unreached::Missing(_)) => Some(folder.path().join(name)),
+        Err(Unreached::Outside) => None,
+    };
+    named_by(scene).into_iter().filter_map(locate).collect()
 }

@@ -7,7 +7,7 @@ use glam::{Affine2, UVec2, Vec3, Vec4};
 use super::{
     Result, Warning,
     error::{Place, invalid, warning},
-    images::ImageIds,
+    images::{ImageIds, UsedTexture, sources_of},
     json::{self, Index, TextureInfo},
     layers, specular_glossiness,
     uv_sets::UvSets,
@@ -48,29 +48,29 @@ impl json::Material {
     }
 }
 
-fn image_of(texture: &json::Texture) -> Option<Index> {
-    texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source)
-}
-
-/// The images that `materials` read, each once and in order. This checks every index on the way.
-pub(super) fn images_used(file: &json::File, materials: Vec<Option<Index>>) -> Result<Vec<Index>> {
-    let mut images = Vec::new();
-    for material in materials.into_iter().flatten().map(Index::get) {
-        for map in file.materials[material].all_maps() {
-            let texture = map.index.of(&file.textures, "textures", Place("materials", material))?;
+/// The textures that `materials` read. This checks every index on the way.
+pub(super) fn textures_used(
+    file: &json::File,
+    materials: Vec<Option<Index>>,
+) -> Result<Vec<UsedTexture<'_>>> {
+    let mut used = Vec::new();
+    for index in materials.into_iter().flatten().map(Index::get) {
+        let material = &file.materials[index];
+        let coat = material.extensions.clearcoat.as_ref();
+        let coat_normals = coat.and_then(|coat| coat.clearcoat_normal_texture.as_ref());
+        let normal_maps = [material.normal_texture.as_deref(), coat_normals];
+        for map in material.all_maps() {
+            let json = map.index.of(&file.textures, "textures", Place("materials", index))?;
             let place = Place("textures", map.index.get());
-            if let Some(sampler) = texture.sampler {
+            if let Some(sampler) = json.sampler {
                 sampler.of(&file.samplers, "samplers", place)?;
             }
-            if let Some(image) = image_of(texture) {
-                image.of(&file.images, "images", place)?;
-                images.push(image);
-            }
+            sources_of(json).try_for_each(|it| it.of(&file.images, "images", place).map(drop))?;
+            let is_normal_map = normal_maps.iter().flatten().any(|it| it.index == map.index);
+            used.push(UsedTexture { json, is_normal_map });
         }
     }
-    images.sort_unstable();
-    images.dedup();
-    Ok(images)
+    Ok(used)
 }
 
 pub(super) fn add(
@@ -111,17 +111,17 @@ fn material(
             warn("a texture on a third set of coordinates is left out");
             return None;
         };
-        let Some(image) = image_of(texture) else {
+        if sources_of(texture).next().is_none() {
             warn("a texture with no PNG, JPEG, WebP or KTX2 image is left out");
-            return None;
-        };
+        }
+        let image = *sources_of(texture).find_map(|image| images.get(&image))?;
         let sampler = texture.sampler.map(|index| sampler(&file.samplers[index.get()]));
         let json::TextureTransform { offset, rotation, scale, .. } = map.extensions.transform;
         // The rotation is anticlockwise in a picture whose v points down.
         let scale = scale.unwrap_or([1.0; 2]).into();
         let transform = Affine2::from_scale_angle_translation(scale, -rotation, offset.into());
         let sampler = sampler.unwrap_or_default();
-        Some(Texture { image: *images.get(&image)?, sampler, uv_set, transform })
+        Some(Texture { image, sampler, uv_set, transform })
     };
     let textures = json.maps().map(|map| map.and_then(&mut texture));
     let layered = layers::read(&json.extensions, &mut texture);

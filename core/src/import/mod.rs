@@ -12,6 +12,7 @@ mod container;
 mod draco;
 mod error;
 mod extensions;
+mod folder;
 mod geometry;
 mod hierarchy;
 mod images;
@@ -21,6 +22,7 @@ mod layers;
 mod limits;
 pub mod listing;
 mod materials;
+mod memory;
 mod meshes;
 mod meshopt;
 mod nodes;
@@ -29,20 +31,19 @@ mod uri;
 mod uv_sets;
 mod work;
 
-use std::{borrow::Cow, io, path::Path, sync::Arc};
+use std::{
+    borrow::Cow,
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-pub use choice::Choice;
+pub use choice::{Choice, offered};
 pub use error::{ImportError, Warning};
 
 use self::{
-    buffers::Buffers,
-    clips::Keyframes,
-    hierarchy::Hierarchy,
-    images::EncodedImages,
-    instancing::Instancing,
-    meshes::MeshPlan,
-    uri::{Fetch, Files},
-    work::Work,
+    buffers::Buffers, clips::Keyframes, folder::SceneFolder, hierarchy::Hierarchy, images::Images,
+    instancing::Instancing, meshes::MeshPlan, uri::Files, work::Work,
 };
 use crate::scene::{NodeId, Scene};
 
@@ -57,9 +58,15 @@ pub struct ImportOptions {
     pub scene: Option<Choice>,
     /// Which variant of `KHR_materials_variants` to take. `None` takes each primitive's own material.
     pub variant: Option<Choice>,
-    /// Refuses a URI that leads out of the file's folder. Set it for files from strangers.
+    /// Refuses a URI that leads out of the file's folder, as it does by default. A file that is itself
+    /// a link may also reach the folder of its real file.
     pub confine_to_folder: bool,
-    /// The most that buffers, vertices, nodes, keyframes and texels may take together once decoded.
+    /// Another folder to confine the URIs of [`from_path`] to, such as one that models share.
+    pub confine_to: Option<PathBuf>,
+    /// Imports a file that requires an unknown extension, with a warning, and does not refuse it.
+    pub best_effort: bool,
+    /// The most memory that the scene may take, from its file to its first picture. The default is half
+    /// of what the process may use: the least of its own limits, its control group's and the machine's.
     pub max_decoded_bytes: u64,
     /// Called from any thread with the share that is done, which rises to 1.
     pub progress: Option<Arc<dyn Fn(f32) + Send + Sync>>,
@@ -70,8 +77,10 @@ impl Default for ImportOptions {
         Self {
             scene: None,
             variant: None,
-            confine_to_folder: false,
-            max_decoded_bytes: 16 << 30,
+            confine_to_folder: true,
+            confine_to: None,
+            best_effort: false,
+            max_decoded_bytes: memory::default_limit(),
             progress: None,
         }
     }
@@ -84,6 +93,8 @@ impl std::fmt::Debug for ImportOptions {
             .field("scene", &self.scene)
             .field("variant", &self.variant)
             .field("confine_to_folder", &self.confine_to_folder)
+            .field("confine_to", &self.confine_to)
+            .field("best_effort", &self.best_effort)
             .field("max_decoded_bytes", &self.max_decoded_bytes)
             .finish_non_exhaustive()
     }
@@ -123,9 +134,11 @@ pub fn from_path(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Impo
     let path = path.as_ref();
     let bytes = uri::read_within(path, options.max_decoded_bytes)
         .map_err(|cause| ImportError::Read { path: path.into(), cause })?;
-    let folder = listing::folder_of(path);
-    let mut read = |name: &str| uri::read_in_folder(&folder, name, options);
-    import(bytes.into(), &mut read, options)
+    let folder = SceneFolder::of(path, options).map_err(|cause| ImportError::Read {
+        path: options.confine_to.clone().unwrap_or_default(),
+        cause,
+    })?;
+    import(bytes.into(), Files::OnDisk(folder), options)
 }
 
 /// Imports the contents of a `.gltf` or `.glb` file.
@@ -137,20 +150,16 @@ pub fn from_bytes(
     mut resolver: impl FnMut(&str) -> io::Result<Vec<u8>>,
     options: &ImportOptions,
 ) -> Result<Imported> {
-    import(bytes.into(), &mut |name| Ok(resolver(name)?), options)
+    let files = Files::Resolved { resolver: &mut resolver, is_confined: options.confine_to_folder };
+    import(bytes.into(), files, options)
 }
 
-fn import(
-    bytes: Cow<[u8]>,
-    read: &mut dyn FnMut(&str) -> Fetch,
-    options: &ImportOptions,
-) -> Result<Imported> {
+fn import(bytes: Cow<[u8]>, mut files: Files, options: &ImportOptions) -> Result<Imported> {
     let mut warnings = Vec::new();
     let mut work = Work::new(options);
-    let mut files = Files { read, confined: options.confine_to_folder };
 
-    let (file, binary_chunk) = container::open(&bytes)?;
-    extensions::check(&file, &mut warnings)?;
+    let (file, binary_chunk) = container::open(&bytes, &mut work)?;
+    extensions::check(&file, options.best_effort, &mut warnings)?;
     let scene_names: Vec<_> = file.scenes.iter().map(|scene| scene.name.clone()).collect();
     let variants = &file.extensions.variants.variants;
     let variant_names: Vec<_> = variants.iter().map(|variant| variant.name.clone()).collect();
@@ -159,21 +168,24 @@ fn import(
     let variant = variant.transpose()?;
 
     let hierarchy = Hierarchy::of(&file, scene)?;
-    nodes::reserve_camera_names(&file, &mut work)?;
+    nodes::reserve(&file, &mut work)?;
     let buffers = Buffers::load(&file, binary_chunk, &mut files, &mut work)?;
     let instancing = Instancing::plan(&file, &hierarchy, &buffers, &mut work, &mut warnings)?;
     let meshes = MeshPlan::new(&file, &hierarchy, variant, &buffers, &mut work, &mut warnings)?;
     let keyframes = Keyframes::plan(&file, &hierarchy, &instancing, &buffers, &mut work)?;
-    let used_images = materials::images_used(&file, meshes.materials())?;
-    let images =
-        EncodedImages::load(&file, used_images, &buffers, &mut files, &mut work, &mut warnings)?;
+    let mut images = Images::new(materials::textures_used(&file, meshes.materials())?);
+    let encoded = images.load(&buffers, &mut files, &mut work)?;
     let skins = nodes::inverse_bind_matrices(&file, &hierarchy, &buffers)?;
     let instances = instancing.decode(&buffers)?;
 
-    let (images, (geometries, keyframes)) = rayon::join(
-        || images.decode(&work),
+    let ((), (geometries, keyframes)) = rayon::join(
+        || images.decode(encoded, &work),
         || rayon::join(|| meshes.decode(&buffers, &work), || keyframes.decode(&buffers, &work)),
     );
+    while images.have_more() {
+        let fallbacks = images.load(&buffers, &mut files, &mut work)?;
+        images.decode(fallbacks, &work);
+    }
     // The file goes before the nodes are made, which lowers the peak of memory.
     drop(buffers);
     drop(bytes);

@@ -12,17 +12,22 @@ use super::{
     hierarchy::{Hierarchy, Role},
     instancing::Instances,
     json::{self, Index},
+    memory,
     work::Work,
 };
 use crate::{
     scene::{Light, LightKind, MeshId, Node, NodeId, Scene, SceneError, Skin, Transform},
+    text::quoted,
     view::Projection,
 };
 
-/// Each node that carries a camera gets its own copy of that camera's name.
-pub(super) fn reserve_camera_names(file: &json::File, work: &mut Work) -> Result<()> {
+/// Counts what the JSON's size does not show: each carrier's copy of its camera's name, and the joints.
+pub(super) fn reserve(file: &json::File, work: &mut Work) -> Result<()> {
     let name = |node: &json::Node| file.cameras.get(node.camera?.get())?.name.as_ref();
-    work.reserve("cameras", file.nodes.iter().filter_map(name).map(|it| it.len() as u64).sum())
+    work.reserve("cameras", file.nodes.iter().filter_map(name).map(|it| it.len() as u64).sum())?;
+    work.reserve("nodes", file.nodes.len() as u64 * memory::NODE_BYTES)?;
+    let joints: usize = file.skins.iter().map(|skin| skin.joints.len()).sum();
+    work.reserve("skins", joints as u64 * memory::JOINT_BYTES)
 }
 
 /// What became of the file's nodes.
@@ -169,7 +174,7 @@ fn light(
             outer_rad: angle(json.spot.outer_cone_angle, FRAC_PI_4),
         },
         other => {
-            warnings.push(warning(place, format!("a light of type {other:?} is left out")));
+            warnings.push(warning(place, format!("a light of type {} is left out", quoted(other))));
             return Ok(None);
         }
     };

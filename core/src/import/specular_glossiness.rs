@@ -8,7 +8,7 @@ use glam::{Vec3, Vec4};
 use super::{
     Result,
     error::{Place, invalid},
-    json,
+    json, memory,
     work::Work,
 };
 use crate::scene::{Image, Material, Scene, Specular, Texture};
@@ -32,7 +32,7 @@ pub(super) fn convert(
     let Some((map, image)) = color_texture.and_then(|it| Some((it, scene.image(it.image)?))) else {
         return Ok(());
     };
-    work.reserve(place, 4 * u64::from(image.size().element_product()))?;
+    work.reserve(place, memory::TEXEL_BYTES * u64::from(image.size().element_product()))?;
     let rough =
         |texel: &[u8; 4]| [0, 255 - (glossiness * f32::from(texel[3])).round() as u8, 0, 255];
     let image = Image::from_rgba8(image.size(), image.pixels().iter().flat_map(rough).collect());

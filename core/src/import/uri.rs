@@ -8,26 +8,13 @@ use std::{
 };
 
 use super::{
-    ImportError, ImportOptions,
+    ImportError,
     container::refuse_lfs_pointer,
-    error::{Place, invalid},
+    error::{Place, invalid, too_large},
+    folder::{SceneFolder, Unreached},
+    work::Work,
 };
-
-const LEAVES_FOLDER: &str = "it leads out of the scene's folder";
-
-/// Why a URI gave no bytes.
-pub(super) enum Refusal {
-    Unreadable(io::Error),
-    Forbidden(&'static str),
-}
-
-impl From<io::Error> for Refusal {
-    fn from(error: io::Error) -> Self {
-        Self::Unreadable(error)
-    }
-}
-
-pub(super) type Fetch = Result<Vec<u8>, Refusal>;
+use crate::text::quoted;
 
 /// What a URI points at.
 pub(super) enum Target {
@@ -51,33 +38,47 @@ impl Target {
     }
 }
 
-/// The files that a glTF may refer to.
-pub(super) struct Files<'a> {
-    pub read: &'a mut dyn FnMut(&str) -> Fetch,
-    pub confined: bool,
+/// Where the files that a glTF refers to come from.
+pub(super) enum Files<'a> {
+    OnDisk(SceneFolder),
+    /// The caller's function. If it `is_confined`, it is never given a name that leaves the folder.
+    Resolved {
+        resolver: &'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>,
+        is_confined: bool,
+    },
 }
 
 impl Files<'_> {
     /// Fails with `Forbidden` for a URI that may not be followed, and `Invalid` for any other.
-    pub fn fetch(&mut self, place: Place, uri: &str) -> Result<Vec<u8>, ImportError> {
-        let fetched = match Target::of(uri) {
+    pub fn fetch(&mut self, place: Place, uri: &str, work: &Work) -> Result<Vec<u8>, ImportError> {
+        let forbidden =
+            |reason| ImportError::Forbidden { place: place.to_string(), uri: uri.into(), reason };
+        let name = match Target::of(uri) {
             Target::Inline => return inline_data(place, uri),
-            Target::File(path) => self.read_file(&path),
-            Target::Network => Err(Refusal::Forbidden("nothing is fetched from a network")),
+            Target::File(name) => name,
+            Target::Network => return Err(forbidden("nothing is fetched from a network")),
         };
-        fetched.map_err(|refusal| match refusal {
-            Refusal::Unreadable(cause) => invalid(place, format!("cannot read {uri:?}: {cause}")),
-            Refusal::Forbidden(reason) => {
-                ImportError::Forbidden { place: place.to_string(), uri: uri.into(), reason }
+        self.read(&name, work.spare_bytes()).map_err(|unreached| match unreached {
+            Unreached::Missing(cause) if cause.kind() == io::ErrorKind::FileTooLarge => {
+                too_large(place, cause)
+            }
+            Unreached::Missing(cause) => {
+                invalid(place, format!("cannot read {}: {cause}", quoted(uri)))
+            }
+            Unreached::Outside => {
+                forbidden("it leads out of the scene's folder; --confine=DIR allows a wider one")
             }
         })
     }
 
-    fn read_file(&mut self, path: &str) -> Fetch {
-        if self.confined && leaves_folder(path) {
-            return Err(Refusal::Forbidden(LEAVES_FOLDER));
-        }
-        let bytes = (self.read)(path)?;
+    fn read(&mut self, name: &str, max_bytes: u64) -> Result<Vec<u8>, Unreached> {
+        let bytes = match self {
+            Self::OnDisk(folder) => read_within(&folder.locate(name)?, max_bytes)?,
+            Self::Resolved { is_confined: true, .. } if leaves_folder(name) => {
+                return Err(Unreached::Outside);
+            }
+            Self::Resolved { resolver, .. } => resolver(name)?,
+        };
         refuse_lfs_pointer(&bytes).map_err(io::Error::other)?;
         Ok(bytes)
     }
@@ -89,7 +90,6 @@ fn inline_data(place: Place, uri: &str) -> Result<Vec<u8>, ImportError> {
     Ok(data.decode_to_vec().map_err(problem)?.0)
 }
 
-/// Goes by the text alone, so that a refusal does not tell whether the file exists.
 fn leaves_folder(path: &str) -> bool {
     let step = |depth: usize, part| match part {
         ".." => depth.checked_sub(1),
@@ -97,19 +97,6 @@ fn leaves_folder(path: &str) -> bool {
         _ => Some(depth + 1),
     };
     path.starts_with('/') || path.contains(':') || path.split('/').try_fold(0, step).is_none()
-}
-
-pub(super) fn read_in_folder(folder: &Path, name: &str, options: &ImportOptions) -> Fetch {
-    let path = folder.join(name);
-    // A symbolic link can lead out of the folder under any name.
-    if options.confine_to_folder && !path.canonicalize()?.starts_with(folder.canonicalize()?) {
-        return Err(Refusal::Forbidden(LEAVES_FOLDER));
-    }
-    // A device or a pipe may never end.
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file").into());
-    }
-    Ok(read_within(&path, options.max_decoded_bytes)?)
 }
 
 /// Refuses a longer file by its length alone, and a pipe once it has given too much.

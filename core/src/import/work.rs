@@ -13,12 +13,19 @@ pub(super) struct Work<'a> {
     reserved_bytes: u64,
     to_decode_bytes: u64,
     /// Locked while the callback runs, so that it sees the shares in rising order.
-    decoded_bytes: Mutex<u64>,
+    decoded: Mutex<Decoded>,
+}
+
+#[derive(Default)]
+struct Decoded {
+    bytes: u64,
+    /// It holds still while a texture's fallback adds to what there is to decode.
+    share: f64,
 }
 
 impl<'a> Work<'a> {
     pub fn new(options: &'a ImportOptions) -> Self {
-        Self { options, reserved_bytes: 0, to_decode_bytes: 0, decoded_bytes: Mutex::new(0) }
+        Self { options, reserved_bytes: 0, to_decode_bytes: 0, decoded: Mutex::default() }
     }
 
     /// Counts memory toward the limit.
@@ -28,8 +35,15 @@ impl<'a> Work<'a> {
         if needed <= limit {
             return Ok(());
         }
-        let problem = format!("with it the file decodes to {needed} bytes; the limit is {limit}");
+        let problem = format!(
+            "with it the file needs {needed} bytes of memory; the limit is {limit}, or --max-decoded"
+        );
         Err(too_large(place, problem))
+    }
+
+    /// What is left under the limit.
+    pub fn spare_bytes(&self) -> u64 {
+        self.options.max_decoded_bytes.saturating_sub(self.reserved_bytes)
     }
 
     /// Counts memory that decoding will fill.
@@ -40,12 +54,12 @@ impl<'a> Work<'a> {
 
     pub fn decoded(&self, bytes: u64) {
         if let Some(progress) = &self.options.progress
-            && let Ok(mut decoded) = self.decoded_bytes.lock()
+            && let Ok(mut decoded) = self.decoded.lock()
         {
-            *decoded += bytes;
-            progress(
-                (DECODING_SHARE * *decoded as f64 / self.to_decode_bytes.max(1) as f64) as f32,
-            );
+            decoded.bytes += bytes;
+            let share = decoded.bytes as f64 / self.to_decode_bytes.max(1) as f64;
+            decoded.share = decoded.share.max(share);
+            progress((DECODING_SHARE * decoded.share) as f32);
         }
     }
 

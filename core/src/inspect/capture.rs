@@ -13,8 +13,10 @@ use super::FrameReport;
 use crate::{
     demo,
     environment::Environment,
+    json::{Document, JsonError},
     picture::Picture,
     scene::SceneError,
+    text::quoted,
     view::{
         Background, Camera, Culling, Effects, Intrinsics, Projection, ShadowDetail, Shadows,
         ToneMap, View,
@@ -294,17 +296,16 @@ impl Capture {
 
     /// Reads and checks a file.
     pub fn from_json(bytes: &[u8]) -> Result<Self, CaptureError> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let malformed = |error: serde_json::Error| CaptureError::Format(error.to_string());
-        let Header { format, version } = serde_json::from_slice(bytes).map_err(malformed)?;
+        let malformed = |error: JsonError| CaptureError::Format(error.to_string());
+        let document = Document::parse(bytes).map_err(malformed)?;
+        let Header { format, version } = document.read().map_err(malformed)?;
         if format != FORMAT {
-            return Err(CaptureError::Format(format!("its format is {format:?}")));
+            return Err(CaptureError::Format(format!("its format is {}", quoted(&format))));
         }
         if !(1..=Self::VERSION).contains(&version) {
             return Err(CaptureError::Version(version));
         }
-        let Stored { origin, view, report, png, .. } =
-            serde_json::from_slice(bytes).map_err(malformed)?;
+        let Stored { origin, view, report, png, .. } = document.read().map_err(malformed)?;
         view.lit_by(Environment::uniform(Vec3::ZERO)).validate()?;
         let picture =
             decode(&png, view.size).map_err(|error| CaptureError::Picture(error.to_string()))?;

@@ -53,7 +53,32 @@ fn etc1s_takes_its_alpha_from_a_second_slice() {
 }
 
 #[test]
-fn a_damaged_or_foreign_ktx2_image_costs_its_texture_and_a_warning() {
+fn two_channels_become_red_and_green_and_a_normal_map_gets_its_z() {
+    let file = Ktx2File::etc1s(&[[24; 3], [16; 3]], &[0], &[1]).of_two_channels().bytes();
+    let mut document = textured(&file);
+    assert_eq!(base_color(&document.import()).unwrap().pixels()[0], [200, 134, 0, 255]);
+    document.json["materials"][0]["normalTexture"] = json!({"index": 0});
+    // x = 0.569 and y = 0.051 leave z = 0.821.
+    assert_eq!(base_color(&document.import()).unwrap().pixels()[0], [200, 134, 232, 255]);
+}
+
+#[test]
+fn a_texture_falls_back_through_its_images_until_one_can_be_read() {
+    let mut document = textured(b"damaged");
+    let missing = document.push("images", json!({"uri": "absent.webp"}));
+    document.json["textures"][0]["extensions"]["EXT_texture_webp"] = json!({"source": missing});
+    let imported = document.import();
+    assert_eq!(base_color(&imported).unwrap().pixels(), [[0; 4]]);
+    assert_eq!(warnings(&imported).matches("its textures use their fallback").count(), 2);
+
+    document.json["textures"][0].as_object_mut().unwrap().remove("source");
+    let imported = document.import();
+    assert!(base_color(&imported).is_none());
+    assert_eq!(warnings(&imported).matches("its textures are left out").count(), 2);
+}
+
+#[test]
+fn a_damaged_or_foreign_ktx2_image_gives_way_to_the_fallback_with_a_warning() {
     let good = || Ktx2File::uastc([4, 4], &[&[RED]]);
     let etc1s = Ktx2File::etc1s(&[[0; 3]], &[0], &[]);
     for (file, expected) in [
@@ -68,6 +93,6 @@ fn a_damaged_or_foreign_ktx2_image_costs_its_texture_and_a_warning() {
         let imported = textured(&file.bytes()).import();
         let said = warnings(&imported);
         assert!(said.starts_with("images[1]: ") && said.contains(expected), "{said}");
-        assert!(base_color(&imported).is_none());
+        assert_eq!(base_color(&imported).unwrap().pixels(), [[0; 4]]);
     }
 }

@@ -117,31 +117,3 @@ fn a_network_uri_never_reaches_the_resolver() {
         assert!(matches!(result, Err(ImportError::Forbidden { .. })), "{uri}");
     }
 }
-
-#[test]
-fn confinement_keeps_uris_inside_the_folder() {
-    let (document, root) = (Document::triangle(), tempfile::tempdir().unwrap());
-    let (outside, folder) = (root.path().join("outside.bin"), root.path().join("upload"));
-    std::fs::create_dir_all(folder.join("sub")).unwrap();
-    std::fs::write(&outside, &document.buffer).unwrap();
-    std::fs::write(folder.join("inside.bin"), &document.buffer).unwrap();
-    let import = |uri: &str, confined| {
-        let mut options = ImportOptions::default();
-        options.confine_to_folder = confined;
-        std::fs::write(folder.join("a.gltf"), document.gltf(uri)).unwrap();
-        import::from_path(folder.join("a.gltf"), &options)
-    };
-    assert!(import("sub/../inside.bin", true).is_ok());
-
-    let mut ways_out = vec!["../outside.bin", "%2e%2e%5coutside.bin"];
-    ways_out.push(outside.to_str().unwrap());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&outside, folder.join("link.bin")).unwrap();
-        ways_out.push("link.bin");
-    }
-    for uri in ways_out {
-        assert!(import(uri, false).is_ok(), "{uri}");
-        assert!(matches!(import(uri, true), Err(ImportError::Forbidden { .. })), "{uri}");
-    }
-}

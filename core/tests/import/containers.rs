@@ -112,3 +112,25 @@ fn progress_rises_to_one() {
     let shares = shares.lock().unwrap();
     assert!(shares.len() == 3 && shares.is_sorted() && shares[2] == 1.0, "{shares:?}");
 }
+
+#[test]
+fn the_last_of_two_equal_keys_wins() {
+    let document = Document::triangle();
+    let text = document.gltf("b.bin").replace(r#""mesh":0"#, r#""name":"a","mesh":0,"name":"b""#);
+    let text = text.replace(r#""uri":"#, r#""uri":"a.bin","uri":"#);
+    let resolver = |name: &str| Ok(if name == "b.bin" { document.buffer.clone() } else { vec![] });
+    let imported = import::from_bytes(text.as_bytes(), resolver, &Default::default()).unwrap();
+    assert_eq!(node(&imported, 0).1.name.as_deref(), Some("b"));
+    assert_eq!(import::listing::named_in(text.as_bytes()), ["b.bin"]);
+}
+
+#[test]
+fn the_best_effort_draws_a_file_whose_required_extension_is_unknown() {
+    let mut document = Document::triangle();
+    document.json["extensionsRequired"] = serde_json::json!(["ACME_\u{1b}[2Jteleport"]);
+    let refusal = document.refusal();
+    assert!(refusal.contains(r"ACME_\u{1b}[2Jteleport") && refusal.contains("--best-effort"));
+    let imported = document.import_with(|options| options.best_effort = true).unwrap();
+    assert_eq!(geometry(&imported).triangle_count(), 1);
+    assert!(warnings(&imported).contains("teleport is not supported"));
+}

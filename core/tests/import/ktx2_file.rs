@@ -39,6 +39,7 @@ fn words(words: &[usize]) -> Vec<u8> {
 
 pub struct Ktx2File {
     pub size: [usize; 2],
+    pub channel_ids: &'static [usize],
     pub color_model: usize,
     pub scheme: usize,
     pub global_data: Vec<u8>,
@@ -51,7 +52,14 @@ impl Ktx2File {
         const SOLID_MODE: u128 = 0x17;
         let block = |&rgba| (SOLID_MODE | u128::from(u32::from_le_bytes(rgba)) << 5).to_le_bytes();
         let levels = levels.iter().map(|level| level.iter().flat_map(block).collect()).collect();
-        Self { size, color_model: 166, scheme: 0, global_data: Vec::new(), levels }
+        Self {
+            size,
+            channel_ids: &[0],
+            color_model: 166,
+            scheme: 0,
+            global_data: Vec::new(),
+            levels,
+        }
     }
 
     pub fn with_zstd(self) -> Self {
@@ -92,6 +100,7 @@ impl Ktx2File {
         let slices = [0, 0, color_slice.len(), color_slice.len(), alpha_slice.len()];
         Self {
             size: [4 * color.len(), 4],
+            channel_ids: &[0],
             color_model: 163,
             scheme: 1,
             global_data: [words(&header), words(&slices), parts.concat()].concat(),
@@ -99,10 +108,19 @@ impl Ktx2File {
         }
     }
 
+    /// An ETC1S file whose two slices are red and green.
+    pub fn of_two_channels(self) -> Self {
+        Self { channel_ids: &[3, 4], ..self }
+    }
+
     pub fn bytes(&self) -> Vec<u8> {
-        let Self { size: [width, height], color_model, scheme, ref global_data, ref levels } =
-            *self;
-        let format = words(&[44, 0, 40 << 16 | 2, color_model, 0x0303, 0, 0, 0, 0, 0, 0]);
+        let Self {
+            size: [width, height], color_model, scheme, ref global_data, ref levels, ..
+        } = *self;
+        let block_bytes = 24 + 16 * self.channel_ids.len();
+        let mut format =
+            words(&[4 + block_bytes, 0, block_bytes << 16 | 2, color_model, 0x0303, 0, 0]);
+        self.channel_ids.iter().for_each(|id| format.extend(words(&[id << 24, 0, 0, 0])));
         let format_at = 80 + 24 * levels.len();
         let global_at = format_at + format.len();
         let mut file = b"\xabKTX 20\xbb\r\n\x1a\n".to_vec();

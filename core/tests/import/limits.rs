@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use claykiln_core::import::{self, ImportOptions};
+use claykiln_core::import::{self, ImportError, ImportOptions, Imported};
 use serde_json::{Value, json};
 
 use crate::{
@@ -57,6 +57,13 @@ fn draco_of(faces: u32, is_declared: bool) -> Vec<u8> {
     document.glb()
 }
 
+/// So that each file meets the limit that it is made for, whatever memory there is.
+fn within_sixteen_gibibytes(file: &[u8]) -> Result<Imported, ImportError> {
+    let mut options = ImportOptions::default();
+    options.max_decoded_bytes = 16 << 30;
+    import::from_bytes(file, |_| Ok(Vec::new()), &options)
+}
+
 fn bombs() -> Vec<(Vec<u8>, &'static str)> {
     let triangle = Document::triangle;
     let deep = "[".repeat(1_000_000);
@@ -78,7 +85,7 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
                 json["meshes"][0]["primitives"][0]["targets"] =
                     vec![json!({"POSITION": 0}); 100].into();
             }),
-            "meshes[0].primitives[0] is too large: with it the file decodes to",
+            "meshes[0].primitives[0] is too large: with it the file needs",
         ),
         (
             changed(instancing::instanced(), |json| {
@@ -104,7 +111,7 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
                 (json["nodes"], json["scenes"]) =
                     (vec![json!({"mesh": 0}); 50_000].into(), json!([]));
             }),
-            "is too large: with it the file decodes to",
+            "is too large: with it the file needs",
         ),
         (
             changed(triangle(), |json| {
@@ -112,7 +119,7 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
                 (json["nodes"], json["scenes"]) =
                     (vec![json!({"mesh": 0}); 50_000].into(), json!([]));
             }),
-            "is too large: with it the file decodes to",
+            "is too large: with it the file needs",
         ),
         (
             with_images(&png_header(32_768, 0), 1),
@@ -120,13 +127,10 @@ fn bombs() -> Vec<(Vec<u8>, &'static str)> {
         ),
         (
             with_images(&png_header(16_384, 40_000), 20),
-            "images[15] is too large: with it the file decodes",
+            "images[7] is too large: with it the file needs",
         ),
         (with_images(&ktx2_header(1 << 20), 1), "images[0] is too large: 1048576x1048576"),
-        (
-            with_images(&ktx2_header(16_384), 20),
-            "images[15] is too large: with it the file decodes",
-        ),
+        (with_images(&ktx2_header(16_384), 20), "images[7] is too large: with it the file needs"),
         (
             changed(meshopt::compressed(meshopt::KHR, "TRIANGLES"), |json| {
                 json["bufferViews"][1]["extensions"][meshopt::KHR]["count"] = (1 << 28).into();
@@ -151,9 +155,50 @@ fn every_bomb_is_refused_within_the_cap() {
     within_two_gibibytes(|| {
         for (file, expected) in bombs() {
             let start = Instant::now();
-            let refusal = import_alone(&file).map(|it| it.warnings).unwrap_err().to_string();
+            let refusal =
+                within_sixteen_gibibytes(&file).map(|it| it.warnings).unwrap_err().to_string();
             println!("{:8.1?} {refusal}", start.elapsed());
             assert!(refusal.contains(expected), "expected {expected}");
+        }
+    });
+}
+
+/// Each is valid, and needs between 2 and 16 GiB.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_default_limit_follows_the_memory_that_the_process_may_use() {
+    let instances = |count, name: String| {
+        changed(instancing::instanced(), |json| {
+            (json["accessors"][1], json["nodes"][0]["name"]) = (zeros(count), name.into());
+            let attributes = json!({"TRANSLATION": 1});
+            json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = attributes;
+        })
+    };
+    let in_triangle = |change: fn(&mut Value)| changed(Document::triangle(), change);
+    within_two_gibibytes(|| {
+        assert_eq!(ImportOptions::default().max_decoded_bytes, 1 << 30);
+        for file in [
+            in_triangle(|json| json["accessors"][0] = zeros(60_000_000)),
+            in_triangle(|json| {
+                json["accessors"][0] = zeros(9000);
+                let targets = vec![json!({"POSITION": 0}); 40_000];
+                json["meshes"][0]["primitives"][0]["targets"] = targets.into();
+            }),
+            in_triangle(|json| {
+                let times = json!({"type": "SCALAR", "componentType": F32, "count": 1 << 28});
+                json["accessors"] = json!([json["accessors"][0], times, zeros(1 << 28)]);
+                json["animations"] = json!([{
+                    "samplers": [{"input": 1, "output": 2}],
+                    "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}],
+                }]);
+            }),
+            instances(4_000_000, String::new()),
+            instances(40_000, "a".repeat(100_000)),
+            with_images(&png_header(16_384, 40_000), 2),
+            format!(r#"{HEAD}"materials": [{}{{}}]}}"#, "{},".repeat(20_000_000)).into(),
+        ] {
+            let refusal = import_alone(&file).map(drop).unwrap_err().to_string();
+            assert!(refusal.contains("of memory; the limit is 1073741824"), "{refusal}");
         }
     });
 }
@@ -163,9 +208,9 @@ fn an_image_that_lacks_the_data_for_its_size_is_left_out_within_the_cap() {
     within_two_gibibytes(|| {
         for header in [png_header(16_384, 1000), ktx2_header(16_384)] {
             let start = Instant::now();
-            let imported = import_alone(&with_images(&header, 8)).unwrap();
+            let imported = within_sixteen_gibibytes(&with_images(&header, 7)).unwrap();
             println!("{:8.1?} {}", start.elapsed(), imported.warnings[0]);
-            assert_eq!(imported.warnings.len(), 8);
+            assert_eq!(imported.warnings.len(), 7);
         }
     });
 }
@@ -207,15 +252,15 @@ fn what_is_not_read_may_be_nested_to_any_depth() {
 #[test]
 fn the_callers_limit_holds_for_files_and_for_what_they_decode_to() {
     let mut options = ImportOptions::default();
-    options.max_decoded_bytes = 2000;
+    options.max_decoded_bytes = 20_000;
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.gltf");
     std::fs::write(&path, Document::triangle().gltf("a.bin")).unwrap();
-    std::fs::write(folder.path().join("a.bin"), [0; 2001]).unwrap();
+    std::fs::write(folder.path().join("a.bin"), [0; 20_001]).unwrap();
     let refusal = import::from_path(&path, &options).unwrap_err().to_string();
-    assert_eq!(refusal, r#"buffers[0]: cannot read "a.bin": it has 2001 bytes; the limit is 2000"#);
+    assert!(refusal.starts_with("buffers[0] is too large: it has 20001 bytes"), "{refusal}");
 
-    let image = basis::textured(&ktx2_header(32));
+    let image = basis::textured(&ktx2_header(64));
     let refusal = image.import_with(|it| *it = options).unwrap_err().to_string();
     assert!(refusal.starts_with("images[1] is too large"), "{refusal}");
 }

@@ -10,6 +10,7 @@ mod containers;
 mod corpus;
 mod document;
 mod draco;
+mod folders;
 mod graphs;
 mod hierarchy;
 mod instancing;

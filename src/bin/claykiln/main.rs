@@ -82,6 +82,6 @@ fn main() -> ExitCode {
         Command::Completions(arguments) => completions::run(&arguments),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
+    progress::say(format_args!("error: {error:#}"));
     ExitCode::from(if error.is::<options::WrongUsage>() { 2 } else { 1 })
 }

@@ -4,13 +4,13 @@ use std::{num::NonZeroU32, path::PathBuf};
 
 use clap::{
     Args,
-    builder::{PossibleValuesParser, TypedValueParser},
+    builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser},
     value_parser,
 };
 use claykiln::{
     Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
-    import::Choice,
+    import::{Choice, ImportOptions},
     view::{Background, Culling, Effects, Focus, Occlusion, ToneMap, View},
 };
 use claykiln_core::import::listing;
@@ -36,8 +36,8 @@ pub struct Drawing {
 impl Drawing {
     /// The files that are read.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let folder = listing::folder_of(&self.source);
-        let named = listing::named_by(&self.source).into_iter().map(|name| folder.join(name));
+        let named =
+            listing::files_of(&self.source, &self.settings.reading.for_import()).into_iter();
         named.chain([self.source.clone()]).chain(self.settings.look.env.clone()).collect()
     }
 }
@@ -71,12 +71,41 @@ pub struct Reading {
     /// Which of the file's material variants [default: each mesh's own materials].
     #[arg(long, value_name = "INDEX|NAME", value_parser = str::parse::<Choice>)]
     pub variant: Option<Choice>,
-    /// Refuse a URI that leads out of the file's folder.
+    #[command(flatten)]
+    confinement: Confinement,
+    /// Draw a file that requires an unknown extension, with a warning that names it.
     #[arg(long)]
-    pub confine: bool,
-    /// Refuse a file that would take more memory than this once decoded [default: 16384].
+    best_effort: bool,
+    /// Refuse a file that would take more memory than this [default: half of what the process may use].
     #[arg(long, value_name = "MIB")]
     pub max_decoded: Option<NonZeroU32>,
+}
+
+#[derive(Args, Debug)]
+pub struct Confinement {
+    /// The folder that a file's URIs may not leave; --confine=/ lifts it [default: the file's own].
+    #[arg(long, value_name = "DIR", require_equals = true)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(existing_folder))]
+    confine: Option<Option<PathBuf>>,
+}
+
+impl Confinement {
+    pub fn for_import(&self) -> ImportOptions {
+        let mut options = ImportOptions::default();
+        options.confine_to = self.confine.clone().flatten();
+        options
+    }
+}
+
+impl Reading {
+    pub fn for_import(&self) -> ImportOptions {
+        let mut options = self.confinement.for_import();
+        (options.scene, options.variant) = (self.scene.clone(), self.variant.clone());
+        options.best_effort = self.best_effort;
+        let given = self.max_decoded.map(|mebibytes| u64::from(mebibytes.get()) << 20);
+        options.max_decoded_bytes = given.unwrap_or(options.max_decoded_bytes);
+        options
+    }
 }
 
 #[derive(Args, Debug)]
@@ -312,6 +341,10 @@ pub fn one_of<T: Copy + Send + Sync>(names: Names<T>) -> impl TypedValueParser<V
         let named = names.iter().find(|&&(name, _)| name == given);
         named.map(|&(_, value)| value).ok_or("it is none of the possible values")
     })
+}
+
+fn existing_folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    path.is_dir().then_some(path).ok_or("there is no such folder")
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

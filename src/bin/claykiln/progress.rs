@@ -18,6 +18,11 @@ const QUIET_ON_TERMINAL: Duration = Duration::from_millis(700);
 const BETWEEN_REDRAWS: Duration = Duration::from_millis(100);
 const BETWEEN_LOG_LINES: Duration = Duration::from_secs(3);
 
+/// Prints a line on standard error. It may quote a file, so the terminal gets it as plain text.
+pub fn say(message: impl Display) {
+    eprintln!("{}", claykiln_core::text::line(message));
+}
+
 /// Shows what is going on, until it is dropped.
 pub struct Progress {
     line: ProgressBar,
@@ -66,7 +71,7 @@ impl Progress {
 
     /// Prints a line that stays.
     pub fn say(&self, text: std::fmt::Arguments) {
-        self.line.suspend(|| eprintln!("{text}"));
+        self.line.suspend(|| say(text));
     }
 }
 

@@ -4,11 +4,11 @@ use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, Result, anyhow};
 use claykiln::{
-    import::{self, ImportError, ImportOptions, Warning},
+    import::{self, ImportError, Warning},
     scene::{ClipId, NodeId, Scene, Track},
     view::{Camera, Shadows, View},
 };
-use claykiln_core::{demo, inspect::Origin};
+use claykiln_core::{demo, import::offered, inspect::Origin, text::quoted};
 
 use crate::{
     camera,
@@ -166,11 +166,7 @@ fn generate(name: &str, progress: &Progress) -> Result<(Scene, Cameras)> {
 }
 
 fn read(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
-    let mut how = ImportOptions::default();
-    (how.scene, how.variant) = (reading.scene.clone(), reading.variant.clone());
-    how.confine_to_folder = reading.confine;
-    how.max_decoded_bytes =
-        reading.max_decoded.map_or(how.max_decoded_bytes, |it| u64::from(it.get()) << 20);
+    let mut how = reading.for_import();
     how.progress = Some(progress.stage("importing"));
     let imported = import::from_path(source, &how).map_err(|error| match error {
         ImportError::Read { .. } => anyhow!(error),
@@ -212,23 +208,12 @@ fn camera_choice(
 
 /// The choice that is `wanted`, or else the first if there is one.
 fn choose<T: Copy>(what: &str, choices: &[Choice<T>], wanted: Option<&str>) -> Result<Option<T>> {
-    /// Enough to recognise the file by.
-    const MOST_LISTED: usize = 20;
     let Some(wanted) = wanted else { return Ok(choices.first().map(|choice| choice.value)) };
     let by_index = choices.iter().find(|choice| wanted.parse() == Ok(choice.index));
     let by_name = || choices.iter().find(|choice| choice.names.iter().any(|name| name == wanted));
     let chosen = by_index.or_else(by_name).with_context(|| {
-        let describe = |choice: &Choice<T>| match choice.names.first() {
-            Some(name) => format!("{} {name:?}", choice.index),
-            None => choice.index.to_string(),
-        };
-        let listed: Vec<_> = choices.iter().take(MOST_LISTED).map(describe).collect();
-        let rest = match choices.len() {
-            0 => "none",
-            1..=MOST_LISTED => "",
-            _ => " and more",
-        };
-        format!("the scene has no {what} {wanted:?}; it has {}{rest}", listed.join(", "))
+        let named = choices.iter().map(|it| (it.index, it.names.first().map(String::as_str)));
+        format!("the scene has no {what} {}; {}", quoted(wanted), offered(named))
     })?;
     Ok(Some(chosen.value))
 }

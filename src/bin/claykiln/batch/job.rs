@@ -71,7 +71,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn scene_stamp(&self, source: &Source) -> Stamp {
-        self.settings_stamp.with_scene(&source.path)
+        self.settings_stamp.with_scene(&source.path, &self.arguments.settings.reading.for_import())
     }
 
     /// The shard's pictures that are not among the `finished`, and how many are.

@@ -11,7 +11,7 @@ use std::{
     time::SystemTime,
 };
 
-use claykiln::RendererOptions;
+use claykiln::{RendererOptions, import::ImportOptions};
 use claykiln_core::import::listing;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -34,10 +34,8 @@ impl Stamp {
     }
 
     /// With a scene's file, and those that it names.
-    pub fn with_scene(self, path: &Path) -> Self {
-        let folder = listing::folder_of(path);
-        let named =
-            Vec::from_iter(listing::named_by(path).iter().map(|it| state(&folder.join(it))));
+    pub fn with_scene(self, path: &Path, options: &ImportOptions) -> Self {
+        let named = Vec::from_iter(listing::files_of(path, options).iter().map(|it| state(it)));
         Self::of((self, path.canonicalize().ok(), state(path), named))
     }
 

@@ -12,6 +12,7 @@ use claykiln::{
     scene::{Aabb, Clip, Track},
     view::Camera,
 };
+use claykiln_core::json::Document;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::text;
@@ -223,10 +224,11 @@ fn read_list(path: &Path, settings: &Settings) -> Result<Vec<StoredCamera>> {
     let text = text::read(path)?;
     let parse = || {
         // A later version's cameras may not parse, which would hide the real trouble.
-        let List::<IgnoredAny> { version, .. } = serde_json::from_str(&text)
-            .context(r#"it must be {"version": 1, "cameras": [...]}"#)?;
+        const FORM: &str = r#"it must be {"version": 1, "cameras": [...]}"#;
+        let document = Document::parse(text.as_bytes()).context(FORM)?;
+        let List::<IgnoredAny> { version, .. } = document.read().context(FORM)?;
         ensure!(version == 1, "it is of version {version}, and this release reads version 1");
-        let List::<Vec<StoredCamera>> { cameras, .. } = serde_json::from_str(&text)?;
+        let List::<Vec<StoredCamera>> { cameras, .. } = document.read()?;
         ensure!(!cameras.is_empty(), "it lists no camera");
         for (index, camera) in cameras.iter().enumerate() {
             camera.check(settings).with_context(|| format!("cameras[{index}]"))?;

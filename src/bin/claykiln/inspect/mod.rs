@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use self::{page::Page, scene::Source, site::Site};
-use crate::outputs;
+use crate::{options::Confinement, outputs};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -28,17 +28,16 @@ pub struct Arguments {
     /// Print the URL, and leave the browser alone.
     #[arg(long)]
     no_open: bool,
-    /// Serve no file from outside the scene's folder.
-    #[arg(long)]
-    confine: bool,
+    #[command(flatten)]
+    confinement: Confinement,
     /// A folder that holds the built page [default: the page that the program carries].
     #[arg(long, value_name = "DIR")]
     page: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let &Arguments { ref source, port, no_open, confine, ref page } = arguments;
-    let source = Source::new(source, confine)?;
+    let &Arguments { ref source, port, no_open, ref confinement, ref page } = arguments;
+    let source = Source::new(source, &confinement.for_import())?;
     let site = Site::new(page.as_deref().map_or_else(Page::carried, Page::read)?, source);
 
     let port = port.unwrap_or(0);

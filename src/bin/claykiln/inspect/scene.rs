@@ -11,7 +11,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use claykiln_core::{demo, import::listing};
+use claykiln::import::ImportOptions;
+use claykiln_core::{
+    demo,
+    import::listing::{self, SceneFolder, Unreached},
+};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::shot::demo_name;
@@ -22,12 +26,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 
 pub enum Source {
     Demo(String),
-    File {
-        /// With no link in it.
-        folder: PathBuf,
-        path: PathBuf,
-        is_confined: bool,
-    },
+    File { folder: SceneFolder, path: PathBuf },
 }
 
 /// A source as it was at one moment.
@@ -37,13 +36,13 @@ pub struct Listing {
     pub scene: String,
     /// By their [`route`].
     pub files: HashMap<String, PathBuf>,
-    /// The names that a confined scene may not have.
+    /// The names that lead out of the folder that the scene is confined to.
     pub refused: Vec<String>,
 }
 
 impl Source {
     /// Fails if there is no such scene. What is wrong inside a file is for the page to show.
-    pub fn new(path: &Path, is_confined: bool) -> Result<Self> {
+    pub fn new(path: &Path, options: &ImportOptions) -> Result<Self> {
         if let Some(name) = demo_name(path) {
             let known = demo::NAMES.join(", ");
             ensure!(
@@ -55,25 +54,26 @@ impl Source {
         let open = || {
             ensure!(path.metadata()?.is_file(), "it is not a regular file");
             File::open(path)?;
-            Ok(listing::folder_of(path).canonicalize()?)
+            Ok(SceneFolder::of(path, options)?)
         };
         let folder = open().with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self::File { folder, path: path.into(), is_confined })
+        Ok(Self::File { folder, path: path.into() })
     }
 
     pub fn list(&self) -> Listing {
-        let (folder, path, is_confined) = match self {
-            Self::File { folder, path, is_confined } => (folder, path, *is_confined),
+        let (folder, path) = match self {
+            Self::File { folder, path } => (folder, path),
             Self::Demo(name) => {
                 return Listing { scene: format!("demo:{name}"), ..Listing::default() };
             }
         };
         let (refused, names): (_, Vec<_>) = listing::named_by(path)
             .into_iter()
-            .partition(|it| is_confined && leads_out(folder, it));
+            .partition(|name| matches!(folder.locate(name), Err(Unreached::Outside)));
 
         let depth = names.iter().map(|name| climb(name)).max().unwrap_or(0);
-        let folders = folder.ancestors().filter_map(Path::file_name).map(|it| it.to_string_lossy());
+        let folders =
+            folder.path().ancestors().filter_map(Path::file_name).map(|it| it.to_string_lossy());
         // A URI may climb past the root of the file system, where folders have no names.
         let mut base: Vec<_> = folders.chain(std::iter::repeat("_".into())).take(depth).collect();
         base.push(ROOT.into());
@@ -84,7 +84,8 @@ impl Source {
         let parts: Vec<_> = parts.map(|it| utf8_percent_encode(it, ESCAPED).to_string()).collect();
         let base = base.join("/");
         let route_to = |name: &str| route(&format!("{base}/{name}"));
-        let named = names.iter().map(|name| (route_to(name), folder.join(name)));
+        let named =
+            names.iter().filter_map(|name| Some((route_to(name), folder.locate(name).ok()?)));
         let files = named.chain([(route_to(&own_name), path.clone())]).collect();
         Listing { scene: parts.join("/"), files, refused }
     }
@@ -114,11 +115,4 @@ fn climb(name: &str) -> usize {
         Some(*height)
     });
     heights.fold(0, isize::max).unsigned_abs()
-}
-
-/// By its text, or through a link. A name that leads nowhere yet may come to be a link.
-fn leads_out(folder: &Path, name: &str) -> bool {
-    let is_inside = |path: PathBuf| path.starts_with(folder);
-    let is_relative = !name.starts_with('/') && !name.contains(':');
-    !(is_relative && climb(name) == 0 && folder.join(name).canonicalize().is_ok_and(is_inside))
 }

@@ -4,6 +4,7 @@
 
 use std::{fs, path::Path};
 
+use claykiln_core::text::quoted;
 use hyper::body::Bytes;
 use percent_encoding::percent_decode_str;
 
@@ -11,7 +12,7 @@ use super::{
     page::{INDEX, Page},
     scene::{Listing, Source, route},
 };
-use crate::outputs::has_ending;
+use crate::{outputs::has_ending, progress::say};
 
 /// Tells the page what to open.
 const SESSION: &str = "session.json";
@@ -58,7 +59,10 @@ impl Site {
     fn list_again(&mut self) {
         let before = std::mem::replace(&mut self.listing, self.source.list());
         for name in self.listing.refused.iter().filter(|name| !before.refused.contains(name)) {
-            eprintln!("warning: {name:?} is not in the scene's folder, and is not served");
+            say(format_args!(
+                "warning: {} leads out of the scene's folder, and is not served; --confine=DIR allows a wider one",
+                quoted(name)
+            ));
         }
     }
 

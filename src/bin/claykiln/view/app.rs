@@ -11,6 +11,7 @@ use winit::{
 };
 
 use super::{Arguments, viewer::Viewer};
+use crate::progress::say;
 use crate::shot::Shot;
 
 /// Not every window system says when a window is restored, so a hidden one looks this often.
@@ -59,8 +60,8 @@ impl ApplicationHandler<Result<Shot>> for App<'_> {
     fn user_event(&mut self, _: &ActiveEventLoop, reading: Result<Shot>) {
         let Some(viewer) = &mut self.viewer else { return };
         match reading.and_then(|shot| viewer.replace(shot)) {
-            Ok(()) => eprintln!("reloaded {}", self.arguments.drawing.source.display()),
-            Err(error) => eprintln!("error: {error:#}; keeping the scene as it was"),
+            Ok(()) => say(format_args!("reloaded {}", self.arguments.drawing.source.display())),
+            Err(error) => say(format_args!("error: {error:#}; keeping the scene as it was")),
         }
     }
 

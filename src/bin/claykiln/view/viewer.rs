@@ -29,7 +29,8 @@ use super::{
     title::Title,
 };
 use crate::{
-    capture, options::Look, outputs, progress::Progress, quality::Quality, session, shot::Shot,
+    capture, options::Look, outputs, progress::Progress, progress::say, quality::Quality, session,
+    shot::Shot,
 };
 
 const STEP_S: f64 = 1.0 / 60.0;
@@ -183,7 +184,7 @@ impl<'a> Viewer<'a> {
             // Another view, size or version of the file may fit.
             Err(Error::Render(refusal)) => {
                 if !std::mem::replace(&mut self.was_refused, true) {
-                    eprintln!("error: {refusal}");
+                    say(format_args!("error: {refusal}"));
                 }
                 thread::sleep(BETWEEN_REFUSED_FRAMES);
             }
@@ -244,7 +245,7 @@ impl<'a> Viewer<'a> {
         let stem = Path::new(&scene).file_stem().unwrap_or_default().to_string_lossy();
         match contents(self).and_then(|bytes| outputs::write_numbered(&stem, ending, &bytes)) {
             Ok(name) => eprintln!("saved {name}"),
-            Err(error) => eprintln!("error: {error:#}"),
+            Err(error) => say(format_args!("error: {error:#}")),
         }
     }
 }

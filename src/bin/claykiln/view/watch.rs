@@ -31,8 +31,7 @@ impl<'a> Watch<'a> {
         let (source, mut paths) =
             (&drawing.source, Vec::from_iter(drawing.settings.look.env.clone()));
         if demo_name(source).is_none() {
-            let folder = listing::folder_of(source);
-            paths.extend(listing::named_by(source).iter().map(|name| folder.join(name)));
+            paths.extend(listing::files_of(source, &drawing.settings.reading.for_import()));
             paths.push(source.clone());
         }
         Self { drawing, stamps: stamps(&paths), paths }

@@ -93,7 +93,8 @@ impl Stage {
             None => Err(io::ErrorKind::NotFound.into()),
         };
         let mut options = ImportOptions::default();
-        options.max_decoded_bytes = MAX_BYTES;
+        // The page has only the files that the user opened, or that the server allows.
+        options.confine_to_folder = false;
         let imported = import::from_bytes(bytes, resolve, &options)?;
         drop(others);
         let listed =
