@@ -89,6 +89,7 @@ impl Lamp {
         let tangent = with_border * cone.map_or(1.0, |it| it.max(NARROWEST_CONE));
         let reach = self.range().min(self.position.distance(scene.centre()) + scene.radius());
         let projection = Projection::Perspective {
+            min_aspect: None,
             vertical_fov_rad: 2.0 * tangent.atan(),
             near: NEAR_SHARE * if reach > 0.0 { reach } else { self.range().min(1.0) },
             far: FAR_SHARE * self.range(),

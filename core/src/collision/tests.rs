@@ -67,7 +67,7 @@ fn a_node_is_hit_once_at_its_nearest_primitive_and_not_between_them() {
     let nodes = [0.0, -20.0].map(|x| (Transform::from(x * DVec3::X), 1));
     let scene = cubes(&[5.0 * Vec3::X, -5.0 * Vec3::X], nodes);
     let shapes = [ball([0.0; 3], 3.0), ray([-30.0, 0.0, 0.0], [1.0, 0.0, 0.0], 99.0)];
-    let hit = |node, distance| Hit { query: 1, node: NodeId::first(node), distance };
+    let hit = |node, distance| Hit { query: 1, node: scene.nodes.id_of(node), distance };
     assert_eq!(scene.collide(&shapes.map(Query::new), 0.0), [hit(1, 4.0), hit(0, 24.0)]);
 }
 
@@ -75,8 +75,13 @@ fn a_node_is_hit_once_at_its_nearest_primitive_and_not_between_them() {
 fn queries_meet_the_pose_of_their_time() {
     let mut scene = one_cube();
     let (times_s, rise) = ([0.0, 1.0].into(), [0.0, 0.0, 0.0, 0.0, 8.0, 0.0].into());
-    let rise =
-        Channel::new(NodeId::first(0), Property::Translation, Interpolation::Linear, times_s, rise);
+    let rise = Channel::new(
+        scene.nodes.id_of(0),
+        Property::Translation,
+        Interpolation::Linear,
+        times_s,
+        rise,
+    );
     let clip = scene.add_clip(Clip::new(vec![rise])).unwrap();
     scene.play_all(Track::once(clip)).unwrap();
     let down = [Query::new(ray([0.0, 10.0, 0.0], [0.0, -1.0, 0.0], 99.0))];
@@ -125,7 +130,7 @@ proptest! {
 
         let corners = shapes::cuboid([2.0; 3]).positions;
         let mut expected = Vec::new();
-        for (node, (transform, layers)) in (0..).map(NodeId::first).zip(&nodes) {
+        for (node, (transform, layers)) in scene.nodes.ids().zip(&nodes) {
             let placed = |corner: &Vec3| transform.matrix().transform_point3(corner.as_dvec3());
             let cube = Aabb::of_points(corners.iter().map(placed));
             for (at, query) in queries.iter().enumerate() {

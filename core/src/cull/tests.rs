@@ -36,8 +36,12 @@ fn one_by_one(boxes: &[Aabb], frustum: &Frustum) -> Vec<usize> {
     (0..boxes.len()).filter(|&at| frustum.may_see(&boxes[at])).collect()
 }
 
-const RIGHT_ANGLE: Projection =
-    Projection::Perspective { vertical_fov_rad: std::f64::consts::FRAC_PI_2, near: 1.0, far: 50.0 };
+const RIGHT_ANGLE: Projection = Projection::Perspective {
+    vertical_fov_rad: std::f64::consts::FRAC_PI_2,
+    min_aspect: None,
+    near: 1.0,
+    far: 50.0,
+};
 
 #[test]
 fn each_plane_keeps_what_is_just_inside_and_drops_what_is_just_outside() {
@@ -103,7 +107,7 @@ proptest! {
         projection in prop_oneof![
             (0.01..3.0).prop_map(|fov_rad| Projection::perspective(fov_rad, 0.1)),
             (0.1..30.0).prop_map(|half_height| {
-                Projection::Orthographic { half_height, near: -5.0, far: 40.0 }
+                Projection::orthographic(half_height, -5.0, 40.0)
             }),
         ],
     ) {

@@ -6,12 +6,13 @@ use super::{ImportError, Result, Warning, error::warning, json};
 use crate::text;
 
 /// Those that are read, and one that holds only metadata.
-const READ: [&str; 25] = [
+const READ: [&str; 26] = [
     "CLAYKILN_materials_graph",
     "CLAYKILN_materials_subsurface",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",

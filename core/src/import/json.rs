@@ -214,6 +214,8 @@ pub struct Camera {
 
 #[derive(Deserialize)]
 pub struct Perspective {
+    #[serde(rename = "aspectRatio")]
+    pub aspect_ratio: Option<f64>,
     pub yfov: f64,
     pub znear: f64,
     pub zfar: Option<f64>,
@@ -221,6 +223,7 @@ pub struct Perspective {
 
 #[derive(Deserialize)]
 pub struct Orthographic {
+    pub xmag: Option<f64>,
     pub ymag: f64,
     pub znear: f64,
     pub zfar: f64,
@@ -251,6 +254,19 @@ pub struct Channel {
 pub struct Target {
     pub node: Option<Index>,
     pub path: TargetPath,
+    #[serde(default)]
+    pub extensions: TargetExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pub pointer: Option<Pointer>,
+}
+
+#[derive(Deserialize)]
+pub struct Pointer {
+    pub pointer: Box<str>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

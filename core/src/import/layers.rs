@@ -10,6 +10,10 @@ const LARGEST: f32 = Material::LARGEST;
 impl MaterialExtensions {
     /// Every map that [`read`] asks for. An unlit material has no layers.
     pub(super) fn layer_maps(&self) -> impl Iterator<Item = &TextureInfo> + Clone {
+        self.layer_slots().into_iter().flatten().filter(|_| self.unlit.is_none())
+    }
+
+    pub(super) fn layer_slots(&self) -> [Option<&TextureInfo>; 12] {
         let Self { specular, clearcoat, sheen, iridescence, .. } = self;
         let maps = [
             specular.as_ref().map(|it| &it.specular_texture),
@@ -25,7 +29,7 @@ impl MaterialExtensions {
             self.transmission.as_ref().map(|it| &it.transmission_texture),
             self.volume.as_ref().map(|it| &it.thickness_texture),
         ];
-        maps.into_iter().flatten().flatten().filter(|_| self.unlit.is_none())
+        maps.map(|map| map?.as_ref())
     }
 }
 

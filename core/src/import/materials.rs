@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Affine2, UVec2, Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 
 use super::{
     Result, Warning,
@@ -13,7 +13,10 @@ use super::{
     uv_sets::UvSets,
     work::Work,
 };
-use crate::scene::{AlphaMode, Filter, Image, Material, MaterialId, Sampler, Scene, Texture, Wrap};
+use crate::scene::{
+    AlphaMode, Filter, Image, Material, MaterialId, Sampler, Scene, Texture, Wrap,
+    texture_transform,
+};
 
 /// The id of each material in use. `None` is the default material.
 pub(super) type MaterialIds = HashMap<Option<Index>, MaterialId>;
@@ -34,6 +37,13 @@ impl json::Material {
         };
         [color, &self.normal_texture, finish, &self.emissive_texture, &self.occlusion_texture]
             .map(Option::as_deref)
+    }
+
+    /// The map in this place of the scene's own order: five of its own, and then its layers'.
+    pub(super) fn map(&self, place: usize) -> Option<&TextureInfo> {
+        let [color, normal, metallic_roughness, emissive, occlusion] = self.maps();
+        let own = [color, metallic_roughness, normal, occlusion, emissive];
+        own.into_iter().chain(self.extensions.layer_slots()).nth(place)?
     }
 
     fn graph_maps(&self) -> impl Iterator<Item = (&String, &TextureInfo)> + Clone {
@@ -117,9 +127,8 @@ fn material(
         let image = *sources_of(texture).find_map(|image| images.get(&image))?;
         let sampler = texture.sampler.map(|index| sampler(&file.samplers[index.get()]));
         let json::TextureTransform { offset, rotation, scale, .. } = map.extensions.transform;
-        // The rotation is anticlockwise in a picture whose v points down.
-        let scale = scale.unwrap_or([1.0; 2]).into();
-        let transform = Affine2::from_scale_angle_translation(scale, -rotation, offset.into());
+        let transform =
+            texture_transform(offset.into(), rotation, scale.unwrap_or([1.0; 2]).into());
         let sampler = sampler.unwrap_or_default();
         Some(Texture { image, sampler, uv_set, transform })
     };

@@ -26,6 +26,7 @@ mod memory;
 mod meshes;
 mod meshopt;
 mod nodes;
+mod pointer;
 mod specular_glossiness;
 mod uri;
 mod uv_sets;
@@ -172,7 +173,8 @@ fn import(bytes: Cow<[u8]>, mut files: Files, options: &ImportOptions) -> Result
     let buffers = Buffers::load(&file, binary_chunk, &mut files, &mut work)?;
     let instancing = Instancing::plan(&file, &hierarchy, &buffers, &mut work, &mut warnings)?;
     let meshes = MeshPlan::new(&file, &hierarchy, variant, &buffers, &mut work, &mut warnings)?;
-    let keyframes = Keyframes::plan(&file, &hierarchy, &instancing, &buffers, &mut work)?;
+    let keyframes =
+        Keyframes::plan(&file, &hierarchy, &instancing, &buffers, &mut work, &mut warnings)?;
     let mut images = Images::new(materials::textures_used(&file, meshes.materials())?);
     let encoded = images.load(&buffers, &mut files, &mut work)?;
     let skins = nodes::inverse_bind_matrices(&file, &hierarchy, &buffers)?;
@@ -197,7 +199,7 @@ fn import(bytes: Cow<[u8]>, mut files: Files, options: &ImportOptions) -> Result
     let meshes = meshes.add_to(geometries?, &materials, &mut scene, &mut warnings)?;
     let nodes = nodes::add(&file, &hierarchy, &meshes, instances, &mut scene, &mut warnings)?;
     nodes::add_skins(&file, skins, &nodes.ids, &mut scene, &mut warnings)?;
-    keyframes?.add_clips(&file, &nodes, &mut scene, &mut warnings)?;
+    keyframes?.add_clips(&file, &nodes, &materials, &mut scene, &mut warnings)?;
     work.finish();
     Ok(Imported { scene, warnings, cameras: nodes.cameras, scene_names, variant_names })
 }

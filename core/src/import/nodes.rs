@@ -139,14 +139,11 @@ fn projection(
     let (camera, place) =
         (index.of(&file.cameras, "cameras", from)?, Place("cameras", index.get()));
     let projection = match (&camera.perspective, &camera.orthographic) {
-        (Some(lens), _) => Projection::Perspective {
-            vertical_fov_rad: lens.yfov,
-            near: lens.znear,
-            far: lens.zfar.unwrap_or(f64::INFINITY),
-        },
-        (None, Some(lens)) => {
-            Projection::Orthographic { half_height: lens.ymag, near: lens.znear, far: lens.zfar }
-        }
+        (Some(lens), _) => Projection::perspective(lens.yfov, lens.znear)
+            .with_far(lens.zfar.unwrap_or(f64::INFINITY))
+            .with_min_aspect(lens.aspect_ratio),
+        (None, Some(lens)) => Projection::orthographic(lens.ymag, lens.znear, lens.zfar)
+            .with_min_aspect(lens.xmag.map(|xmag| (xmag / lens.ymag).abs())),
         (None, None) => return Err(invalid(place, "it is neither perspective nor orthographic")),
     };
     if let Err(error) = projection.validate() {

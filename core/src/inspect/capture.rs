@@ -145,8 +145,8 @@ impl From<&View> for CapturedView {
             effects,
             ..
         } = *view;
-        let lens = match camera.projection {
-            Projection::Perspective { vertical_fov_rad, near, far } => {
+        let lens = match camera.projection.fitted(view.aspect()) {
+            Projection::Perspective { vertical_fov_rad, near, far, .. } => {
                 Lens::Perspective { vertical_fov_rad, near, far: far.is_finite().then_some(far) }
             }
             Projection::Pinhole { intrinsics, near, far } => Lens::Pinhole {
@@ -156,7 +156,7 @@ impl From<&View> for CapturedView {
                 near,
                 far: far.is_finite().then_some(far),
             },
-            Projection::Orthographic { half_height, near, far } => {
+            Projection::Orthographic { half_height, near, far, .. } => {
                 Lens::Orthographic { half_height, near, far }
             }
         };
@@ -192,6 +192,7 @@ impl CapturedView {
     pub fn lit_by(&self, environment: Arc<Environment>) -> View {
         let projection = match self.lens {
             Lens::Perspective { vertical_fov_rad, near, far } => Projection::Perspective {
+                min_aspect: None,
                 vertical_fov_rad,
                 near,
                 far: far.unwrap_or(f64::INFINITY),
@@ -202,7 +203,7 @@ impl CapturedView {
                 far: far.unwrap_or(f64::INFINITY),
             },
             Lens::Orthographic { half_height, near, far } => {
-                Projection::Orthographic { half_height, near, far }
+                Projection::orthographic(half_height, near, far)
             }
         };
         let posed = |[eye, forward, up]: [[f64; 3]; 3]| {

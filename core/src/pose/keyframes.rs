@@ -2,12 +2,12 @@
 
 use glam::{DQuat, DVec3, DVec4};
 
-use crate::scene::{Channel, Interpolation};
+use crate::scene::{Interpolation, Keys};
 
 /// A channel at one moment.
 #[derive(Clone, Copy)]
 pub(super) struct Sample<'a> {
-    channel: &'a Channel,
+    channel: Keys<'a>,
     /// The keyframes before and after. Outside the channel's times both are the nearest one.
     keys: [usize; 2],
     /// The time between them.
@@ -17,8 +17,8 @@ pub(super) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn of(channel: &'a Channel, clip_time_s: f32) -> Self {
-        let times_s = &channel.times_s;
+    pub fn of(channel: Keys<'a>, clip_time_s: f32) -> Self {
+        let times_s = channel.times_s;
         let passed = times_s.partition_point(|&key_s| key_s <= clip_time_s);
         let keys = [passed.saturating_sub(1), passed.min(times_s.len() - 1)];
         let [start_s, end_s] = keys.map(|key| f64::from(times_s[key]));
@@ -46,6 +46,11 @@ impl<'a> Sample<'a> {
         start * (1.0 - eased) + end * eased + self.interval_s * bend
     }
 
+    /// The first four components.
+    pub fn numbers(&self) -> DVec4 {
+        DVec4::from([0, 1, 2, 3].map(|component| self.number(component)))
+    }
+
     /// The value of a translation or scale channel.
     pub fn vector(&self) -> DVec3 {
         DVec3::from([0, 1, 2].map(|component| self.number(component)))
@@ -53,10 +58,7 @@ impl<'a> Sample<'a> {
 
     /// The value of a rotation channel. A quaternion with no length is no rotation.
     pub fn rotation(&self) -> DQuat {
-        let unit = |sample: Self| {
-            let numbers = DVec4::from([0, 1, 2, 3].map(|component| sample.number(component)));
-            DQuat::from_vec4(numbers.normalize_or(DVec4::W))
-        };
+        let unit = |sample: Self| DQuat::from_vec4(sample.numbers().normalize_or(DVec4::W));
         if self.channel.interpolation != Interpolation::Linear {
             return unit(*self);
         }

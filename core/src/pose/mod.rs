@@ -5,6 +5,7 @@ mod keyframes;
 mod partial;
 mod placed;
 mod playback;
+mod properties;
 #[cfg(test)]
 mod tests;
 
@@ -142,7 +143,7 @@ impl Scene {
 
     /// The camera on `node` at `time_s`, if it carries one.
     pub fn camera(&self, node: NodeId, time_s: f32) -> Option<Camera> {
-        let projection = *self.node(node)?.camera.as_deref()?;
+        let projection = self.projection_at(node, time_s)?;
         Some(Camera::on_node(&self.world_from_node(node, time_s)?, projection))
     }
 

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3, FloatExt};
 
 use super::keyframes::Sample;
-use crate::scene::{NodeId, Playback, Property, Scene, Track, Transform};
+use crate::scene::{ClipId, Keys, NodeId, Playback, Property, Scene, Track, Transform};
 
 /// A playback at one moment of the view's clock.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl Moment<'_> {
     }
 
     /// The property as each track has it, blended. `own` serves where a clip does not move it.
-    fn value<T: Copy>(
+    pub fn value<T: Copy>(
         &self,
         node: NodeId,
         property: Property,
@@ -51,9 +51,24 @@ impl Moment<'_> {
         read: impl Fn(Sample) -> T,
         blend: impl Fn(T, T, f64) -> T,
     ) -> T {
+        self.blended(
+            |clip| Some(self.scene.channel(clip, node, property)?.keys()),
+            own,
+            read,
+            blend,
+        )
+    }
+
+    /// The same, of any value that clips have keyframes for.
+    pub fn blended<'k, T: Copy>(
+        &self,
+        keys_in: impl Fn(ClipId) -> Option<Keys<'k>>,
+        own: T,
+        read: impl Fn(Sample) -> T,
+        blend: impl Fn(T, T, f64) -> T,
+    ) -> T {
         let played = |track: &Track| {
-            let channel = self.scene.channel(track.clip, node, property);
-            channel.map_or(own, |channel| read(Sample::of(channel, self.clip_time_s(track))))
+            keys_in(track.clip).map_or(own, |keys| read(Sample::of(keys, self.clip_time_s(track))))
         };
         match self.playback {
             Playback::Still => own,

@@ -85,8 +85,8 @@ impl<'a> Lighting<'a> {
         shadows: Option<&'a ShadowMaps>,
         reflection: Option<&'a Canvas<Vec4>>,
     ) -> Self {
-        let lamp = |(node, &light)| Lamp::on(stage, node, light);
-        let lamps = stage.scene.lights().map(lamp).collect();
+        let lamp = |(node, light)| Lamp::on(stage, node, light);
+        let lamps = stage.scene.lights_at(stage.view.time_s).map(lamp).collect();
         Self { stage, lens, shadows, reflection, backdrop: None, lamps }
     }
 

@@ -22,10 +22,11 @@ pub(super) struct ShadowMaps {
 impl ShadowMaps {
     /// With nothing drawn yet in the cascades, or `None` if the picture has no shadows.
     pub fn fit(stage: &Stage) -> Option<Self> {
-        let placed = |(node, &light): (NodeId, _)| {
+        let placed = |(node, light): (NodeId, _)| {
             (node, Lamp::new(light, stage.rig.pose.world_from_node[node.index()]))
         };
-        let (nodes, lamps): (Vec<_>, Vec<_>) = stage.scene.lights().map(placed).unzip();
+        let (nodes, lamps): (Vec<_>, Vec<_>) =
+            stage.scene.lights_at(stage.view.time_s).map(placed).unzip();
         if stage.view.shadows == Shadows::Off || lamps.is_empty() {
             return None;
         }

@@ -1,5 +1,7 @@
 //! The scene at one time: what is drawn, and where each vertex is.
 
+use std::borrow::Cow;
+
 use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec3, Vec4};
 
 use super::{
@@ -36,6 +38,8 @@ pub(super) struct Stage<'a> {
     pub scene: &'a Scene,
     pub view: &'a View,
     pub rig: Rig,
+    /// As they are at the view's time.
+    materials: Vec<Cow<'a, Material>>,
     textures: Textures<'a>,
     placed: Placed,
 }
@@ -44,10 +48,14 @@ impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene, view: &'a View) -> Self {
         let rig = Rig::at(scene, view.time_s);
         let placed = Placed::as_drawn(scene, &rig.pose);
+        let places = 0..scene.materials.len() as u32;
         Self {
             scene,
             view,
             rig,
+            materials: places
+                .map(|place| scene.material_at(scene.materials.id_of(place), view.time_s))
+                .collect(),
             textures: Textures::new(scene, View::sample_width(view.samples)),
             placed,
         }
@@ -111,7 +119,7 @@ impl<'a> Stage<'a> {
         Instance {
             node,
             geometry: &self.scene.geometries[primitive.geometry.index()].data,
-            material: &self.scene.materials[primitive.material.index()],
+            material: &self.materials[primitive.material.index()],
             textures: &self.textures,
             time_s: rig.time_s,
             world_from_mesh: match skin {

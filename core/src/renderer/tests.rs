@@ -191,7 +191,7 @@ fn moving_one_node_sends_one_instance() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(5000));
     frame(&mut renderer, &scene, &view());
     for height in [1.0, 2.0] {
-        scene.set_transform(NodeId::first(100), DVec3::Y * height).unwrap();
+        scene.set_transform(scene.nodes.id_of(100), DVec3::Y * height).unwrap();
     }
     assert_eq!(
         frame(&mut renderer, &scene, &view()).upload_bytes.len(),
@@ -246,7 +246,7 @@ fn an_edit_that_was_loaded_ahead_is_not_written_twice_in_one_plan() {
     frame(&mut renderer, &scene, &view());
     for height in [1.0, 2.0] {
         renderer.load(&scene, &view(), &mut |_| ()).unwrap();
-        scene.set_transform(NodeId::first(5), DVec3::Y * height).unwrap();
+        scene.set_transform(scene.nodes.id_of(5), DVec3::Y * height).unwrap();
     }
     assert_eq!(frame(&mut renderer, &scene, &view()).uploads.len(), 1);
 }

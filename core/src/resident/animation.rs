@@ -146,7 +146,7 @@ impl Animation {
             times_word: word_of(&channel.times_s),
             values_word: word_of(&channel.values),
             keys: channel.times_s.len() as u32,
-            components: channel.components() as u32,
+            components: channel.keys().components() as u32,
             start_s: channel.times_s[0],
             end_s: channel.times_s[channel.times_s.len() - 1],
             interpolation: match channel.interpolation {

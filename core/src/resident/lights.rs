@@ -104,6 +104,7 @@ impl Lights {
         let (node, listed) = self.order[place as usize];
         let light = scene.nodes[node.index()].light.as_deref().copied().unwrap_or(listed);
         self.order[place as usize].1 = light;
+        let light = scene.light_at(node, time_s).unwrap_or(light);
         let world_from_node = scene.world_from_node(node, time_s).unwrap_or_default();
         self.placed[place as usize] = Lamp::new(light, world_from_node);
         let Lamp { position, backward, .. } = self.placed[place as usize];

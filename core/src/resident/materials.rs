@@ -118,14 +118,15 @@ impl Materials {
         &mut self,
         scene: &Scene,
         places: &[u32],
+        time_s: f32,
         textures: &Textures,
         table: &mut Table,
         out: &mut Writer,
     ) -> Result<(), RenderError> {
-        let map = |(texture, reading)| map(scene, textures, texture, reading);
+        let map = |(texture, reading): (&Texture, _)| map(scene, textures, texture, reading);
         for &place in places {
-            let (material, placed) =
-                (&scene.materials[place as usize], &mut self.0[place as usize]);
+            let material = scene.material_at(scene.materials.id_of(place), time_s);
+            let (material, placed) = (&*material, &mut self.0[place as usize]);
             let graph = placed.graph.as_deref();
             let maps = Reading::of_maps(material).map(|read| read.map_or_else(Map::default, map));
             let layers = placed.layers.as_deref().copied().unwrap_or(0);

@@ -92,6 +92,8 @@ pub(crate) struct Resident {
     /// Whether it holds only those of what is in view.
     table_follows_view: bool,
     extent_is_exact: bool,
+    /// Of the last update.
+    time_s: f32,
     room: Room,
     geometries: Geometries,
     textures: Textures,
@@ -119,6 +121,7 @@ impl Resident {
             fits_table: true,
             table_follows_view: false,
             extent_is_exact: false,
+            time_s: 0.0,
             room,
             geometries,
             textures: Textures::new(settings.texturing),

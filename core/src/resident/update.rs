@@ -75,6 +75,7 @@ impl Resident {
             self.place(&changes, &clustered, &mut turnover, anchors, update)?;
             self.write_assets(&changes, &clustered, update)?;
         }
+        self.write_animated_materials(&changes, update)?;
         let edited = self.edited_nodes(scene, &changes, &turnover);
         self.write_nodes(&changes, &edited, anchors, update)?;
         self.watch(&turnover, &edited, update);
@@ -167,10 +168,37 @@ impl Resident {
         self.geometries.write(scene, clustered, out)?;
         self.index_lists.write(scene, out)?;
         self.textures.write(scene, update.table, out)?;
-        self.materials.write(scene, &changes.materials, &self.textures, update.table, out)?;
+        self.materials.write(
+            scene,
+            &changes.materials,
+            update.time_s,
+            &self.textures,
+            update.table,
+            out,
+        )?;
         self.animation.write_clips(scene, &changes.clips, out)?;
         update.table.need_all();
         Ok(())
+    }
+
+    /// The host samples those that a clip changes, whenever the clock or a playback may have.
+    fn write_animated_materials(
+        &mut self,
+        changes: &Changes,
+        update: &mut Update,
+    ) -> Result<(), RenderError> {
+        let (scene, time_s) = (update.scene, update.time_s);
+        if std::mem::replace(&mut self.time_s, time_s) == time_s
+            && changes.poses.is_empty()
+            && changes.nodes.is_empty()
+        {
+            return Ok(());
+        }
+        let animated = scene.material_animations.keys().map(|material| material.0);
+        let unwritten =
+            Vec::from_iter(animated.filter(|it| changes.materials.binary_search(it).is_err()));
+        let out = &mut Writer { loader: update.loader, buffers: self.buffers };
+        self.materials.write(scene, &unwritten, time_s, &self.textures, update.table, out)
     }
 
     /// Every node that has something to write, once and in rising order.

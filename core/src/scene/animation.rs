@@ -12,18 +12,20 @@ pub struct Clip {
     pub name: Option<String>,
     /// Where two channels move the same property, the later one counts.
     pub channels: Vec<Channel>,
+    /// The time of the last keyframe that it has for a material.
+    pub(crate) material_end_s: f32,
 }
 
 impl Clip {
     /// A clip with no name.
     pub fn new(channels: Vec<Channel>) -> Self {
-        Self { name: None, channels }
+        Self { name: None, channels, material_end_s: 0.0 }
     }
 
     /// The time of the last keyframe.
     pub fn duration_s(&self) -> f32 {
         let ends = self.channels.iter().filter_map(|channel| channel.times_s.last());
-        ends.copied().fold(0.0, f32::max)
+        ends.copied().fold(self.material_end_s, f32::max)
     }
 }
 
@@ -56,31 +58,48 @@ impl Channel {
         Self { node, property, interpolation, times_s, values }
     }
 
-    /// The numbers in one value.
-    pub(crate) fn components(&self) -> usize {
-        let values_a_key = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        self.values.len() / (self.times_s.len() * values_a_key).max(1)
+    pub(crate) fn keys(&self) -> Keys<'_> {
+        Keys { interpolation: self.interpolation, times_s: &self.times_s, values: &self.values }
+    }
+}
+
+/// Keyframes, whatever they move.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys<'a> {
+    pub interpolation: Interpolation,
+    pub times_s: &'a [f32],
+    pub values: &'a [f32],
+}
+
+impl Keys<'_> {
+    fn values_a_key(self) -> usize {
+        if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
     }
 
-    pub(super) fn validate(&self, seen: &mut SeenKeys) -> Result<(), SceneError> {
+    /// The numbers in one value.
+    pub fn components(self) -> usize {
+        self.values.len() / (self.times_s.len() * self.values_a_key()).max(1)
+    }
+
+    /// With no count of `components`, any will do.
+    pub fn validate(
+        self,
+        components: Option<usize>,
+        seen: &mut SeenKeys,
+    ) -> Result<(), SceneError> {
         let invalid = |problem: &str| {
             Err(SceneError::Invalid { what: "animation channel", problem: problem.into() })
         };
-        let times_s = unless_seen(&self.times_s, &mut seen.times);
-        let values = unless_seen(&self.values, &mut seen.values);
+        let times_s = unless_seen(self.times_s, &mut seen.times);
+        let values = unless_seen(self.values, &mut seen.values);
         if !times_s.iter().chain(values).all(|number| number.is_finite()) {
             return invalid("a keyframe is not a finite number");
         }
         if self.times_s.is_empty() || !times_s.is_sorted() {
             return invalid("it needs at least one keyframe, with times in rising order");
         }
-        let components = match self.property {
-            Property::Translation | Property::Scale => 3,
-            Property::Rotation => 4,
-            Property::MorphWeights => self.components().max(1),
-        };
-        let values_a_key = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        if self.values.len() != self.times_s.len() * values_a_key * components {
+        let components = components.unwrap_or(self.components().max(1));
+        if self.values.len() != self.times_s.len() * self.values_a_key() * components {
             return invalid("the number of values does not fit the number of times");
         }
         Ok(())
@@ -111,6 +130,45 @@ pub enum Property {
     Scale,
     /// One number for each morph target.
     MorphWeights,
+    /// Three numbers, for the node's light. The rest are one number each.
+    LightColor,
+    /// In lux or candela.
+    LightIntensity,
+    /// In metres.
+    LightRange,
+    /// In radians.
+    SpotInnerAngle,
+    /// In radians.
+    SpotOuterAngle,
+    /// Of the node's camera, if that is a perspective: its vertical field of view, in radians.
+    CameraFov,
+    /// Of a perspective: its `min_aspect`.
+    CameraAspect,
+    /// Of an orthographic camera: half the width that must show.
+    CameraHalfWidth,
+    /// Of an orthographic camera.
+    CameraHalfHeight,
+    /// The distance of the near plane.
+    CameraNear,
+    /// The distance of the far plane.
+    CameraFar,
+}
+
+impl Property {
+    /// Whether it is a part of a node's transform, which a matrix has none of.
+    pub(crate) fn is_of_transform(self) -> bool {
+        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
+    }
+
+    /// The numbers in one value. Morph weights have any count.
+    pub(crate) fn components(self) -> Option<usize> {
+        match self {
+            Self::MorphWeights => None,
+            Self::Rotation => Some(4),
+            Self::Translation | Self::Scale | Self::LightColor => Some(3),
+            _ => Some(1),
+        }
+    }
 }
 
 /// What happens between keyframes.

@@ -75,14 +75,16 @@ impl Scene {
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         self.check_material(&material)?;
         let id = self.materials.insert(Material::default());
-        self.swap_material(id, material);
+        self.swap_material(id, Material { latent: Default::default(), ..material });
         Ok(id)
     }
 
     /// Changes a material. That costs the same however much is drawn with it, unless it changes how
     /// that is drawn (blended, two-sided, with a graph, with a shadow): then each node is sent again.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
-        let is_drawn_alike = self.materials.find(id)?.is_drawn_like(&material);
+        let earlier = self.materials.find(id)?;
+        let material = Material { latent: earlier.latent, ..material };
+        let is_drawn_alike = earlier.is_drawn_like(&material);
         self.check_material(&material)?;
         self.swap_material(id, material);
         if !is_drawn_alike {
@@ -97,6 +99,7 @@ impl Scene {
         self.materials.check_unused(id)?;
         self.swap_material(id, Material::default());
         self.materials.remove(id, Material::default());
+        self.material_animations.remove(&id);
         Ok(())
     }
 

@@ -93,6 +93,13 @@ impl Scene {
             Ok(self.insert_clip(clip))
         })?;
 
+        for (material, animation) in &other.material_animations {
+            self.animate_material(
+                materials[material],
+                animation.clone().with_clips(|clip| clips[&clip]),
+            );
+        }
+
         let playbacks = other.playbacks.iter().map(|(node, playback)| (nodes[node], playback));
         let of_roots = (other.playback != Playback::Still).then_some((root, &other.playback));
         for (node, playback) in playbacks.chain(of_roots) {

@@ -16,7 +16,7 @@ macro_rules! ids {
     ($($name:ident: $article:literal $what:literal,)*) => {$(
         #[doc = concat!("Names ", $article, " ", $what, " in the scene that made it, and nothing once that is removed.")]
         ///
-        /// It holds in a clone of that scene too. In any other it may name something else.
+        /// It holds in a clone of that scene too. Any other scene refuses it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub(crate) u32, NonZeroU32);
 
@@ -25,13 +25,6 @@ macro_rules! ids {
             /// those of removed things are given again.
             pub fn index(self) -> usize {
                 self.0 as usize
-            }
-
-            /// That of the first thing that a scene has in this place.
-            #[cfg(test)]
-            #[allow(dead_code, reason = "tests name only some kinds by number")]
-            pub(crate) const fn first(place: u32) -> Self {
-                Self(place, NonZeroU32::MIN)
             }
         }
 

@@ -160,12 +160,15 @@ impl Material {
             self.scattering_distance_m.max_element(),
         ];
         let reflects_as_usual = self.ior == Self::USUAL_IOR && self.specular == Specular::default();
-        !self.unlit && (!reflects_as_usual || strengths.iter().any(|&strength| strength > 0.0))
+        !self.unlit
+            && (self.latent.layers
+                || !reflects_as_usual
+                || strengths.iter().any(|&strength| strength > 0.0))
     }
 
     /// Whether it shows what lies behind it.
     pub(crate) fn transmits(&self) -> bool {
-        !self.unlit && self.transmission.strength > 0.0
+        !self.unlit && (self.latent.transmission || self.transmission.strength > 0.0)
     }
 
     /// Whether light spreads below its surface.

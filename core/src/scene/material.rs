@@ -6,6 +6,7 @@ use glam::{Affine2, UVec2, Vec3, Vec4};
 
 use super::{
     Anisotropy, Clearcoat, ImageId, Iridescence, SceneError, Sheen, Specular, Transmission,
+    material_animation::Latent,
 };
 use crate::graph::{Graph, GraphTexture, Output};
 
@@ -67,6 +68,7 @@ pub struct Material {
     pub graph: Option<Graph>,
     /// The textures that the graph's image nodes name as their `file`.
     pub graph_textures: BTreeMap<String, Texture>,
+    pub(crate) latent: Latent,
 }
 
 impl Default for Material {
@@ -98,6 +100,7 @@ impl Default for Material {
             planar_reflection: false,
             graph: None,
             graph_textures: BTreeMap::new(),
+            latent: Latent::default(),
         }
     }
 }
@@ -126,6 +129,14 @@ impl Material {
     }
 
     pub(super) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let (maps, of_graph) = self.maps_mut();
+        maps.into_iter().flatten().chain(of_graph.values_mut())
+    }
+
+    /// Its own [maps](Self::maps) and then its [layers'](Self::layer_maps); and its graph's textures.
+    pub(super) fn maps_mut(
+        &mut self,
+    ) -> ([&mut Option<Texture>; 17], &mut BTreeMap<String, Texture>) {
         let maps = [
             &mut self.base_color_texture,
             &mut self.metallic_roughness_texture,
@@ -145,7 +156,7 @@ impl Material {
             &mut self.transmission.strength_texture,
             &mut self.transmission.thickness_texture,
         ];
-        maps.into_iter().flatten().chain(self.graph_textures.values_mut())
+        (maps, &mut self.graph_textures)
     }
 
     /// Whether an instance needs to know nothing new if its material changes from this to `other`.

@@ -13,6 +13,7 @@ mod journal;
 mod layers;
 mod light;
 mod material;
+mod material_animation;
 mod node;
 mod rigging;
 mod shelf;
@@ -22,12 +23,12 @@ mod tangents;
 mod tests;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     sync::{Arc, OnceLock},
 };
 
-pub(crate) use animation::SeenKeys;
 pub use animation::{Channel, Clip, Interpolation, Playback, Property, Track};
+pub(crate) use animation::{Keys, SeenKeys};
 pub use copies::Appended;
 pub use geometry::{Geometry, Influences, MorphTarget, Primitive, Topology};
 pub(crate) use ids::Id;
@@ -39,6 +40,9 @@ pub(crate) use journal::{Changes, Revision};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Encoding, Filter, Material, Sampler, Texture, Wrap};
+pub(crate) use material_animation::{
+    MaterialAnimation, MaterialKeys, Operand, Target, texture_transform,
+};
 pub use node::{Mirror, Node, Skin, Transform};
 use shelf::Shelf;
 pub use stacking::Stacking;
@@ -164,6 +168,7 @@ pub struct Scene {
     pub(crate) clip_durations_s: Vec<f32>,
     /// For each animated node, its channels as (clip, index within the clip).
     pub(crate) channels_by_node: HashMap<NodeId, Vec<(ClipId, u32)>>,
+    pub(crate) material_animations: BTreeMap<MaterialId, MaterialAnimation>,
     /// The nodes that carry a light, and those that carry a camera.
     pub(crate) light_nodes: Vec<NodeId>,
     pub(crate) camera_nodes: Vec<NodeId>,
@@ -303,7 +308,7 @@ impl Scene {
         property: Property,
     ) -> Option<u32> {
         let is_matrix = matches!(self.nodes[node.index()].transform, Transform::Matrix(_));
-        if is_matrix && property != Property::MorphWeights {
+        if is_matrix && property.is_of_transform() {
             return None;
         }
         let channels = self.channels_by_node.get(&self.links[node.index()].animated_as)?;

@@ -52,7 +52,7 @@ impl Scene {
     ) -> Result<ClipId> {
         for channel in &mut clip.channels {
             self.nodes.find(channel.node)?;
-            channel.validate(seen)?;
+            channel.keys().validate(channel.property.components(), seen)?;
             channel.node = self.links[channel.node.index()].animated_as;
         }
         Ok(self.insert_clip(clip))
@@ -75,16 +75,24 @@ impl Scene {
         id
     }
 
-    /// Those that move no node that is left, and that nothing plays.
+    /// Those that change no node that is left, nor a material of one, and that nothing plays.
     pub(super) fn remove_unused_clips(&mut self) {
         let moving = self.links.iter().filter_map(|it| self.channels_by_node.get(&it.animated_as));
         let playbacks = self.playbacks.values().chain([&self.playback]);
         let played = playbacks.flat_map(Playback::tracks).flatten().map(|track| track.clip);
-        let used: HashSet<_> = moving.flatten().map(|&(clip, _)| clip).chain(played).collect();
+        let is_drawn = |&material: &_| {
+            self.materials.users(material).any(|mesh| self.meshes.users(mesh).next().is_some())
+        };
+        let of_materials =
+            self.material_animations.iter().filter(|(material, _)| is_drawn(material));
+        let of_materials = of_materials.flat_map(|(_, animation)| animation.clips());
+        let used: HashSet<_> =
+            moving.flatten().map(|&(clip, _)| clip).chain(played).chain(of_materials).collect();
         for id in self.clips.ids().filter(|id| !used.contains(id)).collect::<Vec<_>>() {
             self.clips.remove(id, Clip::new(Vec::new()));
             self.record(Edit::Clip(id));
         }
+        self.material_animations.retain(|_, it| it.clips().all(|clip| used.contains(&clip)));
         self.channels_by_node.retain(|_, channels| {
             channels.retain(|(clip, _)| used.contains(clip));
             !channels.is_empty()

@@ -5,6 +5,7 @@ use std::{
     marker::PhantomData,
     num::NonZeroU32,
     ops::{Deref, DerefMut},
+    sync::atomic::{AtomicU32, Ordering},
 };
 
 use super::{Id, SceneError};
@@ -16,12 +17,18 @@ use super::{Id, SceneError};
 #[derive(Clone, Debug)]
 pub(crate) struct Shelf<I, T, User> {
     items: Vec<T>,
-    /// Odd while the place is taken.
+    /// Odd while the place is taken. No two things in a process have the same, so an id from another
+    /// scene finds nothing here.
     generations: Vec<NonZeroU32>,
     vacant: BTreeSet<u32>,
     /// A place, and one of its users. `None` is never stored: it sorts before them all.
     users: BTreeSet<(u32, Option<User>)>,
     id: PhantomData<I>,
+}
+
+fn next_generation() -> NonZeroU32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    NonZeroU32::MIN | NEXT.fetch_add(2, Ordering::Relaxed)
 }
 
 impl<I, T, User> Default for Shelf<I, T, User> {
@@ -40,24 +47,23 @@ impl<I: Id, T, User: Id> Shelf<I, T, User> {
     pub fn insert_after(&mut self, earlier: Option<I>, item: T) -> I {
         let Some(&place) = self.vacant.range(earlier.map_or(0, I::place)..).next() else {
             self.items.push(item);
-            self.generations.push(NonZeroU32::MIN);
-            return I::new(self.items.len() as u32 - 1, NonZeroU32::MIN);
+            self.generations.push(next_generation());
+            return self.id_of(self.items.len() as u32 - 1);
         };
         self.vacant.remove(&place);
-        self.replace(place, item);
+        self.replace(place, item, next_generation());
         self.id_of(place)
     }
 
     /// Takes out something that is there and has no users.
     pub fn remove(&mut self, id: I, blank: T) -> T {
+        const VACANT: NonZeroU32 = NonZeroU32::new(2).unwrap();
         self.vacant.insert(id.place());
-        self.replace(id.place(), blank)
+        self.replace(id.place(), blank, VACANT)
     }
 
-    fn replace(&mut self, place: u32, item: T) -> T {
-        const FIRST_VACANCY: NonZeroU32 = NonZeroU32::new(2).unwrap();
-        let generation = &mut self.generations[place as usize];
-        *generation = generation.checked_add(1).unwrap_or(FIRST_VACANCY);
+    fn replace(&mut self, place: u32, item: T, generation: NonZeroU32) -> T {
+        self.generations[place as usize] = generation;
         std::mem::replace(&mut self.items[place as usize], item)
     }
 

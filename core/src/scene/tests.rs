@@ -61,10 +61,10 @@ fn removing_any_child_leaves_its_siblings_below_their_parent() {
 fn what_is_in_use_is_not_removed_and_the_error_names_a_user() {
     let mut scene = model();
     let refusals = [
-        scene.remove_image(ImageId::first(0)),
-        scene.remove_material(MaterialId::first(0)),
-        scene.remove_geometry(GeometryId::first(0)),
-        scene.remove_mesh(MeshId::first(0)),
+        scene.remove_image(scene.images.id_of(0)),
+        scene.remove_material(scene.materials.id_of(0)),
+        scene.remove_geometry(scene.geometries.id_of(0)),
+        scene.remove_mesh(scene.meshes.id_of(0)),
     ];
     let expected = [
         "image 0 is still used by material 0",
@@ -78,19 +78,19 @@ fn what_is_in_use_is_not_removed_and_the_error_names_a_user() {
 #[test]
 fn a_skin_keeps_its_joints_and_refuses_a_geometry_that_needs_more() {
     let mut scene = model();
-    let (ball, joint) = (NodeId::first(1), scene.add_node(Node::default()).unwrap());
+    let (ball, joint) = (scene.nodes.id_of(1), scene.add_node(Node::default()).unwrap());
     let skin = scene.add_skin(Skin::new(vec![(joint, Affine3A::IDENTITY)])).unwrap();
     scene.set_skin(ball, skin).unwrap();
     assert_eq!(scene.remove_node(joint).unwrap_err().to_string(), "node 2 is still used by node 1");
 
     let mut bent = Geometry::new(vec![Vec3::X; 3], vec![0, 1, 2]);
     bent.influences = vec![vec![Influences { joints: [1; 4], weights: glam::Vec4::X }; 3]];
-    assert!(scene.set_geometry(GeometryId::first(0), bent.clone()).is_err());
-    let bent = [Primitive::new(scene.add_geometry(bent).unwrap(), MaterialId::first(0))];
-    assert!(scene.set_mesh(MeshId::first(0), bent).is_err());
+    assert!(scene.set_geometry(scene.geometries.id_of(0), bent.clone()).is_err());
+    let bent = [Primitive::new(scene.add_geometry(bent).unwrap(), scene.materials.id_of(0))];
+    assert!(scene.set_mesh(scene.meshes.id_of(0), bent).is_err());
     let bent = scene.add_mesh(bent).unwrap();
     assert!(scene.set_node_mesh(ball, Some(bent)).is_err());
-    assert_eq!(scene.primitives_of(ball)[0].geometry, GeometryId::first(0));
+    assert_eq!(scene.primitives_of(ball)[0].geometry, scene.geometries.id_of(0));
 
     scene.remove_node(ball).unwrap();
     scene.remove_node(joint).unwrap();
@@ -100,8 +100,8 @@ fn a_skin_keeps_its_joints_and_refuses_a_geometry_that_needs_more() {
 #[test]
 fn a_copy_goes_on_moving_once_its_original_is_gone() {
     let mut scene = model();
-    let copy = scene.duplicate(NodeId::first(0), None).unwrap();
-    scene.remove_node(NodeId::first(0)).unwrap();
+    let copy = scene.duplicate(scene.nodes.id_of(0), None).unwrap();
+    scene.remove_node(scene.nodes.id_of(0)).unwrap();
     let stranger = scene.add_node(Node::default()).unwrap();
     scene.remove_unused();
     let height = |node| scene.world_from_node(node, 0.5).unwrap().translation.y;
@@ -114,7 +114,7 @@ fn an_appended_model_has_its_own_parts_and_leaves_nothing_behind() {
     scene.play_all(Playback::Still).unwrap();
     for _ in 0..3 {
         let Appended { root, clips, nodes } = scene.append(&model, None).unwrap();
-        let [top, ball] = [0, 1].map(|place| nodes[&NodeId::first(place)]);
+        let [top, ball] = [0, 1].map(|place| nodes[&model.nodes.id_of(place)]);
         assert_eq!(Vec::from_iter(scene.ancestry(ball)), [ball, top, root]);
         scene.set_transform(root, DVec3::X * 9.0).unwrap();
         assert_eq!((places(&scene), clips.len()), ([5, 2, 2, 2, 2, 2], 1));
@@ -149,16 +149,16 @@ fn a_light_or_a_material_that_cannot_be_drawn_is_refused() {
         point(Vec3::ONE, 1.0).with_range(f32::NAN),
     ] {
         assert!(scene.add_node(Node::default().with_light(lamp)).is_err(), "{lamp:?}");
-        assert!(scene.set_light(NodeId::first(0), Some(lamp)).is_err(), "{lamp:?}");
+        assert!(scene.set_light(scene.nodes.id_of(0), Some(lamp)).is_err(), "{lamp:?}");
     }
-    let torn = Texture { transform: glam::Affine2::NAN, ..Texture::new(ImageId::first(0)) };
+    let torn = Texture { transform: glam::Affine2::NAN, ..Texture::new(scene.images.id_of(0)) };
     for material in [
         Material::plain(Vec3::INFINITY, 0.0, 0.5),
         Material { alpha_mode: AlphaMode::Mask(f32::NAN), ..Material::default() },
         Material { normal_texture: Some(torn), ..Material::default() },
     ] {
         assert!(scene.add_material(material.clone()).is_err(), "{material:?}");
-        assert!(scene.set_material(MaterialId::first(0), material).is_err());
+        assert!(scene.set_material(scene.materials.id_of(0), material).is_err());
     }
     assert_eq!((places(&scene), scene.lights().count()), (places(&model()), 0));
 }
@@ -185,7 +185,8 @@ fn a_vertex_that_is_not_finite_in_any_part_is_refused() {
 
 #[test]
 fn weights_fades_and_mirrors_that_cannot_be_drawn_are_refused() {
-    let (mut scene, track) = (model(), Track::once(ClipId::first(0)));
+    let mut scene = model();
+    let track = Track::once(scene.clips.id_of(0));
     assert!(scene.add_node(Node { morph_weights: [f32::NAN].into(), ..Node::default() }).is_err());
     for (start_s, duration_s) in [(f32::NAN, 1.0), (0.0, f32::INFINITY), (0.0, -1.0)] {
         assert!(scene.play_all(Playback::cross_fade(track, track, start_s, duration_s)).is_err());
@@ -198,11 +199,25 @@ fn weights_fades_and_mirrors_that_cannot_be_drawn_are_refused() {
 
 #[test]
 fn keyframes_that_passed_as_values_are_still_checked_as_times() {
-    let falling: Arc<[f32]> = [2.0, 1.0].into();
+    let (mut scene, falling) = (model(), Arc::<[f32]>::from([2.0, 1.0]));
     let weights = |times_s| {
-        let (node, values) = (NodeId::first(1), falling.clone());
+        let (node, values) = (scene.nodes.id_of(1), falling.clone());
         Channel::new(node, Property::MorphWeights, Interpolation::Step, times_s, values)
     };
     let clip = Clip::new(vec![weights([0.0, 1.0].into()), weights(falling.clone())]);
-    assert!(model().add_clip(clip).unwrap_err().to_string().contains("rising order"));
+    assert!(scene.add_clip(clip).unwrap_err().to_string().contains("rising order"));
+}
+
+#[test]
+fn a_scene_refuses_the_ids_of_another_and_takes_those_of_its_original() {
+    let (mut scene, other) = (model(), model());
+    let (own, foreign) = (scene.nodes.id_of(1), other.nodes.id_of(1));
+    assert!(scene.node(foreign).is_none() && scene.set_transform(foreign, DVec3::X).is_err());
+    assert!(scene.add_node(Node::default().with_mesh(other.meshes.id_of(0))).is_err());
+    assert!(scene.play_all(Track::once(other.clips.id_of(0))).is_err());
+
+    let mut twin = scene.clone();
+    assert!(twin.set_transform(own, DVec3::X).is_ok());
+    let [here, there] = [&mut scene, &mut twin].map(|it| it.add_node(Node::default()).unwrap());
+    assert!(scene.node(there).is_none() && twin.node(here).is_none());
 }

@@ -14,6 +14,9 @@ pub enum Projection {
     Perspective {
         /// The angle from the bottom of the picture to the top.
         vertical_fov_rad: f64,
+        /// Width over height of what must show. In a narrower picture the view grows taller, where
+        /// otherwise its sides would be cut off.
+        min_aspect: Option<f64>,
         /// Nothing nearer is drawn. Greater than zero.
         near: f64,
         /// Nothing farther is drawn. May be infinite.
@@ -35,6 +38,9 @@ pub enum Projection {
     Orthographic {
         /// The distance from the middle of the picture to its top.
         half_height: f64,
+        /// Width over height of what must show. In a narrower picture the view grows taller, where
+        /// otherwise its sides would be cut off.
+        min_aspect: Option<f64>,
         /// Nothing nearer is drawn.
         near: f64,
         /// Nothing farther is drawn.
@@ -59,7 +65,7 @@ impl Window {
 impl Projection {
     /// A perspective with no far plane.
     pub fn perspective(vertical_fov_rad: f64, near: f64) -> Self {
-        Self::Perspective { vertical_fov_rad, near, far: f64::INFINITY }
+        Self::Perspective { vertical_fov_rad, min_aspect: None, near, far: f64::INFINITY }
     }
 
     /// A calibrated lens with no far plane.
@@ -69,7 +75,7 @@ impl Projection {
 
     /// Parallel rays.
     pub fn orthographic(half_height: f64, near: f64, far: f64) -> Self {
-        Self::Orthographic { half_height, near, far }
+        Self::Orthographic { half_height, min_aspect: None, near, far }
     }
 
     /// The same projection, with its far plane at `distance`.
@@ -82,13 +88,42 @@ impl Projection {
         self
     }
 
+    /// The same projection with a `min_aspect`, as a glTF camera has. A calibrated lens is unchanged.
+    #[must_use]
+    pub fn with_min_aspect(mut self, aspect: Option<f64>) -> Self {
+        if let Self::Perspective { min_aspect, .. } | Self::Orthographic { min_aspect, .. } =
+            &mut self
+        {
+            *min_aspect = aspect.filter(|&aspect| aspect > 0.0 && aspect.is_finite());
+        }
+        self
+    }
+
+    /// What it comes to in a picture of this `aspect`, with no `min_aspect` left to apply.
+    pub(crate) fn fitted(mut self, aspect: f64) -> Self {
+        let growth = |min_aspect: &mut Option<f64>| {
+            min_aspect.take().map(|it| it / aspect).filter(|&it| it > 1.0)
+        };
+        match &mut self {
+            Self::Perspective { vertical_fov_rad: fov, min_aspect, .. } => {
+                *fov = growth(min_aspect).map_or(*fov, |it| 2.0 * (it * (*fov / 2.0).tan()).atan());
+            }
+            Self::Orthographic { half_height, min_aspect, .. } => {
+                *half_height *= growth(min_aspect).unwrap_or(1.0);
+            }
+            Self::Pinhole { .. } => {}
+        }
+        self
+    }
+
     /// Its intrinsics in a picture of this size. Parallel rays have none.
     pub fn intrinsics(&self, size: impl Into<UVec2>) -> Option<Intrinsics> {
         let size = size.into();
         let middle = size.as_dvec2() / 2.0;
         match self {
             Self::Perspective { .. } => {
-                Some(Intrinsics::new([middle.y / self.half_height_at(1.0); 2], middle, size))
+                let slope = self.window_at(1.0, middle.x / middle.y).half_size.y;
+                Some(Intrinsics::new([middle.y / slope; 2], middle, size))
             }
             Self::Pinhole { intrinsics, .. } => Some(intrinsics.resized(size)),
             Self::Orthographic { .. } => None,
@@ -123,7 +158,8 @@ impl Projection {
             ),
             Self::Perspective { .. } | Self::Orthographic { .. } => (DVec2::ZERO, 1.0),
         };
-        let half_size = self.half_height_at(distance) * DVec2::new(aspect * pixel_aspect, 1.0);
+        let half_size =
+            self.fitted(aspect).half_height_at(distance) * DVec2::new(aspect * pixel_aspect, 1.0);
         Window { middle, half_size }
     }
 
@@ -282,6 +318,19 @@ mod tests {
                 let expected = centre_px + focal_px * DVec2::new(0.25, -0.5);
                 assert!(pixel_of(point, projection, size).abs_diff_eq(expected, 1e-9), "{size:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_wide_camera_keeps_its_sides_in_a_narrow_picture_and_its_top_in_a_wider_one() {
+        let lenses = [
+            Projection::perspective(0.5_f64.atan() * 2.0, 0.1),
+            Projection::orthographic(1.0, 0.0, 9.0),
+        ];
+        for lens in lenses.map(|lens| lens.with_min_aspect(Some(2.0))) {
+            let corner = DVec3::new(2.0, 1.0, -2.0);
+            assert!(pixel_of(corner, lens, [100, 100]).abs_diff_eq([100.0, 25.0].into(), 1e-9));
+            assert!(pixel_of(corner, lens, [400, 100]).abs_diff_eq([300.0, 0.0].into(), 1e-9));
         }
     }
 

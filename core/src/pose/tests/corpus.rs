@@ -10,7 +10,7 @@ fn model(path: &str) -> Option<Scene> {
     let path = Path::new(&std::env::var_os("CLAYKILN_CORPUS")?).join(path);
     let mut scene = from_path(path, &ImportOptions::default()).unwrap().scene;
     if !scene.clips.is_empty() {
-        scene.play_all(Track::once(ClipId::first(0))).unwrap();
+        scene.play_all(Track::once(scene.clips.id_of(0))).unwrap();
     }
     Some(scene)
 }
@@ -78,7 +78,7 @@ fn the_conformance_nodes_are_where_their_keyframes_put_them() {
     ];
     for (group, number, time_s, expected) in cases {
         let Some(scene) = conformance(group, number) else { return };
-        assert_near(world(&scene, NodeId::first(0), time_s, DVec3::X), expected);
+        assert_near(world(&scene, scene.nodes.id_of(0), time_s, DVec3::X), expected);
     }
 }
 

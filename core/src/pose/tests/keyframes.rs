@@ -1,7 +1,5 @@
 use super::*;
 
-const NODE: NodeId = NodeId::first(0);
-
 /// One node that plays one channel once.
 fn playing<const N: usize>(
     property: Property,
@@ -10,8 +8,8 @@ fn playing<const N: usize>(
     values: &[[f32; N]],
 ) -> Scene {
     let mut scene = Scene::new();
-    scene.add_node(Node::default()).unwrap();
-    let clip = clip(&mut scene, (NODE, property), interpolation, times_s, values);
+    let node = scene.add_node(Node::default()).unwrap();
+    let clip = clip(&mut scene, (node, property), interpolation, times_s, values);
     scene.play_all(Track::once(clip)).unwrap();
     scene
 }
@@ -21,7 +19,7 @@ fn assert_path(interpolation: Interpolation, times_s: &[f32], xs: &[f32], path: 
     let values: Vec<_> = xs.iter().map(|&x| [x, 0.0, 0.0]).collect();
     let scene = playing(Translation, interpolation, times_s, &values);
     for &(time_s, x) in path {
-        assert_at(&scene, NODE, time_s, [x, 0.0, 0.0]);
+        assert_at(&scene, scene.nodes.id_of(0), time_s, [x, 0.0, 0.0]);
     }
 }
 
@@ -57,7 +55,7 @@ fn a_spline_scales_its_tangents_by_the_time_between_keyframes() {
 fn a_rotation_takes_the_shorter_arc_at_constant_speed() {
     for (end_degrees, quarter_degrees) in [(160.0, 40.0), (200.0, -40.0), (360.0, 0.0)] {
         let scene = playing(Rotation, Linear, &[0.0, 1.0], &[about_z(0.0), about_z(end_degrees)]);
-        assert_turned(&scene, NODE, 0.25, quarter_degrees);
+        assert_turned(&scene, scene.nodes.id_of(0), 0.25, quarter_degrees);
     }
 }
 
@@ -68,6 +66,8 @@ fn a_rotation_on_a_spline_is_normalised_even_where_it_has_no_length() {
         playing(Rotation, CubicSpline, &[0.0, 1.0], &keys)
     };
     let quarter_degrees = 2.0 * 10_f64.atan2(54.0).to_degrees();
-    assert_turned(&towards(about_z(180.0)), NODE, 0.25, quarter_degrees);
-    assert_turned(&towards([0.0, 0.0, 0.0, -1.0]), NODE, 0.5, 0.0);
+    let scene = towards(about_z(180.0));
+    assert_turned(&scene, scene.nodes.id_of(0), 0.25, quarter_degrees);
+    let scene = towards([0.0, 0.0, 0.0, -1.0]);
+    assert_turned(&scene, scene.nodes.id_of(0), 0.5, 0.0);
 }

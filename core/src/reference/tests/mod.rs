@@ -79,8 +79,12 @@ const CHALK_DIFFUSE: f32 = 1.0 - 0.04 * (1.0 - LN_2) * CHALK_GAIN;
 const CHALK_RADIANCE: f32 = (CHALK_DIFFUSE + 0.01 * CHALK_GAIN) / std::f32::consts::PI;
 
 /// 90 degrees, so that the picture's top is as far up as it is ahead.
-const LENS: Projection =
-    Projection::Perspective { vertical_fov_rad: std::f64::consts::FRAC_PI_2, near: 0.1, far: 1e3 };
+const LENS: Projection = Projection::Perspective {
+    vertical_fov_rad: std::f64::consts::FRAC_PI_2,
+    min_aspect: None,
+    near: 0.1,
+    far: 1e3,
+};
 
 /// In the dark, with every label, no background and no tone curve.
 fn bare(camera: Camera, size: impl Into<UVec2>) -> View {
@@ -95,7 +99,7 @@ fn bare(camera: Camera, size: impl Into<UVec2>) -> View {
 
 /// Parallel rays down -Z from z = 10, over x and y from -1 to 1.
 fn head_on(side: u32) -> View {
-    let projection = Projection::Orthographic { half_height: 1.0, near: 1.0, far: 20.0 };
+    let projection = Projection::orthographic(1.0, 1.0, 20.0);
     bare(Camera::look_at(10.0 * DVec3::Z, DVec3::ZERO, DVec3::Y, projection), [side, side])
 }
 

@@ -4,8 +4,9 @@ use super::*;
 use crate::{layout, plan::UploadTarget};
 
 const INSTANCE: usize = size_of::<layout::Instance>();
-const BALL: MeshId = MeshId::first(0);
-const LAMP: NodeId = NodeId::first(4);
+/// Places in the scene.
+const BALL: u32 = 0;
+const LAMP: u32 = 4;
 
 /// The bytes that the plans after `edit` upload. No two uploads of a plan may overlap.
 fn cost(
@@ -41,21 +42,30 @@ fn add_textured_box(scene: &mut Scene) {
 #[test]
 fn an_edit_sends_the_same_in_a_small_scene_and_a_large_one() {
     let edits: [fn(&mut Scene); 10] = [
-        |scene| _ = scene.add_node(Node::default().with_mesh(BALL)).unwrap(),
-        |scene| scene.remove_node(NodeId::first(6)).unwrap(),
-        |scene| scene.set_node_mesh(NodeId::first(7), Some(MeshId::first(2))).unwrap(),
-        |scene| scene.set_light(LAMP, Some(Light::new(LightKind::Point, Vec3::X, 2.0))).unwrap(),
-        |scene| _ = scene.duplicate(LAMP, None).unwrap(),
+        |scene| _ = scene.add_node(Node::default().with_mesh(scene.meshes.id_of(BALL))).unwrap(),
+        |scene| scene.remove_node(scene.nodes.id_of(6)).unwrap(),
+        |scene| scene.set_node_mesh(scene.nodes.id_of(7), Some(scene.meshes.id_of(2))).unwrap(),
         |scene| {
-            let material = scene.material(MaterialId::first(0)).unwrap().clone();
             scene
-                .set_material(MaterialId::first(0), Material { roughness: 0.1, ..material })
+                .set_light(
+                    scene.nodes.id_of(LAMP),
+                    Some(Light::new(LightKind::Point, Vec3::X, 2.0)),
+                )
+                .unwrap()
+        },
+        |scene| _ = scene.duplicate(scene.nodes.id_of(LAMP), None).unwrap(),
+        |scene| {
+            let material = scene.material(scene.materials.id_of(0)).unwrap().clone();
+            scene
+                .set_material(scene.materials.id_of(0), Material { roughness: 0.1, ..material })
                 .unwrap();
         },
-        |scene| _ = scene.duplicate(NodeId::first(1), None).unwrap(),
-        |scene| scene.set_image(ImageId::first(0), Image::from_fn(UVec2::ONE, |_| [0; 4])).unwrap(),
+        |scene| _ = scene.duplicate(scene.nodes.id_of(1), None).unwrap(),
+        |scene| {
+            scene.set_image(scene.images.id_of(0), Image::from_fn(UVec2::ONE, |_| [0; 4])).unwrap()
+        },
         add_textured_box,
-        |scene| scene.set_geometry(GeometryId::first(2), shapes::quad([3.0; 2])).unwrap(),
+        |scene| scene.set_geometry(scene.geometries.id_of(2), shapes::quad([3.0; 2])).unwrap(),
     ];
     for limits in [FAST, Limits::WEBGPU] {
         let [small, large] = [3, 5000].map(|balls| {
@@ -75,10 +85,10 @@ fn things_that_come_and_go_for_ever_cost_their_own_size_and_no_more_room() {
     const ROUNDS: usize = 3000;
     let (mut renderer, mut scene) = (renderer(FAST), scene(100));
     frame(&mut renderer, &scene, &view());
-    let mut newest = NodeId::first(5);
+    let mut newest = scene.nodes.id_of(5);
     let mut replace = |scene: &mut Scene| {
         scene.remove_node(newest).unwrap();
-        newest = scene.add_node(Node::default().with_mesh(BALL)).unwrap();
+        newest = scene.add_node(Node::default().with_mesh(scene.meshes.id_of(BALL))).unwrap();
     };
     let bytes: usize = (0..ROUNDS).map(|_| cost(&mut renderer, &mut scene, &mut replace)).sum();
     assert!(bytes < 3 * INSTANCE * ROUNDS, "{bytes}");
@@ -93,7 +103,7 @@ fn gaps_do_not_take_a_scene_past_a_limit_that_it_is_within() {
     let mut scene = scene((2 << 20) / INSTANCE as u32 - 2);
     frame(&mut renderer, &scene, &view());
     cost(&mut renderer, &mut scene, |scene| {
-        scene.set_node_mesh(NodeId::first(5), Some(BALL)).unwrap()
+        scene.set_node_mesh(scene.nodes.id_of(5), Some(scene.meshes.id_of(BALL))).unwrap()
     });
     assert_eq!(renderer.stats().instances_total as usize * INSTANCE, 2 << 20);
 }

@@ -10,7 +10,8 @@ use crate::{
 
 const SPACING_M: f64 = 3.0;
 
-fn add_object(scene: &mut Scene, shape: GeometryId, material: Material, at: DVec3) -> NodeId {
+fn add_object(scene: &mut Scene, shape: u32, material: Material, at: DVec3) -> NodeId {
+    let shape = scene.geometries.id_of(shape);
     let material = scene.add_material(material).unwrap();
     let mesh = scene.add_mesh([Primitive::new(shape, material)]).unwrap();
     scene.add_node(Node::at(at).with_mesh(mesh)).unwrap()
@@ -25,7 +26,7 @@ fn row(count: u32) -> Scene {
         let material =
             Material { base_color_texture: Some(Texture::new(image)), ..Default::default() };
         let at = DVec3::X * SPACING_M * f64::from(index);
-        add_object(&mut scene, shapes[index as usize % 3], material, at);
+        add_object(&mut scene, shapes[index as usize % 3].0, material, at);
     }
     scene
 }
@@ -65,13 +66,8 @@ fn glass() -> Material {
 fn a_frame_that_mixes_clay_and_forward_batches() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(3));
     let raised = Graph::builder().output(Output::VertexOffset, Vec3::Y).build().unwrap();
-    add_object(
-        &mut scene,
-        GeometryId::first(0),
-        Material { graph: Some(raised), ..Default::default() },
-        DVec3::ZERO,
-    );
-    add_object(&mut scene, GeometryId::first(0), glass(), DVec3::Y * 2.0);
+    add_object(&mut scene, 0, Material { graph: Some(raised), ..Default::default() }, DVec3::ZERO);
+    add_object(&mut scene, 0, glass(), DVec3::Y * 2.0);
     let view = View { labels: Labels::ALL, ..view() };
     frame(&mut renderer, &scene, &view);
     insta::assert_snapshot!(outline(frame(&mut renderer, &scene, &view)));
@@ -96,7 +92,7 @@ fn a_pass_takes_a_call_for_each_primitive_in_view_or_each_geometry_or_just_one()
 fn clay_draws_the_shadows_that_no_graph_shapes() {
     let (mut renderer, mut scene) = (renderer(FAST), scene(1));
     for material in [tinted(Vec3::ONE), glass()] {
-        add_object(&mut scene, GeometryId::first(0), material, DVec3::Y);
+        add_object(&mut scene, 0, material, DVec3::Y);
     }
     let plan = frame(&mut renderer, &scene, &view());
     assert_eq!(["forward casters", "forward shade"].map(|pass| draws_of(plan, pass).len()), [0, 2]);
@@ -107,7 +103,7 @@ fn blended_primitives_are_drawn_from_far_to_near() {
     let mut scene = Scene::new();
     let shape = scene.add_geometry(shapes::quad([1.0; 2])).unwrap();
     for z in [-1.0, -5.0, 1.0, -3.0] {
-        add_object(&mut scene, shape, glass(), DVec3::Z * z);
+        add_object(&mut scene, shape.0, glass(), DVec3::Z * z);
     }
     let mut renderer = renderer(FAST);
     let plan = frame(&mut renderer, &scene, &facing(0, 1));
@@ -150,12 +146,7 @@ fn graphs_of_one_shape_share_their_pipelines_and_their_batch() {
     let pipelines_and_calls = |count: u32| {
         let mut scene = row(0);
         for index in 0..count {
-            add_object(
-                &mut scene,
-                GeometryId::first(index % 3),
-                tinted(Vec3::splat(index as f32)),
-                DVec3::ZERO,
-            );
+            add_object(&mut scene, index % 3, tinted(Vec3::splat(index as f32)), DVec3::ZERO);
         }
         let mut renderer = renderer(FAST);
         let plan = frame(&mut renderer, &scene, &facing(0, 1));
@@ -169,7 +160,7 @@ fn an_instance_that_an_edit_turns_over_has_its_pipeline_already() {
     let (mut renderer, mut scene) = (renderer_with(FAST, on(DrawPath::Batched)), row(1));
     let made = frame(&mut renderer, &scene, &facing(0, 1)).pipelines.clone();
     let flipped = Transform::new(DVec3::ZERO, Quat::IDENTITY, Vec3::new(-1.0, 1.0, 1.0));
-    scene.set_transform(NodeId::first(0), flipped).unwrap();
+    scene.set_transform(scene.nodes.id_of(0), flipped).unwrap();
     let plan = frame(&mut renderer, &scene, &facing(0, 1));
     let (_, used) =
         made.iter().find(|it| it.0 == draws_of(plan, "forward shade")[0].pipeline).unwrap();
@@ -180,7 +171,7 @@ fn an_instance_that_an_edit_turns_over_has_its_pipeline_already() {
 fn with_new_material(material: Material) -> (GpuRenderer<Recorder>, Scene, Vec<PipelineId>) {
     let (mut renderer, mut scene) = (renderer(FAST), row(1));
     frame(&mut renderer, &scene, &view());
-    add_object(&mut scene, GeometryId::first(0), material, DVec3::Y);
+    add_object(&mut scene, 0, material, DVec3::Y);
     let plan = frame(&mut renderer, &scene, &view());
     let later: Vec<_> = plan.later_pipelines.iter().map(|&(id, _)| id).collect();
     assert!(plan.pipelines.is_empty() && !later.is_empty());
@@ -244,7 +235,7 @@ fn a_scene_that_failed_to_load_leaves_no_upload_or_pipeline_to_the_next() {
     let mut too_large = row(2);
     let image = too_large.add_image(Image::from_fn(UVec2::new(FAST.image_side + 1, 1), |_| [0; 4]));
     let material = Material { base_color_texture: Some(Texture::new(image)), ..tinted(Vec3::ONE) };
-    add_object(&mut too_large, GeometryId::first(0), material, DVec3::ZERO);
+    add_object(&mut too_large, 0, material, DVec3::ZERO);
     let mut used = renderer(FAST);
     assert!(matches!(used.submit(&too_large, &view()), Err(RenderError::TooLarge { .. })));
     assert_eq!(first_plan(&mut used), first_plan(&mut renderer(FAST)));
@@ -257,7 +248,9 @@ fn host_culling_follows_edits_of_a_few_instances_or_of_most() {
         [(399..400, 0.0, 5), (0..2, -90.0, 3), (100..400, 3.0, 302), (100..101, -90.0, 301)]
     {
         frame(&mut renderer, &scene, &facing(0, 4));
-        moved.for_each(|node| scene.set_transform(NodeId::first(node), DVec3::X * to_x).unwrap());
+        moved.for_each(|node| {
+            scene.set_transform(scene.nodes.id_of(node), DVec3::X * to_x).unwrap()
+        });
         frame(&mut renderer, &scene, &facing(0, 4));
         assert_eq!(renderer.stats().instances_visible, in_view);
     }
