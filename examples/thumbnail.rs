@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [model, png] = &arguments[..] else { return Err("usage: thumbnail MODEL OUT.png".into()) };
 
     let scene = import::from_path(model, &Default::default())?.scene;
-    let mut view = View::new(Camera::framing(scene.bounds(0.0), 1.0), [512, 512]);
+    let mut view = View::of(&scene, [512, 512]);
     view.background = Background::Transparent;
     view.samples = 8;
     let picture = Renderer::new(&Default::default())?.render(&scene, &view)?;

@@ -1,10 +1,10 @@
 //! Draws glTF scenes from the GPU, with no window and no engine.
 //!
 //! ```no_run
-//! use claykiln::{Renderer, import, view::{Camera, View}};
+//! use claykiln::{Renderer, import, view::View};
 //!
 //! let scene = import::from_path("model.glb", &Default::default())?.scene;
-//! let view = View::new(Camera::framing(scene.bounds(0.0), 16.0 / 9.0), [1280, 720]);
+//! let view = View::of(&scene, [1280, 720]);
 //! let mut renderer = Renderer::new(&Default::default())?;
 //! let picture = renderer.render(&scene, &view)?;
 //! std::fs::write("model.png", claykiln::encode_png(&picture)?)?;
@@ -66,6 +66,7 @@ pub mod scene {
             Property, Sampler, Scene, SceneError, Sheen, Skin, SkinId, Specular, Texture, Topology,
             Track, Transform, Transmission, Wrap,
         },
+        subject::Subject,
     };
 }
 

@@ -73,3 +73,9 @@ impl Aabb {
         Self::around(transform.transform_point3(self.centre()), half_size)
     }
 }
+
+/// The matrix that moves normals. Unlike the inverse transpose, it exists for a flattened mesh too.
+pub(crate) fn cofactors(matrix: &DMat3) -> DMat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+}

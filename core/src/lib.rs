@@ -38,6 +38,7 @@ mod resident;
 pub mod scene;
 pub mod shaders;
 pub mod store;
+pub mod subject;
 pub mod text;
 mod thinning;
 pub mod view;

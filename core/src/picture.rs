@@ -23,6 +23,15 @@ pub struct Picture {
     /// How far the surface in each pixel has moved, in pixels, x right and y down; 0 for the
     /// background.
     pub motion: Vec<Vec2>,
+    /// Whether a finished picture has the background in every pixel.
+    pub(crate) is_all_background: bool,
+}
+
+impl Picture {
+    /// Whether there is nothing to see in a finished picture: no surface is in view, or all is black.
+    pub fn shows_nothing(&self) -> bool {
+        self.is_all_background || self.color.iter().all(|&pixel| pixel == [0, 0, 0, u8::MAX])
+    }
 }
 
 impl std::fmt::Debug for Picture {

@@ -37,6 +37,7 @@ pub struct Environment {
     pub(crate) radiance: [Map; RADIANCE_LEVELS],
     /// Equirectangular: the cosine-weighted mean radiance round each normal.
     pub(crate) irradiance: Map,
+    pub(crate) is_studio: bool,
 }
 
 impl Environment {
@@ -47,15 +48,19 @@ impl Environment {
             let size = map::panorama_size(UNIFORM_WIDTH >> level);
             Map { size, texels: vec![irradiance.texels[0]; size.element_product() as usize] }
         });
-        Arc::new(Self { radiance, irradiance })
+        Arc::new(Self { radiance, irradiance, is_studio: false })
     }
 
-    /// Soft lights in a grey room, with a mean radiance near 1.
+    /// Soft lights in a grey room. They light the top of a white model to about 1, so it keeps its shape.
     pub fn studio() -> Arc<Self> {
         static STUDIO: OnceLock<Arc<Environment>> = OnceLock::new();
         // Built outside the lock: a rayon thread that waits for the filter runs other tasks
         // meanwhile, and one that asked for the studio would wait on itself.
-        let studio = STUDIO.get().cloned().unwrap_or_else(|| Self::from_fn(studio::room()));
+        let build = || Self {
+            is_studio: true,
+            ..Self::filtered(&Map::of_directions(MIN_WIDTH, studio::room()))
+        };
+        let studio = STUDIO.get().cloned().unwrap_or_else(|| build().into());
         STUDIO.get_or_init(|| studio).clone()
     }
 
@@ -65,6 +70,7 @@ impl Environment {
     /// Negative values and NaN count as zero.
     pub fn from_fn(radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Arc<Self> {
         Self::filtered(&Map::of_directions(MIN_WIDTH, |direction| physical(radiance(direction))))
+            .into()
     }
 
     /// An equirectangular Radiance `.hdr` file, with +Y at the top and +X in the middle.
@@ -72,12 +78,16 @@ impl Environment {
         let mut source = hdr::decode(bytes)?;
         source.texels.iter_mut().for_each(|texel| *texel = physical(*texel));
         let width = source.size.x.next_power_of_two().clamp(MIN_WIDTH, MAX_WIDTH);
-        Ok(Self::filtered(&source.resampled(width)))
+        Ok(Self::filtered(&source.resampled(width)).into())
     }
 
-    fn filtered(sharp: &Map) -> Arc<Self> {
+    fn filtered(sharp: &Map) -> Self {
         let (radiance, irradiance) = prefilter::levels_and_irradiance(sharp);
-        Arc::new(Self { radiance: radiance.map(Map::rounded), irradiance: irradiance.rounded() })
+        Self {
+            radiance: radiance.map(Map::rounded),
+            irradiance: irradiance.rounded(),
+            is_studio: false,
+        }
     }
 }
 

@@ -60,11 +60,13 @@ fn values_are_those_of_half_floats() {
 }
 
 #[test]
-fn the_studio_is_neutral_lit_from_above_and_of_mean_radiance_one() {
+fn the_studio_is_neutral_lit_from_above_and_burns_no_white_surface() {
     let studio = Environment::studio();
     let mean = mean(&studio.radiance[0]);
-    assert!((mean.x - 1.0).abs() < 0.1 && mean == Vec3::splat(mean.x), "{mean}");
+    assert_eq!(mean, Vec3::splat(mean.x));
     let texels = &studio.irradiance.texels;
+    let brightest = texels.iter().map(|texel| texel.x).fold(0.0, f32::max);
+    assert!((0.9..1.15).contains(&brightest), "{brightest}");
     assert!(texels[0].x > 3.0 * texels[texels.len() - 1].x);
     assert!(Arc::ptr_eq(&studio, &Environment::studio()));
 }

@@ -200,6 +200,7 @@ fn import(bytes: Cow<[u8]>, mut files: Files, options: &ImportOptions) -> Result
     let nodes = nodes::add(&file, &hierarchy, &meshes, instances, &mut scene, &mut warnings)?;
     nodes::add_skins(&file, skins, &nodes.ids, &mut scene, &mut warnings)?;
     keyframes?.add_clips(&file, &nodes, &materials, &mut scene, &mut warnings)?;
+    scene.first_camera = nodes.cameras.first().map(|camera| camera.node);
     work.finish();
     Ok(Imported { scene, warnings, cameras: nodes.cameras, scene_names, variant_names })
 }

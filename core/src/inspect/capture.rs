@@ -217,6 +217,7 @@ impl CapturedView {
             background: self.background,
             tone_map: self.tone_map,
             exposure_stops: self.exposure_stops,
+            auto_exposure: false,
             shadows: self.shadows,
             culling: self.culling,
             lod_error_px: self.lod_error_px,

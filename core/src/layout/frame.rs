@@ -49,8 +49,10 @@ constants! { frame_constants:
     LIST_TALLIES: u32 = 4;
     INSTANCES_TALLY: u32 = LISTS * LIST_TALLIES;
     TRIANGLES_TALLY: u32 = INSTANCES_TALLY + 1;
+    /// Whether any pixel of a still's sample shows a surface.
+    SURFACE_TALLY: u32 = TRIANGLES_TALLY + 1;
     /// How many tallies are read back.
-    COUNTERS: u32 = TRIANGLES_TALLY + 1;
+    COUNTERS: u32 = SURFACE_TALLY + 1;
 
     /// The threads in a workgroup of instances. An actor takes a whole one, and most have few joints.
     INSTANCE_THREADS: u32 = 32;
@@ -231,6 +233,10 @@ records! { frame_records:
         small_radius: Vec2,
         kept_ranks: u32,
         thins: u32,
+        /// The share of the exposure that applies to the scene's own lights alone.
+        light_scale: f32,
+        is_still: u32,
+        unused: UVec2,
     }
 
     /// Which part of the frame a pass works on.

@@ -72,6 +72,8 @@ constants! { scene_constants:
     USES_UV1: u32 = 1;
     IS_SRGB: u32 = 1 << 1;
     BLENDS_LEVELS: u32 = 1 << 2;
+    /// From this bit on, the options of a mask's map count the levels that its alpha test reads.
+    MASK_LEVELS_BIT: u32 = 8;
 
     /// A value of [`Channel::interpolation`].
     STEP: u32 = 0;

@@ -29,7 +29,7 @@ pub(super) fn display(frame: &mut FrameBuilder, shot: &Shot) -> Result<ImageId, 
         },
         exposure: view.exposure_stops.exp2().min(f32::MAX),
         curve: match view.tone_map {
-            ToneMap::Neutral => NEUTRAL_CURVE,
+            ToneMap::Neutral | ToneMap::Auto => NEUTRAL_CURVE,
             ToneMap::Aces => ACES_CURVE,
             ToneMap::Agx => AGX_CURVE,
             ToneMap::None => NO_CURVE,

@@ -1,8 +1,10 @@
 // From radiance to the bytes of the picture. See "Display" in docs/shading.md.
 
 import package::glare::through_lens;
+import package::lists::tallies;
 import package::post::radiance;
-import package::records::{ACES_CURVE, AGX_CURVE, GROUP_SIDE, NEUTRAL_CURVE};
+import package::records::{ACES_CURVE, AGX_CURVE, GROUP_SIDE, NEUTRAL_CURVE, SURFACE_TALLY};
+import package::scene::frame;
 import package::sums::{coverage_of, display, keep_sum, with_earlier_samples};
 import package::vectors::{cofactors, largest};
 
@@ -71,9 +73,13 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     let coverage = coverage_of(light.direct);
     var sum = display.background;
     if coverage < 1.0 && largest(light.halo) > 0.0 {
-        // As thin a layer as can have its colour, so that it darkens nothing that it is laid over.
+        // Alpha is coverage, so a halo shows only over a background that is there. It is as thin a layer
+        // as can have its colour, and so darkens nothing.
         let halo = displayed(light.halo);
-        sum = vec4f(halo, largest(halo)) + sum * (1.0 - largest(halo));
+        sum = vec4f(halo * sum.a + sum.rgb * (1.0 - largest(halo)), sum.a);
+    }
+    if frame.is_still != 0u && light.direct.a > 0.0 && atomicLoad(&tallies[SURFACE_TALLY]) == 0u {
+        atomicStore(&tallies[SURFACE_TALLY], 1u);
     }
     sum *= 1.0 - coverage;
     if coverage > 0.0 {

@@ -7,7 +7,7 @@ import package::lighting::{for_storing, radiance_of};
 import package::occlusion::is_behind_clay;
 import package::records::{IS_BLENDED, IS_UNLIT, read_material};
 import package::scene::{has, instances, stage};
-import package::vectors::linear_part;
+import package::vectors::{cofactors, linear_part};
 import package::visibility::{is_beyond_mirror, toward_eye};
 
 @vertex
@@ -30,10 +30,11 @@ fn fragment_main(in: Varyings, @builtin(front_facing) is_front: bool) -> @locati
         surface.base_color += surface.emission;
         surface.flags |= IS_UNLIT;
     }
-    // A thickness is in the mesh's units, and grows with the mean of its node's scales.
+    // A thickness is in the mesh's units, and grows as its node stretches the mesh along the normal.
     @if(LAYERS) if surface.finish.layers.thickness > 0.0 {
-        let volume = abs(determinant(linear_part(instances[in.instance].cell_from_mesh)));
-        surface.finish.layers.thickness *= pow(max(volume, 1e-36), 1.0 / 3.0);
+        let linear = linear_part(instances[in.instance].cell_from_mesh);
+        let across = length(surface.normals.vertex * cofactors(linear));
+        surface.finish.layers.thickness *= abs(determinant(linear)) / max(across, 1e-30);
     }
     let pixel = vec2u(in.position.xy);
     let radiance = radiance_of(stage.view, pixel, surface, in.in_frame, toward_eye(stage.view, pixel));

@@ -69,7 +69,7 @@ fn earlier(shot: &Shot, Motion { earlier_camera, time_s, instances, plan }: Moti
     let (clip_from_frame, origin) =
         viewpoints::earlier_clip_from_frame(&earlier_camera, shot.view.size);
     // With this frame's offset on both sides, none of it shows as motion.
-    let offset = Mat4::from_translation(-shot.post.grid.offset().extend(0.0));
+    let offset = Mat4::from_translation(-shot.post.grid.offset.extend(0.0));
     Earlier {
         clip_from_frame: offset * clip_from_frame,
         origin,

@@ -53,7 +53,7 @@ pub(super) fn spread(frame: &mut FrameBuilder, shot: &Shot, radiance: ImageId) {
 
 /// One tap of each opposite pair, on rings of equal weight. Each sample of a picture has others.
 fn pairs(sample: u32) -> [Vec4; DIFFUSION_PAIRS as usize] {
-    let shift = View::sample_offset(sample) + 0.5;
+    let shift = View::jitter(sample) + 0.5;
     std::array::from_fn(|ring| {
         // The very middle has no length to divide by, and the very edge is infinitely far.
         let within = (ring as f32 + shift.x.clamp(0.01, 0.99)) / DIFFUSION_PAIRS as f32;

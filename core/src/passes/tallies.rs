@@ -88,6 +88,8 @@ impl Tallies {
                 .map_or(View::sample_width(shot.samples), |_| shot.post.grid.ratio()),
             shows_sky: (shot.view.background == Background::Environment).into(),
             has_clay: shot.has_clay.into(),
+            light_scale: shot.view.light_scale,
+            is_still: shot.post.is_still.into(),
             stands_in: shot.stands_in.into(),
             has_forward_labels: (!shot.forward.labels.calls.is_empty()).into(),
             ..shot.viewpoints.constants

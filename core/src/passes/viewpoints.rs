@@ -88,7 +88,7 @@ impl Viewpoints {
     /// `earlier` drew the depth pyramid that the device holds, and `kept_maps` are the shadow maps.
     pub fn new(
         view: &View,
-        [sample, samples]: [u32; 2],
+        (offset, samples): (glam::Vec2, u32),
         mirror: Option<Mirror>,
         resident: &Resident,
         earlier: Option<EarlierCamera>,
@@ -98,7 +98,7 @@ impl Viewpoints {
         let camera = &view.camera;
         let lens = Lens {
             size: view.size,
-            offset: View::sample_offset(sample).as_dvec2(),
+            offset: offset.as_dvec2(),
             origin: cell_of(camera.eye()),
             // More samples resolve more than a pixel.
             lod_error_px: view.lod_error_px / (samples as f32).sqrt(),

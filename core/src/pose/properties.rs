@@ -8,7 +8,7 @@ use glam::{DVec3, DVec4, FloatExt, Vec3};
 use super::playback::Moment;
 use crate::{
     scene::{
-        Light, LightKind, Material, MaterialAnimation, MaterialId, NodeId, Operand,
+        Interpolation, Light, LightKind, Material, MaterialAnimation, MaterialId, NodeId, Operand,
         Playback, Property, Scene,
     },
     view::Projection,
@@ -45,6 +45,18 @@ impl Scene {
     /// Every light at that time, with its node.
     pub(crate) fn lights_at(&self, time_s: f32) -> impl Iterator<Item = (NodeId, Light)> {
         self.light_nodes.iter().filter_map(move |&node| Some((node, self.light_at(node, time_s)?)))
+    }
+
+    /// The most intensity that the light on `node` has at rest, or at a keyframe of any clip.
+    pub(crate) fn peak_intensity(&self, node: NodeId, light: &Light) -> f32 {
+        let channels = self.clips.ids().filter(|_| self.is_animated(node));
+        let channels =
+            channels.filter_map(|clip| self.channel(clip, node, Property::LightIntensity));
+        let values = channels.flat_map(|channel| {
+            let has_tangents = usize::from(channel.interpolation == Interpolation::CubicSpline);
+            channel.values.iter().skip(has_tangents).step_by(1 + 2 * has_tangents)
+        });
+        values.copied().fold(light.intensity, f32::max)
     }
 
     /// The lens on `node` at that time. Where keyframes make it invalid, it is as at rest.

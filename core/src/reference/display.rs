@@ -52,7 +52,7 @@ pub(super) fn tone_mapped(curve: ToneMap, radiance: Vec3) -> Vec3 {
     const BLINDING: f32 = 1e12;
     let radiance = within(radiance, BLINDING);
     let mapped = match curve {
-        ToneMap::Neutral => neutral(radiance),
+        ToneMap::Neutral | ToneMap::Auto => neutral(radiance),
         ToneMap::Aces => aces(radiance),
         ToneMap::Agx => agx(radiance),
         ToneMap::None => radiance,

@@ -3,7 +3,10 @@
 use glam::{FloatExt, Mat3, Vec2, Vec3, Vec4Swizzles};
 
 use super::{film::Film, graph::mapped_normal, surface::MIN_ROUGHNESS, triangle::Point};
-use crate::scene::{Encoding, Material, Topology};
+use crate::{
+    bounds::cofactors,
+    scene::{Encoding, Material, Topology},
+};
 
 /// What a surface has beyond metallic-roughness.
 #[derive(Clone, Copy, Default)]
@@ -60,7 +63,10 @@ impl Layers {
         let coat_normal = clearcoat.normal_texture.map_or(axes.z_axis, |_| {
             mapped_normal(axes, linear(&clearcoat.normal_texture).xyz(), clearcoat.normal_scale)
         });
-        let scale = instance.world_from_mesh.matrix3.determinant().abs().cbrt() as f32;
+        // How far the node stretches the mesh along the normal.
+        let matrix = &instance.world_from_mesh.matrix3;
+        let across = (cofactors(matrix).transpose() * axes.z_axis.as_dvec3()).length();
+        let scale = (matrix.determinant().abs() / across.max(f64::MIN_POSITIVE)) as f32;
         let thickness_m =
             transmission.thickness * linear(&transmission.thickness_texture).y * scale;
         let distances = thickness_m / transmission.attenuation_distance_m;

@@ -39,6 +39,7 @@ impl Lamp {
     pub fn on(stage: &Stage, node: NodeId, light: Light) -> Self {
         let world_from_node = stage.rig.pose.world_from_node[node.index()];
         let backward = world_from_node.matrix3.z_axis.normalize_or(DVec3::Z);
+        let light = Light { intensity: light.intensity * stage.view.light_scale, ..light };
         Self { light, position: world_from_node.translation, backward, node }
     }
 
@@ -50,19 +51,7 @@ impl Lamp {
 
     /// The direction from `point` to the light, and the fall-off there.
     fn seen_from(&self, point: DVec3) -> (Vec3, f32) {
-        if self.light.kind == LightKind::Directional {
-            return (self.backward.as_vec3(), 1.0);
-        }
-        let offset = (self.position - point).as_vec3();
-        let (toward, squared) = (offset.normalize_or_zero(), offset.length_squared());
-        let window =
-            self.light.range.map_or(1.0, |range| 1.0 - (squared / (range * range)).powi(2));
-        let mut fall_off = saturate(window) / squared.max(1e-12);
-        if let LightKind::Spot { inner_rad, outer_rad } = self.light.kind {
-            let inside = toward.dot(self.backward.as_vec3()) - outer_rad.cos();
-            fall_off *= saturate(inside / (inner_rad.cos() - outer_rad.cos()).max(0.001)).powi(2);
-        }
-        (toward, fall_off)
+        self.light.seen_from((self.position - point).as_vec3(), self.backward.as_vec3())
     }
 }
 

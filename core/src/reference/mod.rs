@@ -37,7 +37,7 @@ mod transmission;
 mod triangle;
 
 use canvas::Canvas;
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use lens::Lens;
 use lighting::Lighting;
 use raster::{Fragment, Layer};
@@ -55,24 +55,30 @@ use crate::{
 /// Draws one finished picture, at full detail. It fails only if `view` is invalid.
 pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
     view.validate()?;
+    let view = &view.for_drawing(scene, || scene.auto_exposure_stops());
     let stage = Stage::new(scene, view);
     let mut shadows = ShadowMaps::fit(&stage);
-    let mut picture = Picture { size: view.size, ..Picture::default() };
+    let mut picture = Picture { size: view.size, is_all_background: true, ..Picture::default() };
     let mut sums = Canvas::filled(view.size, Vec4::ZERO);
     let mut linear_sums = view.linear_color.then(|| Canvas::filled(view.size, Vec4::ZERO));
 
     for sample in 0..view.samples {
-        let lens = Lens::new(view.camera, view.size, View::sample_offset(sample));
+        let offset = View::sample_offset(sample, view.samples);
+        let lens = Lens::new(view.camera, view.size, offset);
         let reflection = stage
             .mirror()
             .map(|mirror| look(&stage, &lens.mirrored(mirror), shadows.as_mut(), None).radiance);
-        let Look { radiance, opaque } = look(&stage, &lens, shadows.as_mut(), reflection.as_ref());
+        let Look { radiance, opaque, shows_surface } =
+            look(&stage, &lens, shadows.as_mut(), reflection.as_ref());
+        picture.is_all_background &= !shows_surface;
         add(&mut sums, &radiance, |radiance| display::premultiplied(view, radiance));
         if let Some(sums) = &mut linear_sums {
             add(sums, &radiance, |radiance| display::linear(view, radiance));
         }
         if sample == 0 && view.labels != Labels::NONE {
-            let solid = if stage.blends() { nearest(&stage, &lens, Layer::Solid) } else { opaque };
+            let lens = Lens::new(view.camera, view.size, Vec2::ZERO);
+            let serves = offset == Vec2::ZERO && !stage.blends();
+            let solid = if serves { opaque } else { nearest(&stage, &lens, Layer::Solid) };
             labels::fill(&mut picture, &stage, &lens, &solid);
         }
     }
@@ -97,6 +103,7 @@ struct Look {
     radiance: Canvas<Vec4>,
     /// The nearest surface that is not blended.
     opaque: Canvas<Fragment>,
+    shows_surface: bool,
 }
 
 fn look(
@@ -121,8 +128,10 @@ fn look(
         lighting.backdrop = Some(Backdrop::new(&radiance, &opaque));
         transmission::draw(&lighting, &mut opaque, &mut radiance);
     }
+    let is_covered = opaque.tiles.iter().flatten().any(|fragment| fragment.id().is_some());
+    let behind = (!is_covered).then(|| radiance.tiles.clone());
     blend::draw(&lighting, blended, &opaque, &mut radiance);
-    Look { radiance, opaque }
+    Look { shows_surface: behind.is_none_or(|it| it != radiance.tiles), radiance, opaque }
 }
 
 fn nearest(stage: &Stage, lens: &Lens, layer: Layer) -> Canvas<Fragment> {

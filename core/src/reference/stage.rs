@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec3, Vec4};
+use glam::{DAffine3, DVec2, DVec3, Mat3, Vec3, Vec4};
 
 use super::{
     graph::{Evaluation, Given, Site},
@@ -10,6 +10,7 @@ use super::{
     texture::Textures,
 };
 use crate::{
+    bounds::cofactors,
     cull::Frustum,
     graph::Output,
     pose::{Placed, Pose},
@@ -38,8 +39,8 @@ pub(super) struct Stage<'a> {
     pub scene: &'a Scene,
     pub view: &'a View,
     pub rig: Rig,
-    /// As they are at the view's time.
-    materials: Vec<Cow<'a, Material>>,
+    /// As they are at the view's time, each with its mask's levels.
+    materials: Vec<(Cow<'a, Material>, Option<u32>)>,
     textures: Textures<'a>,
     placed: Placed,
 }
@@ -48,14 +49,16 @@ impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene, view: &'a View) -> Self {
         let rig = Rig::at(scene, view.time_s);
         let placed = Placed::as_drawn(scene, &rig.pose);
-        let places = 0..scene.materials.len() as u32;
+        let material = |place| {
+            let material = scene.material_at(scene.materials.id_of(place), view.time_s);
+            let mask_levels = material.mask_levels(scene);
+            (material, mask_levels)
+        };
         Self {
             scene,
             view,
             rig,
-            materials: places
-                .map(|place| scene.material_at(scene.materials.id_of(place), view.time_s))
-                .collect(),
+            materials: (0..scene.materials.len() as u32).map(material).collect(),
             textures: Textures::new(scene, View::sample_width(view.samples)),
             placed,
         }
@@ -116,10 +119,12 @@ impl<'a> Stage<'a> {
     pub fn instance_in<'b>(&'b self, rig: &'b Rig, index: usize) -> Instance<'b> {
         let (node, primitive) = self.placed.instances[index];
         let skin = self.scene.skin_of(node, primitive).and(self.scene.nodes[node.index()].skin);
+        let (material, mask_levels) = &self.materials[primitive.material.index()];
         Instance {
             node,
             geometry: &self.scene.geometries[primitive.geometry.index()].data,
-            material: &self.materials[primitive.material.index()],
+            material,
+            mask_levels: *mask_levels,
             textures: &self.textures,
             time_s: rig.time_s,
             world_from_mesh: match skin {
@@ -138,6 +143,7 @@ pub(super) struct Instance<'a> {
     pub node: NodeId,
     pub geometry: &'a Geometry,
     pub material: &'a Material,
+    pub mask_levels: Option<u32>,
     pub textures: &'a Textures<'a>,
     pub time_s: f32,
     pub world_from_mesh: &'a DAffine3,
@@ -232,10 +238,4 @@ impl Instance<'_> {
         // Weights sum to 1 in single precision only, which is a metre's error 10,000 km out.
         Some(DAffine3::from_mat3_translation(sum.matrix3 / total, sum.translation / total))
     }
-}
-
-/// The matrix that moves normals. Unlike the inverse transpose, it exists for a flattened mesh too.
-pub(super) fn cofactors(matrix: &DMat3) -> DMat3 {
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = *matrix;
-    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
 }

@@ -5,10 +5,11 @@ use glam::{DMat3, DVec3, Mat3, Vec3, Vec4};
 use super::{
     graph::{Evaluation, Given, Site, mapped_normal},
     layers::Layers,
-    stage::{Instance, cofactors},
+    stage::Instance,
     triangle::Point,
 };
 use crate::{
+    bounds::cofactors,
     graph::Output,
     scene::{Encoding, Topology},
 };
@@ -94,7 +95,7 @@ impl Surface {
 pub(super) fn alpha(point: &Point) -> f32 {
     let graph = evaluation(point, |output| output == Output::Alpha);
     let replaced = graph.and_then(|mut graph| graph.share(Output::Alpha));
-    replaced.unwrap_or_else(|| point.base_color()).w
+    replaced.map_or_else(|| point.mask_alpha(), |alpha| alpha.w)
 }
 
 fn evaluation<'a>(point: &Point<'a>, wanted: impl Fn(Output) -> bool) -> Option<Evaluation<'a>> {

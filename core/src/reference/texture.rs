@@ -1,56 +1,89 @@
 //! Samples images as a GPU's samplers do.
 
-use std::sync::OnceLock;
+use std::{borrow::Cow, sync::OnceLock};
 
 use glam::{I64Vec2, UVec2, Vec2, Vec4};
 
 use crate::{
-    mips,
+    mips::{self, Alpha},
     scene::{Encoding, Filter, Image, Scene, Texture, Wrap},
 };
+
+/// How a texture is read.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub encoding: Encoding,
+    pub alpha: Alpha,
+    /// How many mip levels may be, if not all.
+    pub level_count: Option<u32>,
+}
+
+impl From<Encoding> for Reading {
+    fn from(encoding: Encoding) -> Self {
+        Self { encoding, alpha: Alpha::Unrelated, level_count: None }
+    }
+}
+
+/// `None` is the image itself.
+type Levels = OnceLock<Vec<Option<Image>>>;
 
 /// A scene's images, each of which gets its mip levels when they are first read.
 pub(super) struct Textures<'a> {
     scene: &'a Scene,
     /// The share of a pixel's width that one sample stands for.
     sample_width: f32,
-    /// For each image, in each encoding.
-    smaller_levels: Vec<[OnceLock<Vec<Image>>; 2]>,
+    /// For each image, in each encoding, with each meaning of alpha.
+    levels: Vec<[[Levels; 2]; 2]>,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(scene: &'a Scene, sample_width: f32) -> Self {
-        Self { scene, sample_width, smaller_levels: vec![Default::default(); scene.images.len()] }
+        Self { scene, sample_width, levels: vec![Default::default(); scene.images.len()] }
     }
 
     pub fn image(&self, texture: &Texture) -> &Image {
         &self.scene.images[texture.image.index()]
     }
 
+    fn level(
+        &self,
+        texture: &Texture,
+        Reading { encoding, alpha, .. }: Reading,
+        level: usize,
+    ) -> &Image {
+        let image = self.image(texture);
+        if level == 0 && alpha == Alpha::Unrelated {
+            return image;
+        }
+        let made = |level| if let Cow::Owned(made) = level { Some(made) } else { None };
+        let levels = &self.levels[texture.image.index()][encoding as usize][alpha as usize];
+        let levels = levels
+            .get_or_init(|| mips::levels(image, encoding, alpha).into_iter().map(made).collect());
+        levels[level].as_ref().unwrap_or(image)
+    }
+
     /// Linear RGBA at `uv`, which changes by `derivatives` to the next pixel each way.
     pub fn sample(
         &self,
         texture: &Texture,
-        encoding: Encoding,
+        reading: impl Into<Reading>,
         uv: Vec2,
         derivatives: [Vec2; 2],
     ) -> Vec4 {
-        let (image, sampler) = (self.image(texture), texture.sampler);
+        let (size, sampler, reading) =
+            (self.image(texture).size(), texture.sampler, reading.into());
         let read = |level: f32, filter| {
-            let level = (level as usize).checked_sub(1).map_or(image, |smaller| {
-                let levels = &self.smaller_levels[texture.image.index()][encoding as usize];
-                &levels.get_or_init(|| mips::smaller_levels(image, encoding))[smaller]
-            });
-            let texel = |index: usize| encoding.decode(level.pixels()[index]);
+            let level = self.level(texture, reading, level as usize);
+            let texel = |index: usize| reading.encoding.decode(level.pixels()[index]);
             filtered(level.size(), sampler.wrap, filter, uv, texel)
         };
 
-        let [right, down] = derivatives.map(|change| (change * image.size().as_vec2()).length());
+        let [right, down] = derivatives.map(|change| (change * size.as_vec2()).length());
         let level = (right.max(down) * self.sample_width).log2();
         if level <= 0.0 {
             return read(0.0, sampler.magnify);
         }
-        let level = level.min((mips::level_count(image.size()) - 1) as f32);
+        let level = level.min((reading.level_count.unwrap_or(mips::level_count(size)) - 1) as f32);
         match sampler.mip {
             None => read(0.0, sampler.minify),
             Some(Filter::Nearest) => read((level - 0.5).ceil(), sampler.minify),

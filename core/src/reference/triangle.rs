@@ -13,9 +13,13 @@ use super::{
     lens::Viewport,
     project::ElementId,
     raster::Fragment,
-    stage::{Instance, Stage, cofactors},
+    stage::{Instance, Stage},
+    texture::Reading,
 };
-use crate::scene::{Encoding, Texture, Topology};
+use crate::{
+    bounds::cofactors,
+    scene::{Encoding, Texture, Topology},
+};
 
 /// A posed triangle, as one viewport sees it.
 pub(super) struct Triangle<'a> {
@@ -136,20 +140,31 @@ impl Point<'_> {
 
     /// Linear RGBA, with the texture and the vertex colour.
     pub fn base_color(&self) -> Vec4 {
+        self.base_color_within(None)
+    }
+
+    /// The alpha that a mask tests.
+    pub fn mask_alpha(&self) -> f32 {
+        self.base_color_within(self.triangle.instance.mask_levels).w
+    }
+
+    fn base_color_within(&self, level_count: Option<u32>) -> Vec4 {
         let Instance { material, geometry, .. } = self.triangle.instance;
-        let texel = self.sample(material.base_color_texture.as_ref(), Encoding::Srgb);
+        let reading =
+            Reading { encoding: Encoding::Srgb, alpha: material.base_alpha(), level_count };
+        let texel = self.sample(material.base_color_texture.as_ref(), reading);
         material.base_color * texel * self.attribute(&geometry.colors).unwrap_or(Vec4::ONE)
     }
 
     /// The texture's value here, or white if there is none.
-    pub fn sample(&self, texture: Option<&Texture>, encoding: Encoding) -> Vec4 {
+    pub fn sample(&self, texture: Option<&Texture>, reading: impl Into<Reading>) -> Vec4 {
         let Some(texture) = texture else { return Vec4::ONE };
         let uvs = self.at_corners(&self.triangle.instance.geometry.uvs[texture.uv_set]);
         let uvs = uvs.unwrap_or_default();
         let uv = texture.transform.transform_point2(uvs[0] + rise(uvs, self.weights.as_vec3()));
         let derivative = |change| texture.transform.transform_vector2(rise(uvs, change));
         let textures = self.triangle.instance.textures;
-        textures.sample(texture, encoding, uv, self.weight_changes.map(derivative))
+        textures.sample(texture, reading, uv, self.weight_changes.map(derivative))
     }
 
     fn at_corners<T: Copy>(&self, values: &[T]) -> Option<[T; 3]> {

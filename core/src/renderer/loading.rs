@@ -37,6 +37,8 @@ impl<B: Backend> GpuRenderer<B> {
         progress: &mut (dyn FnMut(f32) + Send),
     ) -> Result<(), RenderError> {
         self.catch_up(scene, view, Building::WithProgress(progress))?;
+        // So that the first frame does not wait for the meter.
+        view.for_drawing(scene, || self.exposure.stops_for(scene));
         // The next frame may write the same places again, which one plan must not.
         let plan = self.frame.plan();
         if plan.uploads.is_empty() && plan.pipelines.is_empty() {

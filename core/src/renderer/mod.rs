@@ -32,6 +32,7 @@ use crate::{
     resident::{self, Resident, Sky, Table},
     scene::Scene,
     store::Store,
+    subject::HeldExposure,
     view::{Labels, View},
 };
 
@@ -66,6 +67,7 @@ pub struct GpuRenderer<B> {
     /// What drew the depth pyramid that the device holds.
     pyramid_camera: Option<EarlierCamera>,
     past: Past,
+    exposure: HeldExposure,
     /// What the last frame drew into.
     canvas: Option<picture::Canvas>,
 }
@@ -86,6 +88,7 @@ impl<B: Backend> GpuRenderer<B> {
             debugging: Debugging::default(),
             pyramid_camera: None,
             past: Past::default(),
+            exposure: HeldExposure::default(),
             canvas: None,
         })
     }
@@ -169,7 +172,7 @@ impl<B: Backend> GpuRenderer<B> {
 
     /// Has the next frame neither blend with those before it nor measure motion from them.
     pub fn cut(&mut self) {
-        self.past = Past::default();
+        (self.past, self.exposure) = Default::default();
     }
 
     /// Starts one frame of one sample a pixel, and does not wait for it. Its motion is measured from
@@ -177,6 +180,7 @@ impl<B: Backend> GpuRenderer<B> {
     /// stand-in until its pipelines are built.
     pub fn submit(&mut self, scene: &Scene, view: &View) -> Result<(), RenderError> {
         self.catch_up(scene, view, Building::WithoutStalling)?;
+        let view = &view.for_drawing(scene, || self.exposure.stops_for(scene));
         let asked = std::mem::take(&mut self.asked);
         self.plan_and_send(scene, view, Purpose::Frame, asked)
     }
@@ -210,11 +214,13 @@ impl<B: Backend> GpuRenderer<B> {
     /// Draws one finished picture, which depends on nothing that was drawn before.
     pub async fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, RenderError> {
         view.validate()?;
+        self.exposure = HeldExposure::default();
+        let view = &view.for_drawing(scene, || self.exposure.stops_for(scene));
         self.finish().await?;
         let asked = std::mem::take(&mut self.asked);
         let answered = self.queue.answers.len();
         for _ in 0..MOST_ATTEMPTS {
-            let before = self.queue.shortfalls;
+            let before = (self.queue.shortfalls, self.queue.samples_with_surface);
             self.queue.answers.truncate(answered);
             if view.labels.motion || view.effects.shutter_s > 0.0 {
                 let camera = view.earlier_camera.unwrap_or(view.camera);
@@ -230,8 +236,9 @@ impl<B: Backend> GpuRenderer<B> {
                 self.plan_and_send(scene, view, Purpose::Sample(sample), asked)?;
             }
             let picture = self.picture().await?;
-            if self.queue.shortfalls == before {
-                return Ok(picture);
+            if self.queue.shortfalls == before.0 {
+                let is_all_background = self.queue.samples_with_surface == before.1;
+                return Ok(Picture { is_all_background, ..picture });
             }
         }
         Err(RenderError::Overflow)

@@ -52,6 +52,7 @@ impl Canvas {
             ids: pairs_if(self.labels.ids).map(|[_, id]| id).collect(),
             normals: texels(normals).map(Vec4::truncate).collect(),
             motion: texels(motion).collect(),
+            is_all_background: false,
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::mem::take;
 
+use glam::Vec2;
+
 use super::{
     GpuRenderer, RenderError, Settings, picture,
     purpose::{Course, Purpose},
@@ -40,7 +42,8 @@ impl<B: Backend> GpuRenderer<B> {
         let grid = course.post.grid;
 
         // Labels are exact, so a frame that does not sample the pixels' centres has them drawn apart.
-        let is_resampled = purpose == Purpose::Frame && (grid.is_scaled() || grid.phase != 0);
+        let is_resampled = matches!(purpose, Purpose::Frame | Purpose::Sample(0))
+            && (grid.is_scaled() || grid.offset != Vec2::ZERO);
         let mut drawn = View { size: grid.drawn_size, ..view.clone() };
         if course.post.history.is_some() {
             // History resolves the picture's own pixels.
@@ -101,7 +104,7 @@ impl<B: Backend> GpuRenderer<B> {
         let &Course { sample: [sample, samples], ref post, motion, keeping, .. } = course;
         let viewpoints = &Viewpoints::new(
             view,
-            [post.grid.phase, samples],
+            (post.grid.offset, samples),
             scene.mirror(),
             resident,
             self.pyramid_camera,

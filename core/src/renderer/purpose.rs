@@ -59,7 +59,8 @@ impl Course {
             Purpose::Frame => {
                 Grid::new(view.size, view.render_scale, history.map_or(0, History::phase))
             }
-            _ => Grid::new(view.size, 1.0, sample[0]),
+            Purpose::Sample(_) if !is_exact => Grid::of_sample(view.size, sample[0], sample[1]),
+            _ => Grid::new(view.size, 1.0, 0),
         };
         // A camera can move while the clock stands still.
         let interval_s = unbroken.filter(|_| blurs).map(|motion| {

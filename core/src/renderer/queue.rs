@@ -7,7 +7,7 @@ use crate::{
     backend::{Backend, FrameResults},
     frame::FrameBuilder,
     inspect::Findings,
-    layout::HIT_LIST,
+    layout::{HIT_LIST, SURFACE_TALLY},
     passes::{Asked, Capacities, Counters, ForwardCounts, Lists, QueryReadbacks},
     picture::Picture,
     resident::Owners,
@@ -46,6 +46,8 @@ pub(super) struct Queue<B> {
     pub capacities: Capacities,
     /// How many frames have had a list overflow, be it only that of the hits.
     pub shortfalls: u64,
+    /// How many samples of stills have shown a surface.
+    pub samples_with_surface: u64,
     pub answers: VecDeque<Answer>,
     pub picture: Option<Picture>,
     pub findings: Option<Box<Findings>>,
@@ -63,6 +65,7 @@ impl<B: Backend> Queue<B> {
             totals,
             capacities,
             shortfalls,
+            samples_with_surface: 0,
             answers,
             picture,
             findings: None,
@@ -109,6 +112,7 @@ impl<B: Backend> Queue<B> {
             self.findings = Some(findings);
         }
         self.answers.extend(Answer::read(&drawn, &self.results, &counters));
+        self.samples_with_surface += u64::from(counters.0[SURFACE_TALLY as usize]);
         self.totals.frames += 1;
         self.totals.incomplete_frames += u64::from(incomplete);
         self.shortfalls += u64::from(incomplete || !drawn.lists.held(&counters, HIT_LIST));

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     layout::{
-        self, BLENDS_LEVELS, IS_BLENDED, IS_DOUBLE_SIDED, IS_MASKED, IS_SRGB, IS_UNLIT, Map,
-        QUAD_BYTES, SHOWS_REFLECTION, USES_UV1,
+        self, BLENDS_LEVELS, IS_BLENDED, IS_DOUBLE_SIDED, IS_MASKED, IS_SRGB, IS_UNLIT,
+        MASK_LEVELS_BIT, Map, QUAD_BYTES, SHOWS_REFLECTION, USES_UV1,
     },
     plan::{BLOCK_ALIGNMENT, SamplerDescription, TableArray, TableEntry},
     renderer::{RenderError, Tier},
@@ -128,7 +128,9 @@ impl Materials {
             let material = scene.material_at(scene.materials.id_of(place), time_s);
             let (material, placed) = (&*material, &mut self.0[place as usize]);
             let graph = placed.graph.as_deref();
-            let maps = Reading::of_maps(material).map(|read| read.map_or_else(Map::default, map));
+            let mut maps =
+                Reading::of_maps(material).map(|read| read.map_or_else(Map::default, map));
+            maps[0].options |= material.mask_levels(scene).unwrap_or(0) << MASK_LEVELS_BIT;
             let layers = placed.layers.as_deref().copied().unwrap_or(0);
             out.quads(*placed.at, &[Record { numbers: numbers(material, layers, graph), maps }])?;
             if let Some(reads) = Reading::of_layers(material) {

@@ -1,6 +1,7 @@
 //! Images on the device: in the table on the bindless tier, and in pages on the compat tier.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet, HashMap},
     sync::{Arc, Weak},
 };
@@ -19,7 +20,7 @@ use super::{
 };
 use crate::{
     backend::Limits,
-    mips,
+    mips::{self, Alpha},
     plan::{
         self, Format, ImageDescription, ImageRegion, ImageShape, ImageUse, TableArray, TableEntry,
     },
@@ -44,12 +45,15 @@ pub(super) struct Reading {
     pub stacking: Stacking,
     pub image: ImageId,
     pub encoding: Encoding,
+    pub alpha: Alpha,
 }
 
 impl Reading {
     /// A material's own five maps, where it has them.
     pub fn of_maps(material: &Material) -> [Option<(&Texture, Self)>; 5] {
-        material.maps().map(Self::flat)
+        let mut maps = material.maps().map(Self::flat);
+        maps[0].iter_mut().for_each(|(_, base_color)| base_color.alpha = material.base_alpha());
+        maps
     }
 
     /// Its layers' maps, if the layers have any effect.
@@ -58,12 +62,30 @@ impl Reading {
     }
 
     fn flat((texture, encoding): (Option<&Texture>, Encoding)) -> Option<(&Texture, Self)> {
-        texture.map(|it| (it, Self { stacking: Stacking::Flat, image: it.image, encoding }))
+        texture.map(|it| {
+            (
+                it,
+                Self {
+                    stacking: Stacking::Flat,
+                    image: it.image,
+                    encoding,
+                    alpha: Alpha::Unrelated,
+                },
+            )
+        })
     }
 
     pub fn of_graph(material: &Material) -> impl Iterator<Item = (&Texture, Self)> {
         material.graph_maps().map(|(it, read)| {
-            (it, Self { stacking: read.stacking, image: it.image, encoding: read.encoding })
+            (
+                it,
+                Self {
+                    stacking: read.stacking,
+                    image: it.image,
+                    encoding: read.encoding,
+                    alpha: Alpha::Unrelated,
+                },
+            )
         })
     }
 
@@ -331,18 +353,14 @@ impl Textures {
         };
         let images: Vec<_> = readings.iter().map(with_batch).collect();
         for batch in images.chunk_by(|a, b| a.0 == b.0) {
-            let smaller = |&(_, reading, image): &(_, Reading, _)| match reading.stacking {
-                Stacking::Flat => mips::smaller_levels(image, reading.encoding),
-                _ => Vec::new(),
-            };
-            let smaller: Vec<_> = batch.par_iter().map(smaller).collect();
-            for (&(_, reading, image), smaller) in batch.iter().zip(&smaller) {
-                let slices =
-                    image.pixels().chunks(reading.pieces(scene).0.element_product() as usize);
-                take(
-                    reading,
-                    &slices.chain(smaller.iter().map(Image::pixels)).collect::<Vec<_>>(),
-                )?;
+            let levels = batch.par_iter().map(|&(_, reading, image)| match reading.stacking {
+                Stacking::Flat => mips::levels(image, reading.encoding, reading.alpha),
+                _ => vec![Cow::Borrowed(image)],
+            });
+            for (&(_, reading, _), levels) in batch.iter().zip(levels.collect::<Vec<_>>()) {
+                let piece_texels = reading.pieces(scene).0.element_product() as usize;
+                let pieces = levels.iter().flat_map(|level| level.pixels().chunks(piece_texels));
+                take(reading, &pieces.collect::<Vec<_>>())?;
             }
         }
         Ok(())

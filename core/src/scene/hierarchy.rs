@@ -129,6 +129,14 @@ impl Scene {
         Ok(())
     }
 
+    /// Takes the light from every node that carries one.
+    pub fn remove_lights(&mut self) {
+        while let Some(&node) = self.light_nodes.last() {
+            self.nodes[node.index()].light = None;
+            self.list_light(node, false);
+        }
+    }
+
     /// Sets the plane in which materials with `planar_reflection` reflect the scene.
     pub fn set_mirror(&mut self, mirror: Option<Mirror>) -> Result<()> {
         if mirror.is_some_and(|it| !(it.point.is_finite() && it.normal.is_normalized())) {

@@ -1,6 +1,6 @@
 //! The pixels of a texture, plain or block-compressed.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::UVec2;
 
@@ -25,6 +25,8 @@ pub struct Image {
     block_levels: Vec<Vec<Block>>,
     /// A compressed image is decoded only if something needs its pixels.
     pixels: OnceLock<Vec<[u8; 4]>>,
+    /// What [`Image::mask_levels`] has given for each cutoff so far.
+    mask_levels: Arc<Mutex<Vec<(u8, u32)>>>,
 }
 
 fn invalid<T>(problem: String) -> Result<T, SceneError> {
@@ -71,7 +73,12 @@ impl Image {
                 return invalid(format!("level {level} has {} of {needed} blocks", blocks.len()));
             }
         }
-        Ok(Self { size, block_levels: levels, pixels: OnceLock::new() })
+        Ok(Self {
+            size,
+            block_levels: levels,
+            pixels: OnceLock::new(),
+            mask_levels: Arc::default(),
+        })
     }
 
     /// Calls `texel` for each position. The size is clamped to what an image may have.
@@ -84,7 +91,7 @@ impl Image {
     }
 
     fn plain(size: UVec2, pixels: Vec<[u8; 4]>) -> Self {
-        Self { size, block_levels: Vec::new(), pixels: pixels.into() }
+        Self { size, block_levels: Vec::new(), pixels: pixels.into(), mask_levels: Arc::default() }
     }
 
     /// Width and height in texels.
@@ -100,6 +107,18 @@ impl Image {
     /// The compressed levels that it came with, largest first.
     pub(crate) fn block_levels(&self) -> &[Vec<Block>] {
         &self.block_levels
+    }
+
+    /// How many mip levels a mask with this `cutoff` may read and keep its coverage.
+    pub(crate) fn mask_levels(&self, cutoff: f32) -> u32 {
+        let cutoff = (255.0 * cutoff).ceil() as u8;
+        let mut known = self.mask_levels.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known.iter().find(|it| it.0 == cutoff).map(|it| it.1);
+        found.unwrap_or_else(|| {
+            let count = mips::levels_that_keep_coverage(self, cutoff);
+            known.push((cutoff, count));
+            count
+        })
     }
 
     /// One of those levels, decoded.

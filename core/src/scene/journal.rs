@@ -69,6 +69,11 @@ impl Journal {
         Revision { scene: self.scene, edits: self.forgotten + self.edits.len() as u64 }
     }
 
+    /// What tells this scene from any other.
+    pub fn identity(&self) -> u64 {
+        self.scene
+    }
+
     /// Whether `revision` is of this scene, however long ago.
     pub fn has_had(&self, revision: Revision) -> bool {
         revision.scene == self.scene
@@ -98,6 +103,7 @@ impl Journal {
 
 impl Scene {
     pub(super) fn record(&mut self, edit: Edit) {
+        self.appearance.forget(matches!(edit, Edit::Pose(_) | Edit::Lamp(_) | Edit::Lights));
         // Past a few edits for each thing, loading the scene again is the cheaper way to catch up.
         let things = self.nodes.len() + self.meshes.len() + self.materials.len();
         self.journal.record(edit, 1024 + 4 * (things + self.geometries.len()));

@@ -69,6 +69,23 @@ impl Light {
         Err(SceneError::Invalid { what: "light", problem: problem.into() })
     }
 
+    /// The direction to it and its fall-off, from where it stands at `offset` and shines against
+    /// `backward`.
+    pub(crate) fn seen_from(&self, offset: Vec3, backward: Vec3) -> (Vec3, f32) {
+        if self.kind == LightKind::Directional {
+            return (backward, 1.0);
+        }
+        let saturate = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
+        let (toward, squared) = (offset.normalize_or_zero(), offset.length_squared());
+        let window = self.range.map_or(1.0, |range| 1.0 - (squared / (range * range)).powi(2));
+        let mut fall_off = saturate(window) / squared.max(1e-12);
+        if let LightKind::Spot { inner_rad, outer_rad } = self.kind {
+            let inside = toward.dot(backward) - outer_rad.cos();
+            fall_off *= saturate(inside / (inner_rad.cos() - outer_rad.cos()).max(0.001)).powi(2);
+        }
+        (toward, fall_off)
+    }
+
     /// The same light, fading to nothing at `range`.
     #[must_use]
     pub fn with_range(self, range: f32) -> Self {

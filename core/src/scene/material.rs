@@ -5,10 +5,13 @@ use std::{collections::BTreeMap, mem};
 use glam::{Affine2, UVec2, Vec3, Vec4};
 
 use super::{
-    Anisotropy, Clearcoat, ImageId, Iridescence, SceneError, Sheen, Specular, Transmission,
+    Anisotropy, Clearcoat, ImageId, Iridescence, Scene, SceneError, Sheen, Specular, Transmission,
     material_animation::Latent,
 };
-use crate::graph::{Graph, GraphTexture, Output};
+use crate::{
+    graph::{Graph, GraphTexture, Output},
+    mips::Alpha,
+};
 
 /// How a surface reflects and emits light. The default is glTF's: white, metallic and rough.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,6 +125,29 @@ impl Material {
         ]
     }
 
+    /// What the alpha of its base colour map is to that map's colour.
+    pub(crate) fn base_alpha(&self) -> Alpha {
+        let hides = match self.alpha_mode {
+            AlphaMode::Opaque => false,
+            AlphaMode::Mask(cutoff) => cutoff > 0.0,
+            AlphaMode::Blend => true,
+        };
+        if hides && !self.graph_sets(Output::Alpha) { Alpha::Coverage } else { Alpha::Unrelated }
+    }
+
+    /// If it is a mask with a map, how many of that map's mip levels its alpha test reads.
+    pub(crate) fn mask_levels(&self, scene: &Scene) -> Option<u32> {
+        let (AlphaMode::Mask(cutoff), Some(map)) = (self.alpha_mode, self.base_color_texture)
+        else {
+            return None;
+        };
+        Some(scene.images[map.image.index()].mask_levels(cutoff / self.base_color.w))
+    }
+
+    pub(crate) fn graph_sets(&self, output: Output) -> bool {
+        self.graph.as_ref().is_some_and(|graph| graph.program().outputs.contains_key(&output))
+    }
+
     /// Every texture that it names, whether or not its graph reads it.
     pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
         let maps = self.maps().into_iter().chain(self.layer_maps());
@@ -182,8 +208,7 @@ impl Material {
     /// Whether the graph moves the surface or cuts it, which its shadow then shows.
     pub(crate) fn graph_shapes_shadow(&self) -> bool {
         let cuts = self.alpha_mode != AlphaMode::Opaque;
-        let mut outputs = self.graph.iter().flat_map(|graph| graph.program().outputs.keys());
-        outputs.any(|&output| output == Output::VertexOffset || (output == Output::Alpha && cuts))
+        self.graph_sets(Output::VertexOffset) || (cuts && self.graph_sets(Output::Alpha))
     }
 
     /// Checks that each texture that the graph reads is bound to an image of the right shape.

@@ -47,7 +47,9 @@ pub use node::{Mirror, Node, Skin, Transform};
 use shelf::Shelf;
 pub use stacking::Stacking;
 
-use crate::{bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store};
+use crate::{
+    bounds::Aabb, clusters::Clustered, pose::DeformBounds, store::Store, subject::Appearance,
+};
 
 /// Why a scene refused an addition or an edit. The scene is as it was before.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -176,6 +178,9 @@ pub struct Scene {
     pub(crate) playback: Playback,
     pub(crate) playbacks: HashMap<NodeId, Playback>,
     pub(crate) mirror: Option<Mirror>,
+    /// The one that its file lists first, which need not be the first that was added.
+    pub(crate) first_camera: Option<NodeId>,
+    pub(crate) appearance: Appearance,
     pub(crate) journal: journal::Journal,
 }
 

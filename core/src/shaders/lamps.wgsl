@@ -50,7 +50,7 @@ fn lamp_light(light: Light, brdf: Brdf, point: vec3f) -> vec3f {
     }
     let to_light = offset * inverseSqrt(distance2);
     let cone = squared(saturate(light.cone_scale * dot(to_light, light.backward) + light.cone_offset));
-    return direct_light(brdf, to_light) * light.color * (window * cone / distance2);
+    return direct_light(brdf, to_light) * light.color * (frame.light_scale * window * cone / distance2);
 }
 
 fn light_of_lamps(view: u32, pixel: vec2u, brdf: Brdf, point: vec3f, vertex_normal: vec3f) -> vec3f {

@@ -52,7 +52,7 @@ fn reflected_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf, point:
     for (var index = 0u; index < frame.directional_lights; index++) {
         let light = lights[index];
         if dot(brdf.normal, light.backward) > 0.0 {
-            var lux = light.color;
+            var lux = light.color * frame.light_scale;
             if index == 0u && is_live(FIRST_CASCADE_VIEW) {
                 lux *= sunlit_share(view, point, surface.normals.vertex, light.backward);
             }

@@ -8,7 +8,7 @@ import package::records::{
     read_material,
 };
 import package::scene::{handedness_of, has};
-import package::textures::{has_map, map_of, sample_map};
+import package::textures::{as_mask, has_map, map_of, sample_map};
 import package::vectors::unit_or;
 
 // Below this, a highlight is too narrow for a pixel or for single precision.
@@ -94,6 +94,14 @@ fn finish_of(point: Point, material: Material, normal: vec3f) -> Finish {
 fn surface_at(point: Point) -> Surface {
     let material = read_material(point.instance.material);
     var base_color = material.base_color * map_at(point, material, BASE_COLOR_MAP);
+    // The visibility buffer has made its alpha test already.
+    @if(FORWARD) if has_map(material, BASE_COLOR_MAP) {
+        let map = map_of(point.instance.material, BASE_COLOR_MAP);
+        let mask = as_mask(map);
+        if mask.last_level < map.last_level {
+            base_color.a = material.base_color.a * sample_map(mask, point_uvs(point, map)).a;
+        }
+    }
     if has(point.instance.flags, HAS_COLORS) {
         base_color *= point_color(point);
     }

@@ -2,7 +2,7 @@
 
 @if(BINDLESS) import package::table::{located, texel_at};
 @if(!BINDLESS) import package::pages::{located, texel_at};
-import package::records::{BASE_COLOR_MAP, BLENDS_LEVELS, MAP_QUADS, MATERIAL_QUADS, Map, Material, read_map};
+import package::records::{BASE_COLOR_MAP, BLENDS_LEVELS, MAP_QUADS, MASK_LEVELS_BIT, MATERIAL_QUADS, Map, Material, read_map};
 import package::scene::{frame, has};
 
 // One of a list of maps, ready to be sampled.
@@ -36,11 +36,19 @@ fn sample_map(map: Map, uvs: mat3x2f) -> vec4f {
     return texel_at(map, sampler_index, moved[0] + vec2f(map.u.z, map.v.z), level);
 }
 
+// A base colour map without the mip levels in which its mask would lose its coverage.
+fn as_mask(map: Map) -> Map {
+    var mask = map;
+    // No count wraps round to one that limits nothing.
+    mask.last_level = min(map.last_level, f32((map.options >> MASK_LEVELS_BIT) - 1u));
+    return mask;
+}
+
 // Whether a masked material cuts a point away, given its vertex alpha.
 fn is_cut_away(material: Material, map: Map, uvs: mat3x2f, vertex_alpha: f32) -> bool {
     var alpha = material.base_color.a * vertex_alpha;
     if has_map(material, BASE_COLOR_MAP) {
-        alpha *= sample_map(map, uvs).a;
+        alpha *= sample_map(as_mask(map), uvs).a;
     }
     return alpha < material.alpha_cutoff;
 }

@@ -248,7 +248,7 @@ impl Camera {
     /// The same camera, moved to where it just holds `bounds` round the middle of the picture. Its rays
     /// must not be parallel.
     #[doc(hidden)]
-    pub fn moved_to_hold(mut self, bounds: Aabb, aspect: f64) -> Self {
+    pub fn moved_to_hold(self, bounds: Aabb, aspect: f64) -> Self {
         /// Room round the model, as a share of the picture.
         const MARGIN: f64 = 0.08;
         let (bounds, world_from_view) = (with_size(bounds), self.world_from_view.matrix3);
@@ -261,8 +261,15 @@ impl Camera {
             point.z + (aside / (half_size * (1.0 - MARGIN))).max_element()
         };
         let distance = (0..8).map(needed_distance).fold(1.1 * bounds.radius(), f64::max);
-        self.world_from_view.translation =
-            bounds.centre() - distance * (world_from_view * middle.extend(-1.0));
+        self.aimed_at(bounds.centre(), distance)
+    }
+
+    /// The same camera, moved without turning to where `point` is in the middle of its picture, at this
+    /// `depth`. Its rays must not be parallel.
+    #[doc(hidden)]
+    pub fn aimed_at(mut self, point: DVec3, depth: f64) -> Self {
+        let middle = self.projection.window_at(1.0, 1.0).middle.extend(-1.0);
+        self.world_from_view.translation = point - depth * (self.world_from_view.matrix3 * middle);
         self
     }
 

@@ -1,16 +1,19 @@
 //! What to draw in one frame, and how.
 
+mod automatic;
 mod camera;
 mod detail;
 mod effects;
 mod intrinsics;
+mod samples;
 
 use std::sync::Arc;
 
+pub(crate) use camera::Window;
 pub use camera::{Camera, Projection};
 pub use detail::ShadowDetail;
 pub use effects::{Effects, Focus, Occlusion};
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 pub use intrinsics::Intrinsics;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +37,9 @@ pub struct View {
     pub tone_map: ToneMap,
     /// Each stop doubles the radiance before tone mapping.
     pub exposure_stops: f32,
+    /// Whether an `exposure_stops` of zero gives way to the [scene's own](crate::scene::Scene::auto_exposure_stops).
+    /// Frames hold that steady through edits, until a light comes or goes or there is a cut.
+    pub auto_exposure: bool,
     /// How far the sun's shadows reach. [`Shadows::Off`] turns off those of lamps too.
     pub shadows: Shadows,
     /// The size of the shadow maps.
@@ -54,6 +60,8 @@ pub struct View {
     /// How far a simplified surface may stray, in pixels. It is divided by the root of `samples`.
     /// Zero draws full detail, as the software reference always does.
     pub lod_error_px: f32,
+    /// Whether asking for any label draws full detail, whatever `lod_error_px` allows.
+    pub exact_labels: bool,
     /// Samples for each pixel of a finished picture. One samples the pixel's centre.
     pub samples: u32,
     /// What is done beyond lighting.
@@ -68,6 +76,8 @@ pub struct View {
     /// What a finished picture's motion is measured and blurred from: where the camera was
     /// [`View::MOTION_INTERVAL_S`] earlier. `None` means that it has not moved.
     pub earlier_camera: Option<Camera>,
+    /// What the scene's own lights are multiplied by, in a view that is ready for drawing.
+    pub(crate) light_scale: f32,
 }
 
 impl View {
@@ -93,8 +103,9 @@ impl View {
             time_s: 0.0,
             environment,
             background: Background::Environment,
-            tone_map: ToneMap::Neutral,
+            tone_map: ToneMap::Auto,
             exposure_stops: 0.0,
+            auto_exposure: true,
             shadows: Shadows::Fitted,
             shadow_detail: ShadowDetail::High,
             shadow_interval: 1,
@@ -103,33 +114,20 @@ impl View {
             density: 1.0,
             culling: Culling::Full,
             lod_error_px: 1.0,
+            exact_labels: true,
             samples: 1,
             effects: Effects::NONE,
             render_scale: 1.0,
             labels: Labels::NONE,
             linear_color: false,
             earlier_camera: None,
+            light_scale: 1.0,
         }
     }
 
     /// Width over height.
     pub fn aspect(&self) -> f64 {
         f64::from(self.size.x) / f64::from(self.size.y)
-    }
-
-    /// Where sample `index` lies, in pixels from the pixel's centre, x right and y down.
-    ///
-    /// The first is the centre, where the labels are taken. The rest follow Roberts's R2 sequence,
-    /// which covers the pixel evenly however many are drawn.
-    pub(crate) fn sample_offset(index: u32) -> Vec2 {
-        const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
-        (0.5 + STEP * index as f32).fract() - 0.5
-    }
-
-    /// The share of a pixel's width over which each of this many samples filters a texture. Together
-    /// they filter the rest, and along the right axes. Below a quarter, only their cost would rise.
-    pub(crate) fn sample_width(samples: u32) -> f32 {
-        (samples as f32).sqrt().recip().max(0.25)
     }
 
     /// Checks the numbers that a renderer relies on.
@@ -184,6 +182,8 @@ pub enum ToneMap {
     Agx,
     /// Clamps.
     None,
+    /// `None` for a scene that is wholly unlit, which then shows its own colours, and otherwise `Neutral`.
+    Auto,
 }
 
 /// How far from the camera the sun casts shadows.

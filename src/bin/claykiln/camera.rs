@@ -3,7 +3,7 @@
 use anyhow::Result;
 use claykiln::{
     glam::{DVec3, UVec2},
-    scene::Aabb,
+    scene::{Aabb, Subject},
     view::{Camera, Intrinsics, Projection},
 };
 
@@ -13,20 +13,20 @@ use crate::options::{CameraOptions, WrongUsage};
 /// Depth is reversed, so a close one costs no precision.
 const NEAR_SHARE: f64 = 1e-3;
 
-/// The camera at `--eye`, or else one that frames `bounds`.
-pub fn fixed(options: &CameraOptions, bounds: Aabb, size: UVec2) -> Result<Camera> {
+/// The camera at `--eye`, or else one that frames `subject`.
+pub fn fixed(options: &CameraOptions, subject: &Subject, size: UVec2) -> Result<Camera> {
     if let Some(eye) = options.eye {
-        let target = options.target.unwrap_or(middle(bounds));
+        let target = options.target.unwrap_or(middle(subject.bounds()));
         if eye == target {
             return Err(WrongUsage("--eye is at the target; give another --target".into()).into());
         }
-        let lens = lens(options, size, near_plane(bounds, eye.distance(target)));
+        let lens = lens(options, size, near_plane(subject.bounds(), eye.distance(target)));
         return Ok(Camera::look_at(eye, target, options.up, lens));
     }
-    let mut camera = Camera::framing(bounds, aspect(size));
+    let mut camera = subject.camera(aspect(size));
     if options.intrinsics.is_some() {
         camera.projection = lens(options, size, camera.projection.depth_range().0);
-        camera = camera.moved_to_hold(bounds, aspect(size));
+        camera = subject.held_by(camera, aspect(size));
     }
     Ok(camera)
 }

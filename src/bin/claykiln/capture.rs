@@ -10,7 +10,7 @@ use crate::shot::Shot;
 /// Draws `shot` again, timed, and gives the file's contents. The renderer should have just drawn it,
 /// so that the frame culls by the depths of the one before, as frames usually do.
 pub fn take(shot: &Shot, renderer: &mut Renderer) -> Result<Vec<u8>> {
-    let mut view = shot.view.clone();
+    let mut view = shot.view.resolved(&shot.scene);
     (view.labels, view.linear_color) = (Labels::NONE, false);
     renderer.set_timed(true);
     let (picture, report) = renderer.render_with_report(&shot.scene, &view)?;

@@ -14,6 +14,7 @@ struct Metadata<'a> {
     version: u32,
     camera: StoredCamera,
     time: f32,
+    exposure: f32,
     ids: &'a NodeNames,
 }
 
@@ -35,7 +36,14 @@ impl NodeNames {
     }
 }
 
+/// `view` has been resolved.
 pub fn encode(view: &View, ids: &NodeNames) -> Result<Vec<u8>> {
-    let metadata = Metadata { version: 1, camera: StoredCamera::of(view), time: view.time_s, ids };
+    let metadata = Metadata {
+        version: 1,
+        camera: StoredCamera::of(view),
+        time: view.time_s,
+        exposure: view.exposure_stops,
+        ids,
+    };
     Ok(outputs::json(&metadata)?.into())
 }

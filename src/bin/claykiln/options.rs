@@ -122,8 +122,9 @@ pub struct Content {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Camera")]
 pub struct CameraOptions {
-    /// One of the file's cameras [default: its first, else a view that frames the scene].
-    #[arg(long, value_name = "INDEX|NAME", conflicts_with = "eye")]
+    /// One of the file's cameras, or `fit` for the view that frames the scene [default: the file's first
+    /// if it sees anything, else `fit`].
+    #[arg(long, value_name = "INDEX|NAME|fit", conflicts_with = "eye")]
     pub camera: Option<String>,
     /// Where the camera is.
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
@@ -159,13 +160,17 @@ pub struct Look {
     #[arg(long, value_name = "env|transparent|RRGGBB", default_value = "env")]
     #[arg(value_parser = background)]
     pub background: Background,
-    /// The curve from radiance to the display's range.
-    #[arg(long, default_value = "neutral", value_parser = one_of(TONE_MAPS))]
+    /// The curve from radiance to the display's range; `auto` is `none` for a wholly unlit scene, and
+    /// otherwise `neutral`.
+    #[arg(long, default_value = "auto", value_parser = one_of(TONE_MAPS))]
     pub tonemap: ToneMap,
-    /// Each stop doubles the brightness.
-    #[arg(long, value_name = "STOPS", default_value = "0", allow_hyphen_values = true)]
-    #[arg(value_parser = finite)]
-    pub exposure: f32,
+    /// Each stop doubles the brightness; `auto` is 0 unless the file's own lights would burn the picture.
+    #[arg(long, value_name = "auto|STOPS", default_value = "auto", allow_hyphen_values = true)]
+    #[arg(value_parser = exposure)]
+    pub exposure: Auto<f32>,
+    /// Whether the scene's own lights shine.
+    #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
+    pub file_lights: bool,
     /// Whether the brightest directional light and the chosen lamps cast shadows.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
     pub shadows: bool,
@@ -239,9 +244,9 @@ pub struct Work {
     /// Which tests skip unseen geometry. The picture is the same with each.
     #[arg(long, default_value = "on", value_parser = one_of(CULLINGS))]
     pub cull: Culling,
-    /// How far a simplified surface may stray; 0 draws full detail.
-    #[arg(long, value_name = "PX", default_value = "1", value_parser = not_negative)]
-    pub lod_error: f32,
+    /// How far a simplified surface may stray; 0 draws full detail [default: 1; 0 with any label].
+    #[arg(long, value_name = "PX", value_parser = not_negative)]
+    pub lod_error: Option<f32>,
     /// Leave out what is wholly farther than this from the camera.
     #[arg(long, value_name = "M", value_parser = positive)]
     pub draw_distance: Option<f32>,
@@ -330,6 +335,7 @@ const DESCRIPTORS: Names<Descriptors> =
 const CULLINGS: Names<Culling> =
     &[("on", Culling::Full), ("frustum", Culling::Frustum), ("off", Culling::Off)];
 const TONE_MAPS: Names<ToneMap> = &[
+    ("auto", ToneMap::Auto),
     ("neutral", ToneMap::Neutral),
     ("aces", ToneMap::Aces),
     ("agx", ToneMap::Agx),
@@ -378,6 +384,14 @@ fn background(text: &str) -> Result<Background, &'static str> {
             Ok(Background::Color(rgb))
         }
         _ => Err("expected env, transparent, or a colour such as a0c4ed"),
+    }
+}
+
+fn exposure(text: &str) -> Result<Auto<f32>, &'static str> {
+    if text == "auto" {
+        Ok(None)
+    } else {
+        finite(text).map(Some).or(Err("expected auto or a number"))
     }
 }
 

@@ -73,9 +73,12 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     meter.end_frame();
     let (timing, first_frame) = (meter.stop(&renderer), started.elapsed());
 
+    if picture.shows_nothing() {
+        progress.warn(session::SHOWS_NOTHING);
+    }
     progress.stage("writing");
     let names = files.metadata.as_ref().map(|_| NodeNames::of(&shot.scene)).unwrap_or_default();
-    let mut files = files.encode(&picture, &shot.view, &names)?;
+    let mut files = files.encode(&picture, &shot.view.resolved(&shot.scene), &names)?;
     if let Some(path) = stats {
         let mut statistics = Statistics::new(&renderer, &shot.view, timing, first_frame);
         statistics.passes.add(renderer.stats(), 1);

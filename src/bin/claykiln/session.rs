@@ -11,6 +11,8 @@ use crate::{
     shot::{Play, Shot},
 };
 
+pub const SHOWS_NOTHING: &str = "the picture shows nothing: no surface is in view, or no light";
+
 /// Opening a large GPU takes as long as importing a large scene, so the two go on side by side.
 pub fn open(
     options: &Drawing,

@@ -40,16 +40,28 @@ impl Shot {
     pub fn load(options: &Drawing, play: Play, progress: &Progress) -> Result<Self> {
         progress.stage("preparing the environment");
         let sky = Sky::new(&options.settings.look)?;
-        Self::under(&sky, &options.source, &options.settings, play, progress)
+        let time_s = options.settings.content.time.unwrap_or(0.0);
+        Self::under(
+            &sky,
+            &options.source,
+            &options.settings,
+            play,
+            progress,
+            |_, _| vec![time_s],
+            false,
+        )
     }
 
-    /// The same, where many shots share a sky.
+    /// The same, where many shots share a sky. `times_s` gives those that the camera has to serve for, in a
+    /// scene that plays a clip.
     pub fn under(
         sky: &Sky,
         source: &Path,
         options: &Settings,
         play: Play,
         progress: &Progress,
+        times_s: impl FnOnce(&Scene, Option<ClipId>) -> Vec<f32>,
+        has_own_cameras: bool,
     ) -> Result<Self> {
         let Settings { size, reading, content, look, work, .. } = options;
         let demo = demo_name(source);
@@ -69,26 +81,46 @@ impl Shot {
         }
 
         let time_s = content.time.unwrap_or(0.0);
-        let carrier = choose("camera", &cameras, options.camera.camera.as_deref())?;
-        let carrier =
-            carrier.filter(|_| options.camera.eye.is_none() && options.camera.intrinsics.is_none());
+        if !look.file_lights {
+            scene.remove_lights();
+        }
+        let times_s = times_s(&scene, track.map(|track| track.clip));
+        let carrier = match options.camera.camera.as_deref() {
+            _ if has_own_cameras
+                || options.camera.eye.is_some()
+                || options.camera.intrinsics.is_some() =>
+            {
+                None
+            }
+            Some("fit") => None,
+            named @ Some(_) => choose("camera", &cameras, named)?,
+            None => {
+                let working = scene.working_camera(&times_s, camera::aspect(*size));
+                if working.is_none() && !cameras.is_empty() {
+                    progress.warn("the file's camera sees nothing, so the view frames the scene");
+                }
+                working
+            }
+        };
         let camera = match carrier.and_then(|node| scene.camera(node, time_s)) {
             Some(carried) => carried,
-            None => camera::fixed(&options.camera, scene.bounds(time_s), *size)?,
+            None => camera::fixed(&options.camera, &scene.subject(&times_s), *size)?,
         };
 
         progress.stage("preparing the environment");
         let (environment, surroundings) = sky.over(demo)?;
         let mut view = View::lit_by(environment, camera, *size);
         (view.background, view.tone_map) = (look.background, look.tonemap);
-        view.exposure_stops = look.exposure;
+        view.exposure_stops = look.exposure.unwrap_or_else(|| scene.auto_exposure_stops());
+        view.auto_exposure = false;
         (view.effects, view.render_scale) = (look.effects(), look.render_scale);
         view.shadows = match look.shadow_distance {
             _ if !look.shadows => Shadows::Off,
             Some(distance) => Shadows::Within(distance),
             None => Shadows::Fitted,
         };
-        (view.culling, view.lod_error_px) = (work.cull, work.lod_error);
+        (view.culling, view.exact_labels) = (work.cull, work.lod_error.is_none());
+        view.lod_error_px = work.lod_error.unwrap_or(view.lod_error_px);
         view.shadowed_lamps = look.lamp_shadows.unwrap_or(View::MAX_SHADOWED_LAMPS);
         view.draw_distance = work.draw_distance;
         let origin = Origin {
@@ -103,11 +135,6 @@ impl Shot {
         let mut shot = Self { scene, view, origin, carrier };
         shot.seek(time_s);
         Ok(shot)
-    }
-
-    /// Whether the camera is one of the scene's own.
-    pub fn is_carried(&self) -> bool {
-        self.carrier.is_some()
     }
 
     /// Says so if the view asks for motion, and a file's animation is left out.

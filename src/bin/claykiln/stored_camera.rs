@@ -111,9 +111,10 @@ impl StoredCamera {
                 (w_axis.truncate(), -z_axis.truncate(), y_axis.truncate(), camera::middle(bounds))
             }
             (None, Some(eye)) => {
-                let target = self.target.unwrap_or(camera::middle(bounds));
+                let target =
+                    self.target.or(settings.camera.target).unwrap_or(camera::middle(bounds));
                 ensure!(eye != target, "its `eye` is at its target");
-                (eye, target - eye, self.up.unwrap_or(DVec3::Y), target)
+                (eye, target - eye, self.up.unwrap_or(settings.camera.up), target)
             }
             _ => bail!("it needs either `world_from_camera`, or `eye` with any `target` and `up`"),
         };

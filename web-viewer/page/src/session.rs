@@ -61,7 +61,10 @@ impl Selection {
 impl Session {
     pub fn new(stage: Stage, painter: Painter) -> Self {
         let size = viewport::picture_size().as_dvec2();
-        let home = Navigator::new(stage.first_camera(size.x / size.y), stage.scene.bounds(0.0));
+        let home = Navigator::new(
+            Camera::of(&stage.scene, size.x / size.y),
+            stage.scene.subject(&[0.0]).bounds(),
+        );
         Self {
             timeline: Timeline::of(&stage),
             stage,

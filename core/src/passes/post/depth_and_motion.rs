@@ -28,7 +28,7 @@ pub(super) fn draw(
 pub(super) fn earlier_from_clip(shot: &Shot) -> Mat4 {
     let Some(motion) = shot.motion else { return Mat4::IDENTITY };
     let (now, half) = (shot.view.camera, shot.view.size.as_dvec2() / 2.0);
-    let middle = half - shot.post.grid.offset().as_dvec2();
+    let middle = half - shot.post.grid.offset.as_dvec2();
     let pixels_from_ndc = DMat4::from_translation(middle.extend(0.0))
         * DMat4::from_scale(DVec3::new(half.x, -half.y, 1.0));
     let clip_from_eye = |Camera { mut world_from_view, projection }| {

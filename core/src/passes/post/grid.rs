@@ -9,8 +9,10 @@ use crate::view::View;
 pub(crate) struct Grid {
     pub size: UVec2,
     pub drawn_size: UVec2,
-    /// Which of the [offsets](View::sample_offset) the samples have.
+    /// Counts through the offsets, for passes whose noise has to change with them.
     pub phase: u32,
+    /// Of each sample from the centre of its drawn pixel.
+    pub offset: Vec2,
 }
 
 impl Grid {
@@ -18,7 +20,12 @@ impl Grid {
         let height = ((size.y as f32 * scale).round() as u32).max(1);
         // The width follows from the height, as a camera's does, and covers the picture's.
         let drawn_size = UVec2::new((size.x * height).div_ceil(size.y), height);
-        Self { size, drawn_size, phase }
+        Self { size, drawn_size, phase, offset: View::jitter(phase) }
+    }
+
+    /// For one sample of a finished picture.
+    pub fn of_sample(size: UVec2, index: u32, samples: u32) -> Self {
+        Self { size, drawn_size: size, phase: index, offset: View::sample_offset(index, samples) }
     }
 
     pub fn is_scaled(self) -> bool {
@@ -30,14 +37,9 @@ impl Grid {
         self.drawn_size.y as f32 / self.size.y as f32
     }
 
-    /// Of each sample from the centre of its drawn pixel.
-    pub fn offset(self) -> Vec2 {
-        View::sample_offset(self.phase)
-    }
-
     /// Where the picture's corner is drawn.
     pub fn shift(self) -> Vec2 {
-        (self.drawn_size.as_vec2() - self.size.as_vec2() * self.ratio()) / 2.0 - self.offset()
+        (self.drawn_size.as_vec2() - self.size.as_vec2() * self.ratio()) / 2.0 - self.offset
     }
 
     /// The drawn pixel whose sample is nearest to one of the picture's. What is outside stays so.

@@ -125,7 +125,15 @@ impl<'a> Line<'a> {
         let Arguments { sampling, layout, settings, .. } = job.arguments;
         // First, so that an edit during the reading has the next run draw again.
         let stamp = job.scene_stamp(source);
-        let mut shot = Shot::under(&job.sky, &source.path, settings, job.views.play(), progress)?;
+        let mut shot = Shot::under(
+            &job.sky,
+            &source.path,
+            settings,
+            job.views.play(),
+            progress,
+            |scene, clip| job.views.framed_times_s(scene, clip),
+            job.views.have_own_cameras(),
+        )?;
         shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(&self.device));
         let files = job.files(source, 0);
         files.ask(&mut shot.view);
@@ -135,7 +143,7 @@ impl<'a> Line<'a> {
             progress
                 .warn(format!("{stale} is from an earlier run, and may not fit the new picture"));
         }
-        let course = job.views.course(&mut shot, progress)?;
+        let course = job.views.course(&shot, progress)?;
         if self.needs_clusters {
             session::prepare(&shot, &settings.for_renderer(), progress);
         }
@@ -162,7 +170,7 @@ impl<'a> Line<'a> {
                 let aimed = self.job.views.aim(&mut shot, &course, index);
                 match aimed.and_then(|()| Ok(renderer.render(&shot.scene, &shot.view)?)) {
                     Ok(picture) => {
-                        let (view, names) = (shot.view.clone(), names.clone());
+                        let (view, names) = (shot.view.resolved(&shot.scene), names.clone());
                         if queue.send(Drawn { task, index, view, picture, names, stamp }).is_err() {
                             return Ok(());
                         }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::TypedValueParser, value_parser};
 use claykiln::{
     glam::{DAffine3, DQuat, DVec3},
-    scene::{Aabb, Clip, Track},
+    scene::{Aabb, ClipId, Scene, Track},
     view::Camera,
 };
 use claykiln_core::json::Document;
@@ -99,6 +99,11 @@ impl<'a> Views<'a> {
         cameras * u64::from(self.frames.unwrap_or(1))
     }
 
+    /// Whether the options say where every camera is, so that the file's own plays no part.
+    pub fn have_own_cameras(&self) -> bool {
+        !matches!(self.cameras, Cameras::One)
+    }
+
     pub fn most_pixels(&self) -> u32 {
         let listed = if let Cameras::Listed(list) = &self.cameras { &list[..] } else { &[] };
         let sizes = listed.iter().map(|camera| camera.size(self.settings).element_product());
@@ -131,31 +136,34 @@ impl<'a> Views<'a> {
         format!("{:?}", (camera, self.frames, self.until_s))
     }
 
-    /// Fits the views to a scene. A camera that is not the scene's own holds still through the frames.
-    pub fn course(&self, shot: &mut Shot, progress: &Progress) -> Result<Course> {
-        let Settings { size, camera: options, .. } = self.settings;
-        let times_s = self.times_s(shot, progress);
+    /// The times that a camera makes room for.
+    pub fn framed_times_s(&self, scene: &Scene, clip: Option<ClipId>) -> Vec<f32> {
         let poses = self.frames.unwrap_or(1).min(FRAMED_SAMPLES);
-        let bounds = (0..poses).map(|pose| shot.scene.bounds(time_at(times_s, pose, poses)));
-        let bounds = bounds.fold(Aabb::EMPTY, Aabb::union);
+        let times_s = self.times_s(scene, clip.map(ClipId::index));
+        (0..poses).map(|pose| time_at(times_s, pose, poses)).collect()
+    }
 
-        let is_turntable = matches!(self.cameras, Cameras::Turntable(_));
-        if is_turntable || !shot.is_carried() {
-            shot.fix_camera(camera::fixed(options, bounds, *size)?);
+    /// Fits the views to a scene. A camera that is not the scene's own holds still through the frames.
+    pub fn course(&self, shot: &Shot, progress: &Progress) -> Result<Course> {
+        let Settings { size, camera: options, .. } = self.settings;
+        self.warn_if_alike(shot, progress);
+        let times_s = self.times_s(&shot.scene, shot.origin.clip);
+        if let Cameras::One = self.cameras {
+            return Ok(Course { bounds: Aabb::EMPTY, first: shot.view.camera, times_s });
         }
-        let mut course = Course { bounds, first: shot.view.camera, times_s };
-        if is_turntable && options.eye.is_none() {
-            let holding = |step: u32| {
-                let turns = f64::from(step) / f64::from(FRAMED_SAMPLES);
-                let there = self.turned(course.first, bounds, turns);
-                self.turned(there.moved_to_hold(bounds, camera::aspect(*size)), bounds, -turns)
+        let clip =
+            shot.origin.clip.and_then(|index| shot.scene.clips().nth(index)).map(|(id, _)| id);
+        let subject = shot.scene.subject(&self.framed_times_s(&shot.scene, clip));
+        let (bounds, mut first) = (subject.bounds(), camera::fixed(options, &subject, *size)?);
+        if matches!(self.cameras, Cameras::Turntable(_)) && options.eye.is_none() {
+            let distance = |step: u32| {
+                let there = self.turned(first, bounds, f64::from(step) / f64::from(FRAMED_SAMPLES));
+                subject.orbit_distance(&there, camera::aspect(*size))
             };
-            let distance = |it: &Camera| it.eye().distance(camera::middle(bounds));
-            let farthest =
-                (0..FRAMED_SAMPLES).map(holding).max_by(|a, b| distance(a).total_cmp(&distance(b)));
-            course.first = farthest.unwrap_or(course.first);
+            let distance = (0..FRAMED_SAMPLES).map(distance).fold(0.0, f64::max);
+            first = first.aimed_at(camera::middle(bounds), distance);
         }
-        Ok(course)
+        Ok(Course { bounds, first, times_s })
     }
 
     /// Gives `shot` the camera, size and time of a view.
@@ -183,17 +191,24 @@ impl<'a> Views<'a> {
         [view / frames, view % frames]
     }
 
-    fn times_s(&self, shot: &Shot, progress: &Progress) -> [f32; 2] {
-        let clip = shot.scene.clips().nth(shot.origin.clip.unwrap_or(0));
-        if clip.is_none() && self.frames.is_some() {
-            progress.warn("it has no animation, so its frames are all alike");
+    /// That of the first frame, and the one that would follow the last.
+    fn times_s(&self, scene: &Scene, clip: Option<usize>) -> [f32; 2] {
+        let (start_s, clip) =
+            (self.settings.content.time.unwrap_or(0.0), scene.clips().nth(clip.unwrap_or(0)));
+        [start_s, self.until_s.or(clip.map(|(_, clip)| clip.duration_s())).unwrap_or(start_s)]
+    }
+
+    fn warn_if_alike(&self, shot: &Shot, progress: &Progress) {
+        let [start_s, end_s] = self.times_s(&shot.scene, shot.origin.clip);
+        match self.frames {
+            Some(_) if shot.scene.clips().len() == 0 => {
+                progress.warn("it has no animation, so its frames are all alike")
+            }
+            Some(_) if self.until_s.is_none() && start_s >= end_s => {
+                progress.warn("its animation is over by --time, so its frames are all alike");
+            }
+            _ => {}
         }
-        let end_s = self.until_s.or(clip.map(|(_, clip)| clip.duration_s()));
-        let is_over = |(_, clip): (_, &Clip)| shot.view.time_s >= clip.duration_s();
-        if self.frames.is_some() && self.until_s.is_none() && clip.is_some_and(is_over) {
-            progress.warn("its animation is over by --time, so its frames are all alike");
-        }
-        [shot.view.time_s, end_s.unwrap_or(shot.view.time_s)]
     }
 
     /// `camera`, carried round the target. Seen from above, it goes counter-clockwise.

@@ -12,7 +12,6 @@ use claykiln_core::demo;
 use claykiln_core::environment::Environment;
 use claykiln_core::import::{self, ImportOptions, listing};
 use claykiln_core::scene::{ClipId, NodeId, Playback, Scene, Track};
-use claykiln_core::view::Camera;
 pub use local::{LocalFile, Offer};
 
 use crate::{Result, status};
@@ -37,8 +36,6 @@ pub struct Stage {
     pub is_demo: bool,
     /// The index of the clip that was chosen.
     pub clip: Option<usize>,
-    /// The node of the camera that the program takes too.
-    camera: Option<NodeId>,
 }
 
 impl Stage {
@@ -53,7 +50,6 @@ impl Stage {
         let scene = demo::scene(demo)?;
         Ok(Self {
             name: source.into(),
-            camera: scene.cameras().first().copied(),
             scene,
             environment: demo::environment(demo),
             warnings: Vec::new(),
@@ -103,7 +99,6 @@ impl Stage {
         let warnings = listed.chain((others > 0).then(|| format!("And {others} more."))).collect();
         let mut stage = Self {
             name,
-            camera: imported.cameras.first().map(|camera| camera.node),
             scene: imported.scene,
             environment: Environment::studio(),
             warnings,
@@ -129,12 +124,6 @@ impl Stage {
         let playing =
             self.scene.clips().filter(|(id, _)| self.is_demo || self.clip == Some(id.index()));
         playing.map(|(_, clip)| clip.duration_s()).fold(0.0, f32::max)
-    }
-
-    /// The scene's first camera, or one that frames it.
-    pub fn first_camera(&self, aspect: f64) -> Camera {
-        let own = self.camera.and_then(|node| self.scene.camera(node, 0.0));
-        own.unwrap_or_else(|| Camera::framing(self.scene.bounds(0.0), aspect))
     }
 
     /// A box round the node's mesh before it is morphed or skinned.
