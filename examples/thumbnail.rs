@@ -2,7 +2,7 @@
 
 use claykiln::{
     Renderer, import,
-    view::{Background, Camera, View},
+    view::{Background, View},
 };
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

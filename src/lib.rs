@@ -17,9 +17,6 @@
 //!
 //! Space is glTF's: right-handed, +Y up, in metres. Bad input gives an error and never a panic.
 
-// Android tells its temperature only through a C function.
-#![cfg_attr(not(target_os = "android"), forbid(unsafe_code))]
-
 mod cache;
 mod device;
 mod error;

@@ -193,9 +193,14 @@ impl From<ShaderError> for DeviceError {
     }
 }
 
-/// Chooses among `devices` by index, UUID or part of a name; with no wish, the first of the best
-/// kind.
-pub fn choose_device(devices: &[DeviceInfo], wanted: Option<&str>) -> Result<usize, DeviceError> {
+/// Gives the indices of the devices that may be opened, best first. There is at least one.
+pub type DeviceRanking<'a> = &'a dyn Fn(&[DeviceInfo]) -> Result<Vec<usize>, DeviceError>;
+
+/// Ranks by kind the `devices` that match an index, a UUID or part of a name; with no wish, them all.
+pub fn rank_devices(
+    devices: &[DeviceInfo],
+    wanted: Option<&str>,
+) -> Result<Vec<usize>, DeviceError> {
     let is_wanted = |&index: &usize| {
         let (device, Some(wanted)) = (&devices[index], wanted) else { return true };
         let text = wanted.to_lowercase();
@@ -207,8 +212,9 @@ pub fn choose_device(devices: &[DeviceInfo], wanted: Option<&str>) -> Result<usi
             _ => device.uuid.as_deref() == Some(uuid) || device.name.to_lowercase().contains(&text),
         }
     };
-    let best = (0..devices.len()).filter(is_wanted).min_by_key(|&index| devices[index].kind);
-    best.ok_or_else(|| match wanted {
+    let mut ranked = Vec::from_iter((0..devices.len()).filter(is_wanted));
+    ranked.sort_by_key(|&index| devices[index].kind);
+    (!ranked.is_empty()).then_some(ranked).ok_or_else(|| match wanted {
         Some(wanted) if !devices.is_empty() => DeviceError::NoMatchingDevice {
             wanted: wanted.into(),
             available: devices.iter().map(|device| device.name.clone()).collect(),

@@ -22,11 +22,13 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RendererOptions {
-    /// A named backend never falls back. `None` takes a hardware GPU through Vulkan, else through
+    /// A named backend never falls back, and takes a software driver only if `device` or the Vulkan
+    /// loader's `VK_DRIVER_FILES` names it.
+    /// `None` takes a hardware GPU through Vulkan, else through
     /// wgpu, else software: see [`Renderer::fallback`].
     pub backend: Option<Backend>,
     /// An index into [`devices`](crate::devices), a UUID, or part of a name. A named device never
-    /// falls back.
+    /// falls back. `None` takes the best, of NVIDIA's only those that `CUDA_VISIBLE_DEVICES` lists.
     pub device: Option<String>,
     /// `None` takes the best that the device has. The reference ignores it.
     pub tier: Option<Tier>,

@@ -6,7 +6,11 @@ use claykiln_vulkan::{Vsync, VulkanBackend};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::{Engine, Renderer, RendererOptions};
-use crate::{Cache, Error, device::Device, glam::UVec2};
+use crate::{
+    Cache, Error,
+    device::{Device, Eligible},
+    glam::UVec2,
+};
 
 impl Renderer {
     /// Shows each frame and picture in `window`, stretched over its `size` in pixels. It draws with
@@ -23,9 +27,15 @@ impl Renderer {
         vsync: Vsync,
         options: &RendererOptions,
     ) -> Result<Self, Error> {
-        let (wanted, store) =
-            (options.device.as_deref(), options.cache.as_ref().map(Cache::pipelines));
-        let backend = VulkanBackend::open_on_window(window, size.into(), vsync, wanted, store)?;
+        let (eligible, store) =
+            (Eligible::under(options), options.cache.as_ref().map(Cache::pipelines));
+        let backend = VulkanBackend::open_on_window(
+            window,
+            size.into(),
+            vsync,
+            &|it| eligible.rank(it),
+            store,
+        )?;
         let mut engine = Engine::on(Device::Vulkan(backend.into()), options)?;
         on!(&mut engine, gpu => gpu.set_presenting(true), _ => ());
         Ok(Self { engine, fallback: None })

@@ -48,7 +48,7 @@ fn the_median_distance_to_the_path_tracer_is_below_every_published_rasterisers()
         let [viewer, three, filament] = PEERS.map(|peer| {
             case.json["references"].get(peer).map(|_| flip(&truth, &case.published(peer)))
         });
-        let row = [Some(flip(&truth, &case.draw(SCALE, ""))), viewer, three, filament];
+        let row = [Some(flip(&truth, &case.draw(SCALE, "--exposure 0"))), viewer, three, filament];
         print_row(case.json["name"].as_str().unwrap(), row);
         rows.push(row);
     }

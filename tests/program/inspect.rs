@@ -179,8 +179,8 @@ fn a_confined_scene_gets_nothing_from_outside_its_folder() {
             ["inside.png", "link.png", &absolute].map(|name| format!("/{base}/{name}"));
         [&inside, &link, "/scene/square.bin", &absolute].map(|path| server.get(path).status)
     };
-    assert_eq!(statuses("", "scene/sub"), [200; 4]);
-    assert_eq!(statuses("--confine", "scene"), [200, 404, 404, 404]);
+    assert_eq!(statuses("--confine=/", "scene/sub"), [200; 4]);
+    assert_eq!(statuses("", "scene"), [200, 404, 404, 404]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod batch;
 mod bench;
 mod capture;
 mod corpus;
+mod defaults;
 mod failures;
 mod fidelity;
 mod folder;

@@ -138,20 +138,24 @@ impl Features {
     }
 }
 
-/// The usable devices, in the loader's order. If there is none, the error says why.
-pub(crate) fn adapters(instance: &Instance) -> Result<Vec<Adapter>> {
+/// The usable devices, in the loader's order, and what is wrong with one of any others. If none is usable,
+/// that is the error.
+pub(crate) fn adapters(instance: &Instance) -> Result<(Vec<Adapter>, Option<DeviceError>)> {
     // SAFETY: the instance is alive.
     let devices = match unsafe { instance.raw.enumerate_physical_devices() } {
         // The loader's answer when its drivers find none of their hardware.
         Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
         other => other.during("listing devices")?,
     };
-    let mut refusal = DeviceError::NoDriver("no device is present".into());
+    let mut refusal = None;
     let usable: Vec<_> = devices
         .into_iter()
-        .filter_map(|device| Adapter::new(instance, device).map_err(|why| refusal = why).ok())
+        .filter_map(|device| Adapter::new(instance, device).map_err(|why| refusal = Some(why)).ok())
         .collect();
-    if usable.is_empty() { Err(refusal) } else { Ok(usable) }
+    if usable.is_empty() {
+        return Err(refusal.unwrap_or_else(|| DeviceError::NoDriver("no device is present".into())));
+    }
+    Ok((usable, refusal))
 }
 
 impl Adapter {

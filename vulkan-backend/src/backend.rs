@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use arrayvec::ArrayVec;
 use ash::vk;
 use claykiln_core::backend::{
-    Backend, DeviceError, DeviceInfo, DeviceKind, FRAMES_IN_FLIGHT, FrameResults, choose_device,
+    Backend, DeviceError, DeviceInfo, DeviceRanking, FRAMES_IN_FLIGHT, FrameResults, rank_devices,
 };
 use claykiln_core::glam::UVec2;
 use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
@@ -41,24 +41,21 @@ const NAPPING: Duration = Duration::from_millis(2);
 ///
 /// If there is no loader, no driver, or no device with Vulkan 1.3.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
-    Ok(adapters(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.info).collect())
+    Ok(adapters(&Instance::new(false)?)?.0.into_iter().map(|adapter| adapter.info).collect())
 }
 
-pub(crate) fn choose(wanted: Option<&str>) -> Result<(Instance, Adapter)> {
-    let instance = Instance::new(validation::is_requested())?;
-    let adapter = choose_among(&instance, wanted)?;
-    Ok((instance, adapter))
-}
-
-/// If `instance` has a window, the best device is the best of those that can draw in it.
-pub(crate) fn choose_among(instance: &Instance, wanted: Option<&str>) -> Result<Adapter> {
+/// The best of the ranked devices that can draw in the instance's window, if it has one.
+pub(crate) fn choose_among(instance: &Instance, ranking: DeviceRanking) -> Result<Adapter> {
     let serves = |it: &Adapter| instance.surface.iter().all(|surface| surface.is_reached_by(it));
-    let mut adapters = adapters(instance)?;
-    if wanted.is_none() && adapters.iter().any(serves) {
-        adapters.retain(serves);
-    }
+    let (mut adapters, refusal) = adapters(instance)?;
     let infos: Vec<_> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
-    let adapter = adapters.swap_remove(choose_device(&infos, wanted)?);
+    let ranked = match (ranking(&infos), refusal) {
+        // There is a driver after all, and it is more use to hear what that lacks.
+        (Err(DeviceError::NoDriver(_)), Some(refusal)) => return Err(refusal),
+        (ranked, _) => ranked?,
+    };
+    let best = ranked.iter().find(|&&index| serves(&adapters[index])).unwrap_or(&ranked[0]);
+    let adapter = adapters.swap_remove(*best);
     if !serves(&adapter) {
         let name = adapter.info.name;
         return Err(DeviceError::Unsupported(format!("{name} cannot draw on this display")));
@@ -103,30 +100,17 @@ impl VulkanBackend {
     ///
     /// If there is no loader, no driver or no such device.
     pub fn open(wanted: Option<&str>) -> Result<Self> {
-        Self::open_with(wanted, None)
+        Self::open_with(&|devices| rank_devices(devices, wanted), None)
     }
 
-    /// Like [`open`](Self::open), but compiled shaders are looked for in `store`, and kept there.
+    /// Like [`open`](Self::open), by any `ranking`. Compiled shaders are looked for in `store`, and kept there.
     ///
     /// # Errors
     ///
     /// The same. A store that fails only costs time.
-    pub fn open_with(wanted: Option<&str>, store: Option<Arc<dyn Store>>) -> Result<Self> {
-        let (instance, adapter) = choose(wanted)?;
-        Self::on(instance, adapter, store)
-    }
-
-    /// Like [`open_with`](Self::open_with), for callers that have something better than a software
-    /// device.
-    ///
-    /// # Errors
-    ///
-    /// Also [`DeviceError::NoDriver`], if the choice falls on a software device.
-    pub fn open_hardware(wanted: Option<&str>, store: Option<Arc<dyn Store>>) -> Result<Self> {
-        let (instance, adapter) = choose(wanted)?;
-        if adapter.info.kind == DeviceKind::Software {
-            return Err(DeviceError::NoDriver(format!("{} is not a GPU", adapter.info.name)));
-        }
+    pub fn open_with(ranking: DeviceRanking, store: Option<Arc<dyn Store>>) -> Result<Self> {
+        let instance = Instance::new(validation::is_requested())?;
+        let adapter = choose_among(&instance, ranking)?;
         Self::on(instance, adapter, store)
     }
 

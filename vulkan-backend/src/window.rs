@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use claykiln_core::backend::DeviceError;
+use claykiln_core::backend::{DeviceError, DeviceRanking};
 use claykiln_core::glam::UVec2;
 use claykiln_core::store::Store;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
@@ -25,7 +25,7 @@ impl VulkanBackend {
         window: Arc<impl HasDisplayHandle + HasWindowHandle + Send + Sync + 'static>,
         size: UVec2,
         vsync: Vsync,
-        wanted: Option<&str>,
+        ranking: DeviceRanking,
         store: Option<Arc<dyn Store>>,
     ) -> Result<Self> {
         let unusable = |error| DeviceError::Unsupported(format!("drawing in this window: {error}"));
@@ -44,7 +44,7 @@ impl VulkanBackend {
             calls: ash::khr::surface::Instance::new(entry, &instance.raw),
             raw: raw.during("joining Vulkan to the window")?,
         });
-        let adapter = choose_among(&instance, wanted)?;
+        let adapter = choose_among(&instance, ranking)?;
         Self::on(instance, adapter, store)?.presenting(size, vsync)
     }
 }

@@ -129,6 +129,7 @@ proptest! {
         }).collect();
 
         let corners = shapes::cuboid([2.0; 3]).positions;
+        let scene = cubes(&[Vec3::ZERO], nodes.clone());
         let mut expected = Vec::new();
         for (node, (transform, layers)) in scene.nodes.ids().zip(&nodes) {
             let placed = |corner: &Vec3| transform.matrix().transform_point3(corner.as_dvec3());
@@ -140,7 +141,7 @@ proptest! {
         }
         expected.sort_by(|a, b| a.partial_cmp(b).unwrap());
 
-        let hits = cubes(&[Vec3::ZERO], nodes).collide(&queries, 0.0);
+        let hits = scene.collide(&queries, 0.0);
         prop_assert_eq!(hits.len(), expected.len());
         for (hit, (query, distance, node)) in hits.into_iter().zip(expected) {
             prop_assert_eq!((hit.query, hit.node), (query, node));

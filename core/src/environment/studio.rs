@@ -3,9 +3,9 @@
 use glam::{FloatExt, Vec2, Vec3, Vec3A};
 
 /// The room's radiance straight down, at the horizon and straight up.
-const FLOOR: f32 = 0.22;
-const WALL: f32 = 0.36;
-const CEILING: f32 = 0.33;
+const FLOOR: f32 = 0.16;
+const WALL: f32 = 0.3;
+const CEILING: f32 = 0.36;
 /// The share of the way from a box's edge to its middle over which it fades in.
 const SOFT_EDGE: f32 = 0.3;
 
@@ -38,8 +38,8 @@ impl SoftBox {
 
 /// The radiance along each direction, lit for a model that faces +Z.
 pub(super) fn room() -> impl Fn(Vec3) -> Vec3 + Sync {
-    let key = SoftBox::new([-0.6, 0.7, 0.75], [0.42, 0.34], 5.0);
-    let fill = SoftBox::new([1.0, 0.3, 0.35], [0.26, 0.45], 1.0);
+    let key = SoftBox::new([-0.6, 0.7, 0.75], [0.42, 0.34], 5.2);
+    let fill = SoftBox::new([1.0, 0.3, 0.35], [0.26, 0.45], 1.3);
     let rim = SoftBox::new([0.35, 0.65, -1.0], [0.5, 0.16], 3.0);
     let strip = SoftBox::new([-1.0, 0.45, -0.35], [0.1, 0.36], 2.2);
     let overhead = SoftBox::new([0.0, 1.0, 0.05], [0.34, 0.34], 1.7);

@@ -13,6 +13,8 @@ use crate::{
 
 /// The share of the picture's width or height, whichever runs out first, that the subject spans.
 const FILL: f64 = 0.85;
+/// From the front, a little to the right, and high enough to see into a room or over a table.
+const TOWARD_EYE: DVec3 = DVec3::new(0.55, 0.55, 1.0);
 /// A surface counts as a sheet if this share of its area faces one way.
 const SHEET_SHARE: f64 = 0.5;
 /// The cosine past which a sheet is seen too nearly edge on, or from behind.
@@ -23,7 +25,7 @@ impl Subject<'_> {
     /// from its front.
     pub fn camera(&self, aspect: f64) -> Camera {
         let usual = Camera::framing(self.bounds_with_size(), aspect);
-        let back = self.toward_front(-usual.forward());
+        let back = self.toward_front(TOWARD_EYE.normalize());
         self.held_by(Camera::look_at(back, DVec3::ZERO, DVec3::Y, usual.projection), aspect)
     }
 

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use claykiln_core::{
+    environment::Environment,
     glam::{DVec3, Mat4, Vec3, Vec4, dvec3, vec4},
     import::Imported,
-    scene::{Clip, Interpolation, Property, Track},
+    reference,
+    scene::{Clip, Interpolation, Property, Scene, Track},
+    view::{Projection, View},
 };
 use serde_json::json;
 
@@ -144,4 +147,71 @@ fn a_joint_past_the_end_of_its_skin_is_refused() {
         document.refusal(),
         "nodes[0]: invalid skin: it has 1 joints, and a vertex uses joint 1"
     );
+}
+
+fn point_at(document: &mut Document, pointer: &str, shape: &str, values: &[f32]) {
+    let output = document.accessor(shape, F32, values);
+    document.json["accessors"][output]["count"] = 2.into();
+    animate(document, "pointer", "LINEAR", output);
+    let channel = document.json["animations"][0]["channels"].as_array_mut().unwrap().last_mut();
+    channel.unwrap()["target"] =
+        json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+}
+
+fn playing(document: &Document) -> Imported {
+    let mut imported = document.import();
+    let clip = imported.scene.clips().next().unwrap().0;
+    imported.scene.play_all(Track::once(clip)).unwrap();
+    imported
+}
+
+#[test]
+fn a_pointer_moves_a_node_and_zooms_its_camera_and_an_unknown_one_is_named() {
+    let mut document = Document::triangle();
+    document.json["cameras"] = json!([{"perspective": {"yfov": 1, "znear": 0.5}}]);
+    document.json["nodes"][0]["camera"] = 0.into();
+    point_at(&mut document, "/nodes/0/translation", "VEC3", &[0.0, 0.0, 0.0, 4.0, 0.0, 0.0]);
+    point_at(&mut document, "/cameras/0/perspective/yfov", "SCALAR", &[1.0, 0.5]);
+    point_at(&mut document, "/nodes/0/extras/mood", "SCALAR", &[0.0, 1.0]);
+    let imported = playing(&document);
+    let camera = imported.scene.camera(node(&imported, 0).0, 1.0).unwrap();
+    assert_eq!(
+        (camera.eye(), camera.projection),
+        (DVec3::X * 2.0, Projection::perspective(0.75, 0.5))
+    );
+    assert_eq!(
+        warnings(&imported),
+        r#"animations[0]: "/nodes/0/extras/mood" cannot be animated, and stays still"#
+    );
+}
+
+#[test]
+fn pointers_slide_a_texture_and_dim_an_emission_in_an_appended_model_too() {
+    let mut document = Document::square();
+    let stripes = image::RgbaImage::from_fn(2, 1, |x, _| {
+        [[255, 0, 0, 255], [0, 255, 0, 255]][x as usize].into()
+    });
+    let texture = document.embedded_texture(&encode(stripes, image::ImageFormat::Png));
+    let transform = json!({"KHR_texture_transform": {"scale": [0, 0], "offset": [0.25, 0]}});
+    document.material(json!({
+        "emissiveTexture": {"index": texture, "extensions": transform},
+        "emissiveFactor": [1, 0.5, 1],
+    }));
+    let offset = "/materials/0/emissiveTexture/extensions/KHR_texture_transform/offset";
+    point_at(&mut document, offset, "VEC2", &[0.25, 0.0, 0.75, 0.0]);
+    let strength = "/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength";
+    point_at(&mut document, strength, "SCALAR", &[3.0, 8.0]);
+    let (model, mut whole) = (playing(&document).scene, Scene::new());
+    whole.append(&model, None).unwrap();
+    whole.remove_unused();
+    for scene in [model, whole] {
+        assert_eq!(scene.clips().next().unwrap().1.duration_s(), 2.0);
+        let mut view = View::of(&scene, [1, 1]);
+        (view.environment, view.linear_color) = (Environment::uniform(Vec3::ZERO), true);
+        for (time_s, expected) in [(0.0, vec4(3.0, 0.0, 0.0, 1.0)), (2.0, vec4(0.0, 4.0, 0.0, 1.0))]
+        {
+            view.time_s = time_s;
+            assert_eq!(reference::render(&scene, &view).unwrap().linear_color, [expected]);
+        }
+    }
 }

@@ -10,7 +10,7 @@ use claykiln_core::{
         Channel, Clip, ClipId, Geometry, Image, Influences, Interpolation, Light, LightKind,
         Material, MeshId, Node, NodeId, Primitive, Property, Scene, Skin, Texture, Transform,
     },
-    view::{Camera, Labels, Projection, Shadows, View},
+    view::{Camera, Labels, Projection, Shadows, ToneMap, View},
 };
 
 /// A linear base colour.
@@ -157,7 +157,9 @@ impl Stage {
         let mut view = View::new(camera, [160, 120]);
         view.environment = SKY.clone();
         view.shadows = Shadows::Off;
-        view.lod_error_px = 0.0;
+        // A test that raises the error sees the levels of detail in the labels too.
+        (view.lod_error_px, view.exact_labels) = (0.0, false);
+        (view.tone_map, view.auto_exposure) = (ToneMap::Neutral, false);
         view.labels = Labels::ALL;
         (self.scene, view)
     }

@@ -24,6 +24,7 @@ mod contact;
 mod corpus;
 mod costs;
 mod culling;
+mod defaults;
 mod descriptors;
 mod detail;
 mod device;

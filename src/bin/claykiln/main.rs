@@ -1,7 +1,5 @@
 //! The `claykiln` command. `docs/command-line.md` is its manual.
 
-#![forbid(unsafe_code)]
-
 mod arrays;
 mod batch;
 mod bench;
@@ -68,8 +66,20 @@ enum Command {
     Completions(completions::Arguments),
 }
 
+/// Mesa's layer that orders devices looks for a Wayland display, and prints an error on a server that has
+/// no place for one. With no desktop and no wish of the user's, it has nothing to order them by.
+#[allow(unsafe_code, reason = "the layer can be turned off only through the environment")]
+fn keep_mesa_from_seeking_a_desktop() {
+    let reasons = ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"];
+    if cfg!(target_os = "linux") && reasons.iter().all(|name| std::env::var_os(name).is_none()) {
+        // SAFETY: it is called before any other thread is started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
     let started = Instant::now();
+    keep_mesa_from_seeking_a_desktop();
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Batch(arguments) => batch::run(&arguments, started),

@@ -4,7 +4,7 @@ use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, Result, anyhow};
 use claykiln::{
-    import::{self, ImportError, Warning},
+    import::{self, ImportError, ImportOptions, Warning},
     scene::{ClipId, NodeId, Scene, Track},
     view::{Camera, Shadows, View},
 };
@@ -29,6 +29,16 @@ pub struct Shot {
     carrier: Option<NodeId>,
 }
 
+/// What a command adds to its options.
+pub struct Staging<'a> {
+    pub play: Play,
+    /// The times that the camera has to serve for, in a scene that plays a clip.
+    pub times_s: &'a dyn Fn(&Scene, Option<ClipId>) -> Vec<f32>,
+    /// Whether the file's own camera plays no part.
+    pub has_own_cameras: bool,
+    pub import: ImportOptions,
+}
+
 /// Something that an option chooses by its index or by any of its names.
 struct Choice<T> {
     index: usize,
@@ -41,31 +51,23 @@ impl Shot {
         progress.stage("preparing the environment");
         let sky = Sky::new(&options.settings.look)?;
         let time_s = options.settings.content.time.unwrap_or(0.0);
-        Self::under(
-            &sky,
-            &options.source,
-            &options.settings,
-            play,
-            progress,
-            |_, _| vec![time_s],
-            false,
-        )
+        let import = options.settings.reading.for_import();
+        let staging =
+            Staging { play, times_s: &|_, _| vec![time_s], has_own_cameras: false, import };
+        Self::under(&sky, &options.source, &options.settings, staging, progress)
     }
 
-    /// The same, where many shots share a sky. `times_s` gives those that the camera has to serve for, in a
-    /// scene that plays a clip.
+    /// The same, where many shots share a sky.
     pub fn under(
         sky: &Sky,
         source: &Path,
         options: &Settings,
-        play: Play,
+        Staging { play, times_s, has_own_cameras, import }: Staging,
         progress: &Progress,
-        times_s: impl FnOnce(&Scene, Option<ClipId>) -> Vec<f32>,
-        has_own_cameras: bool,
     ) -> Result<Self> {
         let Settings { size, reading, content, look, work, .. } = options;
         let demo = demo_name(source);
-        let (mut scene, cameras) = open(source, reading, progress)?;
+        let (mut scene, cameras) = open(source, import, progress)?;
 
         let clips = scene.clips().map(|(id, clip)| Choice {
             index: id.index(),
@@ -165,7 +167,7 @@ type Cameras = Vec<Choice<NodeId>>;
 
 /// The scene alone.
 pub fn scene(source: &Path, reading: &Reading, progress: &Progress) -> Result<Scene> {
-    Ok(open(source, reading, progress)?.0)
+    Ok(open(source, reading.for_import(), progress)?.0)
 }
 
 pub fn demo_name(source: &Path) -> Option<&str> {
@@ -177,10 +179,10 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-fn open(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
+fn open(source: &Path, how: ImportOptions, progress: &Progress) -> Result<(Scene, Cameras)> {
     match demo_name(source) {
         Some(name) => generate(name, progress),
-        None => read(source, reading, progress),
+        None => read(source, how, progress),
     }
 }
 
@@ -192,8 +194,7 @@ fn generate(name: &str, progress: &Progress) -> Result<(Scene, Cameras)> {
     Ok((scene, cameras))
 }
 
-fn read(source: &Path, reading: &Reading, progress: &Progress) -> Result<(Scene, Cameras)> {
-    let mut how = reading.for_import();
+fn read(source: &Path, mut how: ImportOptions, progress: &Progress) -> Result<(Scene, Cameras)> {
     how.progress = Some(progress.stage("importing"));
     let imported = import::from_path(source, &how).map_err(|error| match error {
         ImportError::Read { .. } => anyhow!(error),

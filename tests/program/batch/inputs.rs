@@ -5,7 +5,7 @@ use serde_json::json;
 use super::*;
 
 /// A copy of the square that needs no other file, at each of `paths`.
-fn with_copies(paths: &[&str]) -> Folder {
+pub fn with_copies(paths: &[&str]) -> Folder {
     let (folder, mut scene) = (Folder::new(), square());
     let bytes = folder.read("square.bin");
     let escaped = String::from_iter(bytes.iter().map(|byte| format!("%{byte:02x}")));

@@ -1,6 +1,7 @@
 //! `batch`: what it takes, what it draws, and how it goes on after trouble.
 
 mod inputs;
+mod losses;
 mod reruns;
 mod views;
 
@@ -15,13 +16,16 @@ impl Folder {
         exits(code, &mut self.command(&format!("batch --out out {PLAIN} {arguments}")))
     }
 
-    /// Every file below `out` but the reports, with forward slashes.
+    /// Every file below `out` but the reports and the records, with forward slashes.
     fn results(&self) -> Vec<String> {
         let out = self.path("out");
         let entries = walkdir::WalkDir::new(&out).sort_by_file_name().into_iter();
         let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
         let names = files.map(|file| file.path().strip_prefix(&out).unwrap().display().to_string());
-        names.map(|name| name.replace('\\', "/")).filter(|name| !name.ends_with(".jsonl")).collect()
+        names
+            .map(|name| name.replace('\\', "/"))
+            .filter(|name| !(name.ends_with(".jsonl") || name.starts_with(".claykiln/")))
+            .collect()
     }
 
     fn report(&self, name: &str) -> Vec<Value> {

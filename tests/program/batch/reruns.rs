@@ -92,7 +92,7 @@ fn a_killed_batch_leaves_only_whole_files_and_a_rerun_finishes() {
     assert_counts(&killed.batch(0, job), [VIEWS - finished, finished, 0]);
     assert!(finished > 0 && contents(&killed) == expected);
     assert_eq!(killed.report("report").len(), VIEWS);
-    assert_eq!(killed.names_in("out"), ["report.jsonl", "square.gltf"]);
+    assert_eq!(killed.names_in("out"), [".claykiln", "report.jsonl", "square.gltf"]);
 }
 
 #[test]
@@ -133,13 +133,13 @@ fn labels_that_may_mislead_are_warned_of() {
         ("--depth --motion --time 0.5", None),
         ("--depth --motion", Some("so all motion is zero")),
         ("--depth --eye 0,0,9", Some("square.gltf.motion.npy is from an earlier run")),
-        ("--depth --label-format exr", Some("square.gltf.depth.npy is from an earlier run")),
+        ("--depth --label-format exr", Some("2 files, out/square.gltf.depth.npy to")),
         ("--frames 2 --time 5", Some("its animation is over by --time")),
     ] {
         folder.write("out/report.jsonl", "");
         folder.batch(0, &format!("square.gltf {options}"));
         let report = folder.report("report");
-        let warning = report.iter().find_map(|line| line["message"].as_str());
+        let warning = report.iter().rev().find_map(|line| line["message"].as_str());
         assert_eq!(warning.is_some(), expected.is_some(), "{options}: {warning:?}");
         assert!(warning.unwrap_or("").contains(expected.unwrap_or("")), "{options}: {warning:?}");
     }

@@ -12,7 +12,7 @@ use pollster::block_on;
 
 use crate::VulkanBackend;
 use crate::adapter::Identity;
-use crate::backend::choose;
+use crate::{backend::choose_among, instance::Instance, validation};
 
 #[derive(Default)]
 struct Disk {
@@ -44,7 +44,9 @@ impl Shared {
     }
 
     fn open_as(&self, disguise: fn(&mut Identity)) -> VulkanBackend {
-        let (instance, mut adapter) = choose(None).unwrap();
+        let instance = Instance::new(validation::is_requested()).unwrap();
+        let mut adapter =
+            choose_among(&instance, &|it| claykiln_core::backend::rank_devices(it, None)).unwrap();
         disguise(&mut adapter.identity);
         VulkanBackend::on(instance, adapter, Some(Arc::new(self.clone()))).unwrap()
     }

@@ -1,6 +1,6 @@
 //! Finds adapters, says what each can do, and opens one.
 
-use claykiln_core::backend::{DeviceError, DeviceInfo, DeviceKind, Limits, choose_device};
+use claykiln_core::backend::{DeviceError, DeviceInfo, DeviceKind, DeviceRanking, Limits};
 
 const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 
@@ -9,13 +9,13 @@ pub async fn devices() -> Vec<DeviceInfo> {
     adapters().await.iter().map(describe).collect()
 }
 
-/// Opens the device that [`choose_device`] picks for `wanted`.
+/// Opens the device that `ranking` puts first.
 pub(super) async fn open(
-    wanted: Option<&str>,
+    ranking: DeviceRanking<'_>,
 ) -> Result<(DeviceInfo, wgpu::Device, wgpu::Queue), DeviceError> {
     let adapters = adapters().await;
     let mut devices: Vec<_> = adapters.iter().map(describe).collect();
-    let index = choose_device(&devices, wanted)?;
+    let index = ranking(&devices)?[0];
     let adapter = &adapters[index];
     let request = wgpu::DeviceDescriptor {
         label: Some("claykiln"),

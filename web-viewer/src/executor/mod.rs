@@ -20,7 +20,9 @@ use std::time::Duration;
 
 pub use adapter::devices;
 use bindings::Bindings;
-use claykiln_core::backend::{Backend, DeviceError, DeviceInfo, FrameResults};
+use claykiln_core::backend::{
+    Backend, DeviceError, DeviceInfo, DeviceRanking, FrameResults, rank_devices,
+};
 use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
 use claykiln_core::plan::{FramePlan, PipelineDescription};
 use fault::Fault;
@@ -62,7 +64,12 @@ impl WgpuBackend {
     /// Opens the device of [`devices`] that has this index or this text in its name; with `None`,
     /// the best one. A browser without WebGPU gives [`DeviceError::NoDriver`].
     pub async fn open(wanted: Option<&str>) -> Result<Self, DeviceError> {
-        let (info, device, queue) = adapter::open(wanted).await?;
+        Self::open_with(&|devices| rank_devices(devices, wanted)).await
+    }
+
+    /// The same, by any `ranking`.
+    pub async fn open_with(ranking: DeviceRanking<'_>) -> Result<Self, DeviceError> {
+        let (info, device, queue) = adapter::open(ranking).await?;
         let fault = Fault::watch(&device);
         let backend = Self::on(info, device, queue, Some(fault));
         backend.fault.check().map(|()| backend)

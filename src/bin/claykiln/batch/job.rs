@@ -1,24 +1,31 @@
 //! The whole job, and the part of it that this run has to do.
 
-use std::{cell::LazyCell, collections::HashSet, ops::Range, path::PathBuf};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeSet, HashSet},
+    ops::Range,
+    path::PathBuf,
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use claykiln::DeviceInfo;
 use rayon::prelude::*;
 
 use super::{
-    Arguments,
-    inputs::{self, Source},
-    shard::Shard,
-    stamp::Stamp,
-    views::Views,
+    Arguments, inputs::Source, shard::Shard, stamp::Stamp, views::Views, written::Written,
 };
-use crate::{picture_files::PictureFiles, sky::Sky};
+use crate::{
+    picture_files::PictureFiles,
+    progress::Progress,
+    shot::{Shot, Staging},
+    sky::Sky,
+};
 
 pub struct Job<'a> {
     pub arguments: &'a Arguments,
     pub views: Views<'a>,
     pub sky: Sky,
-    sources: Vec<Source>,
+    pub sources: Vec<Source>,
     settings_stamp: Stamp,
 }
 
@@ -47,15 +54,15 @@ impl Task<'_> {
 }
 
 impl<'a> Job<'a> {
-    /// It refuses whatever would spoil every picture.
+    /// It refuses whatever would spoil every picture. It has no sources yet.
     pub fn new(arguments: &'a Arguments) -> Result<Self> {
-        let Arguments { inputs, sampling, views, settings, .. } = arguments;
+        let Arguments { sampling, views, settings, .. } = arguments;
         Ok(Self {
             arguments,
             // Before the files that it covers are read, so that no edit falls between the two.
             settings_stamp: Stamp::of_settings(settings, sampling),
             views: Views::new(views, settings)?,
-            sources: inputs::sources(inputs)?,
+            sources: Vec::new(),
             sky: Sky::new(&settings.look)?,
         })
     }
@@ -64,10 +71,70 @@ impl<'a> Job<'a> {
         self.arguments.layout.files(&source.name, self.views.name(view))
     }
 
-    /// A label beside the task's first picture that this job does not write.
-    pub fn stale_label(&self, task: &Task) -> Option<PathBuf> {
-        let name = self.views.name(task.views().next()?);
-        self.arguments.layout.other_labels(&task.source.name, name).find(|path| path.exists())
+    /// All that shards have to agree on.
+    pub fn stamp(&self) -> Stamp {
+        let options = Stamp::of_options(&self.arguments.settings, &self.arguments.sampling);
+        let files = self.arguments.layout.files("scene".as_ref(), None);
+        let start = Stamp::of((options, Vec::from_iter(files.paths().map(|it| it.file_name()))));
+        let views = (0..self.views.count() as u32).map(|view| self.views.describe(view));
+        let names = self.sources.iter().map(|source| source.name.to_string_lossy().into());
+        views.chain(names).fold(start, |stamp, text| Stamp::of((stamp, text)))
+    }
+
+    /// The scene's files from earlier runs that this job does not write, such as the later views of a longer
+    /// turntable.
+    pub fn stale_files(&self, source: &Source, written: &Written) -> BTreeSet<PathBuf> {
+        let layout = &self.arguments.layout;
+        let views = layout.out.join(&source.name).read_dir().into_iter().flatten().flatten();
+        let files = views.map(|entry| entry.path()).chain(layout.possible_files(&source.name));
+        let mut stale: BTreeSet<_> =
+            files.filter(|path| written.has(path) && path.exists()).collect();
+        for view in
+            (0..self.views.count() as u32).take(if stale.is_empty() { 0 } else { usize::MAX })
+        {
+            self.files(source, view).paths().for_each(|own| _ = stale.remove(own));
+        }
+        stale
+    }
+
+    /// Each source, with the shard's views of it.
+    pub fn parts(&self) -> impl IndexedParallelIterator<Item = (&Source, Range<u32>)> {
+        let (count, shard) = (self.views.count(), self.arguments.shard.unwrap_or(Shard::WHOLE));
+        let Range { start, end } = shard.part_of(self.sources.len() as u64 * count);
+        self.sources.par_iter().enumerate().map(move |(index, source)| {
+            let [start, end] =
+                [start, end].map(|at| at.saturating_sub(index as u64 * count).min(count) as u32);
+            (source, start..end)
+        })
+    }
+
+    /// Opens a scene, with one of `shares` equal parts of the memory that files may take.
+    pub fn shot(
+        &self,
+        source: &Source,
+        shares: u64,
+        device: &DeviceInfo,
+        progress: &Progress,
+    ) -> Result<Shot> {
+        let Arguments { sampling, settings, .. } = self.arguments;
+        if source.path.is_dir() {
+            source.path.read_dir().context("cannot read the folder")?;
+        }
+        // A pipe would hold up the whole run.
+        ensure!(source.is_there() || !source.path.exists(), "it is not a regular file");
+        let mut import = settings.reading.for_import();
+        import.max_decoded_bytes /= if settings.reading.max_decoded.is_some() { 1 } else { shares };
+        let times_s = &|scene: &_, clip| self.views.framed_times_s(scene, clip);
+        let staging = Staging {
+            play: self.views.play(),
+            times_s,
+            has_own_cameras: self.views.have_own_cameras(),
+            import,
+        };
+        let mut shot = Shot::under(&self.sky, &source.path, settings, staging, progress)?;
+        shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(device));
+        self.files(source, 0).ask(&mut shot.view);
+        Ok(shot)
     }
 
     pub fn scene_stamp(&self, source: &Source) -> Stamp {
@@ -76,17 +143,10 @@ impl<'a> Job<'a> {
 
     /// The shard's pictures that are not among the `finished`, and how many are.
     pub fn remaining(&self, finished: &HashSet<Stamp>) -> (Vec<Task<'_>>, u64) {
-        let count = self.views.count();
-        let shard = self.arguments.shard.unwrap_or(Shard::WHOLE);
-        let Range { start, end } = shard.part_of(self.sources.len() as u64 * count);
-        let task = |(index, source)| {
-            let first = index as u64 * count;
-            let [start, end] = [start, end].map(|at| at.saturating_sub(first).min(count) as u32);
-            self.task(source, start..end, finished)
-        };
-        let tasks = self.sources.par_iter().enumerate().map(task);
+        let tasks = self.parts().map(|(source, views)| self.task(source, views, finished));
         let tasks: Vec<_> = tasks.filter(|task| !task.runs.is_empty()).collect();
-        let skipped = end - start - tasks.iter().map(Task::pictures).sum::<u64>();
+        let own: u64 = self.parts().map(|(_, views)| views.len() as u64).sum();
+        let skipped = own - tasks.iter().map(Task::pictures).sum::<u64>();
         (tasks, skipped)
     }
 

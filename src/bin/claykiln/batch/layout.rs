@@ -6,7 +6,7 @@ use clap::{Args, builder::PossibleValuesParser};
 
 use crate::picture_files::{COLOR_ENDINGS, LABEL_ENDINGS, LABELS_HEADING, PictureFiles};
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub struct Layout {
     /// The folder for the pictures and the report.
     #[arg(long, short, value_name = "DIR")]
@@ -54,20 +54,20 @@ impl Layout {
         }
     }
 
-    /// The labels and metadata that other options would give the same picture.
-    pub fn other_labels(
-        &self,
-        scene: &Path,
-        view: Option<String>,
-    ) -> impl Iterator<Item = PathBuf> {
-        let with_all = |ending: &&str| {
+    /// Every file that some options would give a scene's one picture.
+    pub fn possible_files(&self, scene: &Path) -> Vec<PathBuf> {
+        let with_all = |(format, label_format): (&&str, &&str)| {
             let (depth, ids, normals, motion, metadata) = (true, true, true, true, true);
-            let label_format = (*ending).into();
-            let all = Self { depth, ids, normals, motion, metadata, label_format, ..self.clone() };
-            Vec::from_iter(all.files(scene, view.clone()).paths().cloned())
+            let (out, format, label_format) =
+                (self.out.clone(), (*format).into(), (*label_format).into());
+            let all = Self { out, format, depth, ids, normals, motion, metadata, label_format };
+            Vec::from_iter(all.files(scene, None).paths().cloned())
         };
-        let all = Vec::from_iter(LABEL_ENDINGS.iter().flat_map(with_all));
-        let own = self.files(scene, view);
-        all.into_iter().filter(move |path| own.paths().all(|it| it != path))
+        COLOR_ENDINGS.iter().zip(LABEL_ENDINGS).flat_map(with_all).collect()
     }
+}
+
+/// Whether it is the number of a camera or a frame, or both.
+pub fn is_view_name(name: &str) -> bool {
+    name.split('-').all(|number| number.len() == 6 && number.bytes().all(|it| it.is_ascii_digit()))
 }

@@ -9,7 +9,7 @@ use std::{
     num::NonZeroUsize,
     panic::resume_unwind,
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
         mpsc::{self, Receiver, SyncSender},
     },
@@ -17,7 +17,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use claykiln::{DeviceError, DeviceInfo, Picture, Renderer, view::View};
+use claykiln::{DeviceError, DeviceInfo, Picture, Renderer, import::ImportError, view::View};
 use rayon::{ThreadPoolBuilder, prelude::*};
 
 use super::{
@@ -25,7 +25,9 @@ use super::{
     job::{Job, Task},
     stamp::Stamp,
     tally::Tally,
+    trial::Mark,
     views::Course,
+    written::Written,
 };
 use crate::{
     metadata::NodeNames,
@@ -51,6 +53,7 @@ struct Loaded<'a> {
     course: Course,
     names: Arc<NodeNames>,
     stamp: Stamp,
+    mark: Mark,
 }
 
 struct Drawn<'a> {
@@ -68,24 +71,53 @@ struct Line<'a> {
     tally: &'a Tally<'a>,
     device: DeviceInfo,
     needs_clusters: bool,
+    written: &'a Written,
+    /// How many scenes may be in memory at once.
+    shares: u64,
+    too_large: Mutex<Vec<&'a Task<'a>>>,
 }
 
-pub fn run(job: &Job, tasks: &[Task], renderer: &mut Renderer, tally: &Tally) -> Result<()> {
+/// The scenes in memory share what files may take of it. Those that need more are drawn last, one at a time.
+pub fn run(
+    job: &Job,
+    tasks: &[&Task],
+    renderer: &mut Renderer,
+    tally: &Tally,
+    written: &Written,
+) -> Result<()> {
     let (device, needs_clusters) = (renderer.device().clone(), renderer.tier().is_some());
-    let line = &Line { job, tally, device, needs_clusters };
-    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let loaders = (cores() / CORES_A_LOADER).clamp(1, MOST_LOADERS);
+    let (shares, too_large) = (loaders as u64 + 1, Mutex::default());
+    let mut line = Line { job, tally, written, device, needs_clusters, shares, too_large };
+    run_on(&line, tasks, loaders, renderer)?;
+    line.shares = 1;
+    let too_large =
+        std::mem::take(line.too_large.get_mut().unwrap_or_else(PoisonError::into_inner));
+    too_large.into_iter().try_for_each(|task| run_on(&line, &[task], 1, renderer))
+}
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+fn run_on<'a>(
+    line: &Line<'a>,
+    tasks: &[&'a Task<'a>],
+    loaders: usize,
+    renderer: &mut Renderer,
+) -> Result<()> {
+    let (job, cores) = (line.job, cores());
     let room = MOST_PIXELS_IN_WRITING / job.views.most_pixels() as usize;
     // Their own pool: waiting for pictures in the shared one would starve the importer.
     let writers = ThreadPoolBuilder::new().num_threads(cores.min(room).clamp(1, MOST_WRITERS));
     let writers = writers.build().context("cannot start threads")?;
 
     let taken = AtomicUsize::new(0);
-    let next_task = || tasks.get(taken.fetch_add(1, Relaxed));
+    let next_task = || tasks.get(taken.fetch_add(1, Relaxed)).copied();
     thread::scope(|scope| {
         let (to_drawing, scenes) = mpsc::sync_channel(0);
         let (to_writing, pictures) = mpsc::sync_channel(WAITING_PICTURES);
-        let loaders =
-            std::iter::repeat_n(to_drawing, (cores / CORES_A_LOADER).clamp(1, MOST_LOADERS));
+        let loaders = std::iter::repeat_n(to_drawing, loaders);
         let load =
             |queue| scope.spawn(move || line.load_all(std::iter::from_fn(next_task), &queue));
         let mut stages = Vec::from_iter(loaders.map(load));
@@ -95,6 +127,13 @@ pub fn run(job: &Job, tasks: &[Task], renderer: &mut Renderer, tally: &Tally) ->
         line.draw_all(renderer, scenes, to_writing)?;
         stages.into_iter().try_for_each(outcome)
     })
+}
+
+fn needs_more_memory(error: &anyhow::Error) -> bool {
+    match error.downcast_ref() {
+        Some(ImportError::Read { cause, .. }) => cause.kind() == std::io::ErrorKind::FileTooLarge,
+        error => matches!(error, Some(ImportError::TooLarge { .. })),
+    }
 }
 
 fn outcome(stage: ScopedJoinHandle<Result<()>>) -> Result<()> {
@@ -108,9 +147,17 @@ impl<'a> Line<'a> {
         queue: &SyncSender<Loaded<'a>>,
     ) -> Result<()> {
         for task in tasks {
+            let mark = Mark::new(&self.tally.report.unfinished, task.source)?;
             let progress = Progress::unseen();
-            let loaded = self.load(task, &progress);
-            progress.into_warnings().iter().try_for_each(|it| self.tally.warn(task, it))?;
+            let loaded = self.load(task, mark, &progress);
+            if self.shares > 1 && loaded.as_ref().is_err_and(needs_more_memory) {
+                self.too_large.lock().unwrap_or_else(PoisonError::into_inner).push(task);
+                continue;
+            }
+            progress
+                .into_warnings()
+                .iter()
+                .try_for_each(|it| self.tally.warn(&task.source.path, it))?;
             match loaded.map(|loaded| queue.send(loaded).is_ok()) {
                 Ok(true) => {}
                 Ok(false) => break,
@@ -120,38 +167,22 @@ impl<'a> Line<'a> {
         Ok(())
     }
 
-    fn load(&self, task: &'a Task<'a>, progress: &Progress) -> Result<Loaded<'a>> {
+    fn load(&self, task: &'a Task<'a>, mark: Mark, progress: &Progress) -> Result<Loaded<'a>> {
         let (job, source) = (self.job, task.source);
-        let Arguments { sampling, layout, settings, .. } = job.arguments;
+        let Arguments { layout, settings, .. } = job.arguments;
         // First, so that an edit during the reading has the next run draw again.
         let stamp = job.scene_stamp(source);
-        let mut shot = Shot::under(
-            &job.sky,
-            &source.path,
-            settings,
-            job.views.play(),
-            progress,
-            |scene, clip| job.views.framed_times_s(scene, clip),
-            job.views.have_own_cameras(),
-        )?;
-        shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(&self.device));
-        let files = job.files(source, 0);
-        files.ask(&mut shot.view);
+        let shot = job.shot(source, self.shares, &self.device, progress)?;
         shot.warn_if_motionless(progress);
-        if let Some(stale) = job.stale_label(task) {
-            let stale = stale.display();
-            progress
-                .warn(format!("{stale} is from an earlier run, and may not fit the new picture"));
-        }
         let course = job.views.course(&shot, progress)?;
         if self.needs_clusters {
             session::prepare(&shot, &settings.for_renderer(), progress);
         }
-        if let Some(folder) = files.color.parent() {
+        if let Some(folder) = job.files(source, 0).color.parent() {
             fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
         }
         let names = if layout.metadata { NodeNames::of(&shot.scene) } else { NodeNames::default() };
-        Ok(Loaded { task, shot, course, names: names.into(), stamp })
+        Ok(Loaded { task, shot, course, names: names.into(), stamp, mark })
     }
 
     fn draw_all(
@@ -160,7 +191,7 @@ impl<'a> Line<'a> {
         scenes: Receiver<Loaded<'a>>,
         queue: SyncSender<Drawn<'a>>,
     ) -> Result<()> {
-        for Loaded { task, mut shot, course, names, stamp } in scenes {
+        for Loaded { task, mut shot, course, names, stamp, mark: _mark } in scenes {
             // Apart from the views, so that a scene that does not fit is tried only once.
             if let Err(error) = renderer.load(&shot.scene, &shot.view, |_| {}) {
                 self.drawing_failed(task, None, error.into())?;
@@ -195,6 +226,13 @@ impl<'a> Line<'a> {
     fn write(&self, drawn: Drawn) -> Result<()> {
         let Drawn { task, index, view, picture, names, stamp } = drawn;
         let files = self.job.files(task.source, index);
+        if let Err(error) = self.written.check(files.paths()) {
+            return self.tally.failed(task, Some(index), &error);
+        }
+        if picture.shows_nothing() {
+            self.tally.alert(&task.source.path, Some(index), session::SHOWS_NOTHING)?;
+        }
+        self.written.add(files.paths())?;
         let mut staged = Vec::new();
         for (path, bytes) in files.encode(&picture, &view, &names)? {
             let file = outputs::temporary(&self.tally.report.unfinished, &bytes);

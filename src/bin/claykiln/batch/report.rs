@@ -2,18 +2,18 @@
 
 use std::{
     borrow::Cow,
-    collections::HashSet,
     fs::{self, File, TryLockError},
-    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{shard::Shard, stamp::Stamp};
+use super::shard::Shard;
 use crate::outputs::{cannot_write, has_ending};
 
+pub const UNFINISHED: &str = ".unfinished";
 const STEM: &str = "report";
 const ENDING: &str = "jsonl";
 /// How each line begins.
@@ -29,20 +29,24 @@ pub struct Report {
     file: File,
 }
 
-/// The pictures that reports vouch for, by what drew them.
-#[derive(Default)]
-pub struct Stamps {
-    pub by_driver: HashSet<Stamp>,
-    pub by_reference: HashSet<Stamp>,
-}
-
 /// What happened to a scene, or to one of its views.
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum Event<'a> {
-    Drawn { files: Vec<Cow<'a, str>>, backend: &'a str, device: &'a str, stamp: String },
-    Failed { message: &'a str },
-    Warning { message: &'a str },
+    Drawn {
+        files: Vec<Cow<'a, str>>,
+        backend: &'a str,
+        device: &'a str,
+        stamp: String,
+    },
+    Failed {
+        message: &'a str,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        ends_process: bool,
+    },
+    Warning {
+        message: &'a str,
+    },
 }
 
 #[derive(Serialize)]
@@ -58,8 +62,7 @@ struct Line<'a> {
 
 impl Report {
     pub fn open(out: &Path, shard: Option<Shard>) -> Result<Self> {
-        let part = shard.map(|Shard { index, count }| format!("-{index}-of-{count}"));
-        let part = part.unwrap_or_default();
+        let part = Shard::in_file_names(shard);
         let path = out.join(format!("{STEM}{part}.{ENDING}"));
         fs::create_dir_all(out).with_context(|| cannot_write(out))?;
         let file = File::options().create(true).read(true).append(true).open(&path);
@@ -76,7 +79,7 @@ impl Report {
             OPENING.starts_with(&opening),
             "{name} is not a batch's report; choose another --out"
         );
-        let unfinished = out.join(format!(".unfinished{part}"));
+        let unfinished = out.join(format!("{UNFINISHED}{part}"));
         let report = Self { path, out: out.into(), unfinished, file };
         report.clear_up_after_a_kill().with_context(|| cannot_write(out))?;
         Ok(report)
@@ -107,25 +110,14 @@ impl Report {
         let text = serde_json::to_string(&line)? + "\n";
         (&self.file).write_all(text.as_bytes()).with_context(|| cannot_write(&self.path))
     }
-
-    /// Those in every report of the folder, so that a rerun may be split another way.
-    pub fn stamps(&self) -> Result<Stamps> {
-        let mut stamps = Stamps::default();
-        for entry in self.out.read_dir().with_context(|| cannot_read(&self.out))? {
-            let entry = entry.with_context(|| cannot_read(&self.out))?;
-            let (name, path) = (entry.file_name(), entry.path());
-            if name.as_encoded_bytes().starts_with(STEM.as_bytes()) && has_ending(&path, ENDING) {
-                read_stamps(&path, &mut stamps).with_context(|| cannot_read(&path))?;
-            }
-        }
-        Ok(stamps)
-    }
 }
 
 impl Drop for Report {
     fn drop(&mut self) {
-        // The next run tries again.
-        _ = fs::remove_dir_all(&self.unfinished);
+        // After a panic it has the marks of the scenes that may be to blame.
+        if !std::thread::panicking() {
+            _ = fs::remove_dir_all(&self.unfinished);
+        }
     }
 }
 
@@ -133,19 +125,8 @@ fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 
-/// A line that has no stamp, or that another shard is still writing, vouches for nothing.
-fn read_stamps(path: &Path, stamps: &mut Stamps) -> io::Result<()> {
-    #[derive(Deserialize)]
-    struct Stamped<'a> {
-        stamp: &'a str,
-        backend: &'a str,
-    }
-    for line in BufReader::new(File::open(path)?).split(b'\n') {
-        let line = line?;
-        let Ok(Stamped { stamp, backend }) = serde_json::from_slice(&line) else { continue };
-        let drawn =
-            if backend == "reference" { &mut stamps.by_reference } else { &mut stamps.by_driver };
-        drawn.extend(stamp.parse::<Stamp>());
-    }
-    Ok(())
+pub fn is_report(path: &Path) -> bool {
+    let has_stem =
+        path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(STEM.as_bytes()));
+    has_stem && has_ending(path, ENDING) && path.is_file()
 }

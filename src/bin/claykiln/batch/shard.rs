@@ -11,6 +11,11 @@ pub struct Shard {
 impl Shard {
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
+    /// What tells its own files from those of other shards.
+    pub fn in_file_names(shard: Option<Self>) -> String {
+        shard.map(|Self { index, count }| format!("-{index}-of-{count}")).unwrap_or_default()
+    }
+
     /// Its part of `total` pictures. They are consecutive, so that few shards load each scene.
     pub fn part_of(self, total: u64) -> Range<u64> {
         let edge = |index: u32| u128::from(total) * u128::from(index) / u128::from(self.count);

@@ -6,6 +6,8 @@
 
 use std::{
     fmt::{self, Debug},
+    fs::File,
+    io::Read,
     path::Path,
     str::FromStr,
     time::SystemTime,
@@ -26,16 +28,25 @@ pub struct Stamp(u128);
 impl Stamp {
     /// The release and the options. Which GPU draws is left out, so that a rerun may be on another.
     pub fn of_settings(settings: &Settings, sampling: &Sampling) -> Self {
+        Self::of((
+            Self::of_options(settings, sampling),
+            settings.look.env.as_deref().and_then(state),
+        ))
+    }
+
+    /// The same without the files that the options name, which each machine may have its own copy of.
+    pub fn of_options(settings: &Settings, sampling: &Sampling) -> Self {
         let Settings { size, reading, content, camera, look, work, device: _ } = settings;
         let RendererOptions { backend, tier, raster, path, .. } = settings.for_renderer();
         let options = (size, reading, content, camera, look, work, sampling);
-        let sky = look.env.as_deref().and_then(state);
-        Self::of((env!("CARGO_PKG_VERSION"), options, sky, backend, tier, raster, path))
+        Self::of((env!("CARGO_PKG_VERSION"), options, backend, tier, raster, path))
     }
 
     /// With a scene's file, and those that it names.
     pub fn with_scene(self, path: &Path, options: &ImportOptions) -> Self {
-        let named = Vec::from_iter(listing::files_of(path, options).iter().map(|it| state(it)));
+        let named = Vec::from_iter(
+            listing::files_of(path, options).iter().map(|it| (state(it), is_readable(it))),
+        );
         Self::of((self, path.canonicalize().ok(), state(path), named))
     }
 
@@ -46,7 +57,7 @@ impl Stamp {
     }
 
     /// How values print may change with the compiler, which costs no more than drawing again.
-    fn of(value: impl Debug) -> Self {
+    pub fn of(value: impl Debug) -> Self {
         Self(xxh3_128(format!("{value:?}").as_bytes()))
     }
 }
@@ -54,6 +65,11 @@ impl Stamp {
 fn state(path: &Path) -> Option<(u64, SystemTime)> {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// A change of permissions, or a disk that comes back, changes no length or time.
+fn is_readable(path: &Path) -> bool {
+    path.is_file() && File::open(path).and_then(|mut file| file.read(&mut [0])).is_ok()
 }
 
 impl fmt::Display for Stamp {

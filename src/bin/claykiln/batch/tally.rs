@@ -1,21 +1,30 @@
 //! Tells the report and the user how each piece of work ended.
 
 use std::{
-    path::Path,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, ensure};
 use claykiln::DeviceInfo;
+use claykiln_core::text;
 use indicatif::HumanDuration;
 
 use super::{
+    inputs::Source,
     job::Task,
     report::{Event, Report},
     stamp::Stamp,
 };
 use crate::{picture_files::PictureFiles, progress::Progress};
+
+/// The views that were lost, by each scene's whole path.
+type Failures = HashMap<PathBuf, HashSet<Option<u32>>>;
 
 pub struct Tally<'a> {
     pub report: &'a Report,
@@ -25,14 +34,15 @@ pub struct Tally<'a> {
     drawn: AtomicU64,
     failed: AtomicU64,
     warnings: AtomicU64,
+    failures: Mutex<Failures>,
     started: Instant,
 }
 
 impl<'a> Tally<'a> {
     /// The time left is judged from here on.
     pub fn start(report: &'a Report, progress: &'a Progress, total: u64) -> Self {
-        let (drawn, failed, warnings) = Default::default();
-        Self { report, progress, total, drawn, failed, warnings, started: Instant::now() }
+        let (drawn, failed, warnings, failures) = Default::default();
+        Self { report, progress, total, drawn, failed, warnings, failures, started: Instant::now() }
     }
 
     pub fn drawn(
@@ -57,23 +67,61 @@ impl<'a> Tally<'a> {
 
     /// With no `view`, all of the task's are lost.
     pub fn failed(&self, task: &Task, view: Option<u32>, error: &anyhow::Error) -> Result<()> {
-        let (scene, message) = (task.source.path.display().to_string(), &format!("{error:#}"));
-        self.report.add(&task.source.path, view, Event::Failed { message })?;
+        self.lost(task, view, &text::line(format_args!("{error:#}")), false)
+    }
+
+    pub fn ends_process(&self, task: &Task, how: &str) -> Result<()> {
+        self.lost(task, None, how, true)
+    }
+
+    fn lost(
+        &self,
+        task: &Task,
+        view: Option<u32>,
+        message: &str,
+        ends_process: bool,
+    ) -> Result<()> {
+        let Source { path, whole, .. } = task.source;
+        self.report.add(path, view, Event::Failed { message, ends_process })?;
+        self.say("error", path, view, message);
+        self.failures().entry(whole.clone()).or_default().insert(view);
+        self.advance(&self.failed, if view.is_some() { 1 } else { task.pictures() });
+        Ok(())
+    }
+
+    fn failures(&self) -> MutexGuard<'_, Failures> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether that view failed in this run, or with no `view`, any.
+    pub fn has_lost(&self, source: &Source, view: Option<u32>) -> bool {
+        self.failures()
+            .get(&source.whole)
+            .is_some_and(|lost| view.is_none() || lost.contains(&view) || lost.contains(&None))
+    }
+
+    /// Only the report has it, since a large job's warnings would bury its errors.
+    pub fn warn(&self, scene: &Path, message: &str) -> Result<()> {
+        self.warnings.fetch_add(1, Relaxed);
+        self.report.add(scene, None, Event::Warning { message })
+    }
+
+    /// A warning that what is in the output folder would mislead. Standard error has it too.
+    pub fn alert(&self, scene: &Path, view: Option<u32>, message: &str) -> Result<()> {
+        self.warnings.fetch_add(1, Relaxed);
+        self.say("warning", scene, view, message);
+        self.report.add(scene, view, Event::Warning { message })
+    }
+
+    fn say(&self, kind: &str, scene: &Path, view: Option<u32>, message: &str) {
+        let scene = scene.display().to_string();
         let place = match view {
             Some(view) => format!("{scene}, view {view}: "),
             // The importer names the file itself.
             None if message.contains(&scene) => String::new(),
             None => format!("{scene}: "),
         };
-        self.progress.say(format_args!("error: {place}{message}"));
-        self.advance(&self.failed, if view.is_some() { 1 } else { task.pictures() });
-        Ok(())
-    }
-
-    /// Only the report has it, since a large job's warnings would bury its errors.
-    pub fn warn(&self, task: &Task, message: &str) -> Result<()> {
-        self.warnings.fetch_add(1, Relaxed);
-        self.report.add(&task.source.path, None, Event::Warning { message })
+        self.progress.say(format_args!("{kind}: {place}{message}"));
     }
 
     fn advance(&self, counter: &AtomicU64, pictures: u64) {
