@@ -136,10 +136,11 @@ pub(crate) fn levels_that_keep_coverage(image: &Image, cutoff: u8) -> u32 {
     let keeps_coverage = |level: &&Cow<Image>| {
         let (size, cells) = (level.size(), level.size().map(|side| side.div_ceil(CELL_SIDE)));
         let (mut excesses, mut total) = (vec![0.0_f32; cells.element_product() as usize], 0.0_f64);
-        for (index, &[alpha, solid, ..]) in (0..).zip(level.pixels()) {
-            let (cell, solid) =
-                (UVec2::new(index % size.x, index / size.x) / CELL_SIDE, f32::from(solid) / 255.0);
-            excesses[(cell.y * cells.x + cell.x) as usize] += f32::from(alpha >= cutoff) - solid;
+        for (index, &[_, solid, ..]) in (0..).zip(level.pixels()) {
+            let (at, solid) =
+                (UVec2::new(index % size.x, index / size.x), f32::from(solid) / 255.0);
+            let cell = at / CELL_SIDE;
+            excesses[(cell.y * cells.x + cell.x) as usize] += share_kept(level, at, cutoff) - solid;
             total += f64::from(solid);
         }
         excesses.iter().sum::<f32>().abs() <= TOLERANCE * total as f32
@@ -147,6 +148,21 @@ pub(crate) fn levels_that_keep_coverage(image: &Image, cutoff: u8) -> u32 {
     };
     let levels = levels(&alpha_and_solid, Encoding::Linear, Alpha::Unrelated);
     1 + levels[1..].iter().take_while(keeps_coverage).count() as u32
+}
+
+/// The share of a texel in which the first channel, filtered bilinearly, reaches `cutoff`. A texel that only
+/// just reaches it does so at its centre alone, so the middles of its quarters are asked.
+fn share_kept(image: &Image, at: UVec2, cutoff: u8) -> f32 {
+    let (size, pixels) = (image.size(), image.pixels());
+    let value = |x: u32, y: u32| u32::from(pixels[(y * size.x + x) as usize][0]);
+    let [before, after] = [at.saturating_sub(UVec2::ONE), (at + 1).min(size - 1)];
+    let is_kept = |&(x, y): &(u32, u32)| {
+        9 * value(at.x, at.y) + 3 * (value(x, at.y) + value(at.x, y)) + value(x, y)
+            >= 16 * u32::from(cutoff)
+    };
+    let quarters =
+        [(before.x, before.y), (after.x, before.y), (before.x, after.y), (after.x, after.y)];
+    quarters.iter().filter(|it| is_kept(it)).count() as f32 / 4.0
 }
 
 /// A box filter. Along a side of odd length each texel covers parts of three.

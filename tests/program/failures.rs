@@ -31,8 +31,11 @@ fn bad_input_exits_1() {
         ("sub/up.gltf --confine", "leads out of the scene's folder"),
         ("square.gltf --scene 3", "the file has no scene 3; it has none"),
         ("square.gltf --variant red", r#"the file has no variant "red"; it has none"#),
-        ("square.gltf --camera 2", r#"no camera "2"; it has 0, 1 "flat""#),
-        ("square.gltf --animation run", r#"no animation "run"; it has 0 "slide", 1 "rise""#),
+        ("square.gltf --camera 2", r#"no camera "2"; choose index 0 or 1 ("flat")"#),
+        (
+            "square.gltf --animation run",
+            r#"no animation "run"; choose index 0 ("slide") or 1 ("rise")"#,
+        ),
         ("square.gltf --env absent.hdr", "cannot read absent.hdr"),
         ("square.gltf --env square.bin", "square.bin: not a readable Radiance .hdr file"),
         ("square.gltf --ids absent/i.npy", "cannot write absent/i.npy"),
@@ -146,8 +149,8 @@ fn an_output_never_replaces_an_input() {
     textured["images"] = json!([{"uri": "../earlier.png"}]);
     folder.write("sub/textured.gltf", textured.to_string());
     for arguments in [
-        "render sub/textured.gltf -o earlier.png",
-        "bench sub/textured.gltf --png ./earlier.png",
+        "render sub/textured.gltf --confine=. -o earlier.png",
+        "bench sub/textured.gltf --confine=. --png ./earlier.png",
         "render square.gltf -o new.png --stats square.bin",
         "render square.gltf -o earlier.png --env earlier.png",
         "render earlier.png -o earlier.png",

@@ -153,7 +153,7 @@ fn names_with_spaces_or_that_climb_are_where_a_browser_looks_for_them() {
     ];
     files.iter().for_each(|(_, file)| folder.write(file, file));
 
-    let server = Server::of(&folder, "my art/models/ü #1.gltf", "");
+    let server = Server::of(&folder, "my art/models/ü #1.gltf", "--confine=.");
     let scene = "scene/my%20art/models/%C3%BC%20%231.gltf";
     assert_eq!(server.scene(), scene);
     assert_eq!(server.get(&format!("/{scene}")).body, naming(&uris).as_bytes());

@@ -112,7 +112,10 @@ fn the_metadata_is_version_1() {
     folder.write("named.gltf", scene.to_string());
     let camera = "--eye 0.5,0,4 --target 0.5,0,3 --intrinsics 32,16,20,9";
     folder.draw("named.gltf", &format!("{camera} --time 0.5 --metadata m.json"));
-    let fixture: Value = serde_json::from_str(include_str!("fixtures/metadata-1.json")).unwrap();
+    let mut fixture: Value =
+        serde_json::from_str(include_str!("fixtures/metadata-1.json")).unwrap();
+    // A version may gain keys.
+    fixture["exposure"] = 0.0.into();
     assert_eq!(folder.json("m.json"), fixture);
 }
 

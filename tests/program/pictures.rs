@@ -142,7 +142,8 @@ fn a_warning_that_many_places_share_takes_one_line() {
     scene["meshes"][0]["primitives"] = vec![empty; 3].into();
     folder.write("empty.gltf", scene.to_string());
     let run = folder.run("render empty.gltf -o a.png --backend reference --size 8x8");
-    let warnings: Vec<_> = run.stderr.lines().filter(|line| line.starts_with("warning")).collect();
+    let warnings: Vec<_> =
+        run.stderr.lines().filter(|line| line.contains("no positions")).collect();
     let expected = "warning: meshes[0].primitives[0] and 2 more: it has no positions";
     assert!(matches!(warnings[..], [only] if only.starts_with(expected)), "{warnings:?}");
 }

@@ -40,7 +40,10 @@ mod tests {
         for name in NAMES {
             let [one, other] = [name; 2].map(|name| scene(name).unwrap());
             assert_eq!(one.cameras().len(), 1);
-            assert!(*one.nodes == *other.nodes && *one.images == *other.images);
+            // Each scene has ids of its own.
+            let places =
+                |it: &Scene| Vec::from_iter(it.nodes.iter().map(|node| node.transform.clone()));
+            assert!(places(&one) == places(&other) && *one.images == *other.images);
         }
     }
 

@@ -15,6 +15,8 @@ use crate::{
 const FILL: f64 = 0.85;
 /// From the front, a little to the right, and high enough to see into a room or over a table.
 const TOWARD_EYE: DVec3 = DVec3::new(0.55, 0.55, 1.0);
+/// Each leaves about a fifth of the error.
+const CENTRING_STEPS: u32 = 2;
 /// A surface counts as a sheet if this share of its area faces one way.
 const SHEET_SHARE: f64 = 0.5;
 /// The cosine past which a sheet is seen too nearly edge on, or from behind.
@@ -34,9 +36,15 @@ impl Subject<'_> {
         if !self.has_size() {
             return camera.moved_to_hold(self.bounds_with_size(), aspect);
         }
-        let (slopes, [low, high]) = self.touching_planes(&camera, aspect);
+        let mut fill = DVec2::splat(FILL);
+        let (mut slopes, [mut low, mut high]) = self.touching_planes(&camera, aspect, fill);
         let back =
             ((high - low) / (slopes[1] - slopes[0])).max_element().max(self.nearest_eye(&camera));
+        // Along the axis with room to spare, the planes close in on the subject, so that it is centred.
+        for _ in 0..CENTRING_STEPS {
+            fill *= ((high - low) / (slopes[1] - slopes[0]) / back).max(DVec2::splat(0.1));
+            (slopes, [low, high]) = self.touching_planes(&camera, aspect, fill);
+        }
         let aside = (low - slopes[0] * back + high - slopes[1] * back) / 2.0;
         camera.world_from_view.translation =
             self.bounds.centre() + camera.world_from_view.matrix3 * aside.extend(back);
@@ -49,17 +57,22 @@ impl Subject<'_> {
         if !self.has_size() {
             return self.held_by(*camera, aspect).eye().distance(self.bounds_with_size().centre());
         }
-        let (slopes, [low, high]) = self.touching_planes(camera, aspect);
+        let (slopes, [low, high]) = self.touching_planes(camera, aspect, DVec2::splat(FILL));
         (2.0 * high.max(-low) / (slopes[1] - slopes[0])).max_element().max(self.nearest_eye(camera))
     }
 
     /// The slopes of the low and high sides of the part of the picture that is to be filled. And for each,
     /// where it crosses the camera's axes through the subject's middle once it touches the subject.
-    fn touching_planes(&self, camera: &Camera, aspect: f64) -> ([DVec2; 2], [DVec2; 2]) {
+    fn touching_planes(
+        &self,
+        camera: &Camera,
+        aspect: f64,
+        fill: DVec2,
+    ) -> ([DVec2; 2], [DVec2; 2]) {
         let Window { middle, half_size } = camera.projection.window_at(1.0, aspect);
         let (axes, slopes) = (
             camera.world_from_view.matrix3,
-            [middle - FILL * half_size, middle + FILL * half_size],
+            [middle - fill * half_size, middle + fill * half_size],
         );
         let crossings = |slopes: DVec2, side: f64| {
             let crossing = |axis| {

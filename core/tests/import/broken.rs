@@ -40,10 +40,11 @@ fn other_kinds_of_file_are_told_apart() {
 
 #[test]
 fn a_required_extension_that_is_not_read_is_refused_by_name() {
-    for name in ["ACME_glow", "KHR_animation_pointer"] {
+    for name in ["ACME_glow", "KHR_interactivity"] {
         let mut document = Document::triangle();
         document.json["extensionsRequired"] = json!(["KHR_materials_unlit", name]);
-        assert_eq!(document.refusal(), format!("the file needs {name}, which is not supported"));
+        let expected = format!("the file needs {name}, which is not supported; --best-effort");
+        assert!(document.refusal().starts_with(&expected), "{}", document.refusal());
     }
 }
 

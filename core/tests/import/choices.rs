@@ -38,7 +38,7 @@ fn an_unknown_variant_is_refused_with_those_that_there_are() {
     let refusal = with_variants().import_with(|it| it.variant = typed("hot")).unwrap_err();
     assert_eq!(
         refusal.to_string(),
-        r#"the file has no variant "hot"; it has 0 "warm", 1 "cold", 2 "2024", 3 "bare""#
+        r#"the file has no variant "hot"; choose index 0 ("warm"), 1 ("cold"), 2 ("2024") or 3 ("bare")"#
     );
 }
 
@@ -51,7 +51,7 @@ fn a_scene_is_chosen_by_name() {
     assert_eq!(imported.scene.nodes().map(|(_, node)| node.label).collect::<Vec<_>>(), [2]);
     assert_eq!(imported.scene_names, [None, Some("night".into())]);
     let refusal = document.import_with(|it| it.scene = typed("2")).unwrap_err();
-    assert_eq!(refusal.to_string(), r#"the file has no scene 2; it has 0, 1 "night""#);
+    assert_eq!(refusal.to_string(), r#"the file has no scene 2; choose index 0 or 1 ("night")"#);
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn progress_rises_to_one() {
 #[test]
 fn the_last_of_two_equal_keys_wins() {
     let document = Document::triangle();
-    let text = document.gltf("b.bin").replace(r#""mesh":0"#, r#""name":"a","mesh":0,"name":"b""#);
+    let text = document.gltf("b.bin").replace(r#""mesh": 0"#, r#""name":"a","mesh":0,"name":"b""#);
     let text = text.replace(r#""uri":"#, r#""uri":"a.bin","uri":"#);
     let resolver = |name: &str| Ok(if name == "b.bin" { document.buffer.clone() } else { vec![] });
     let imported = import::from_bytes(text.as_bytes(), resolver, &Default::default()).unwrap();

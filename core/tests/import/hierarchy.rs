@@ -95,7 +95,7 @@ fn cameras_keep_the_files_indices_and_names() {
         let lens = imported.scene.node(camera.node).unwrap().camera.as_deref().copied();
         (camera.index, camera.name.clone(), lens.unwrap())
     };
-    let top = Projection::orthographic(2.0, 0.0, 9.0);
+    let top = Projection::orthographic(2.0, 0.0, 9.0).with_min_aspect(Some(0.5));
     assert_eq!(
         imported.cameras.iter().map(describe).collect::<Vec<_>>(),
         [(0, None, Projection::perspective(0.5, 0.1)), (2, Some("top".into()), top)]

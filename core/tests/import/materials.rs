@@ -167,7 +167,7 @@ fn webp_is_preferred_to_its_fallback() {
 #[test]
 fn a_missing_or_damaged_image_costs_its_texture_and_a_warning() {
     let mut document = Document::triangle();
-    document.texture(json!({"uri": "C:\\art\\gone.png"}));
+    document.texture(json!({"uri": "art\\gone.png"}));
     document.embedded_texture(b"no image");
     document.embedded_texture(&png([0; 4])[..45]);
     document.material(json!({

@@ -47,7 +47,7 @@ pub fn depth_of_field() -> (Scene, View) {
     (scene, view)
 }
 
-/// Lamps of three strengths, over a slab and over nothing. The first is too dim to bloom.
+/// Lamps of three strengths, over a slab and over black. The first is too dim to bloom.
 pub fn bloom() -> (Scene, View) {
     let mut stage = Stage::sunlit();
     stage.object(shapes::cuboid([4.0, 1.0, 0.1]), matte(Vec3::splat(0.1)), [0.0, -0.5, -0.3]);
@@ -55,6 +55,6 @@ pub fn bloom() -> (Scene, View) {
         stage.object(shapes::sphere(0.12, 16), material(|m| m.emissive = light), [x, 0.0, 0.0]);
     }
     let (scene, mut view) = stage.seen_from([0.0, 0.0, 4.5], [0.0; 3]);
-    (view.effects.bloom, view.background) = (0.1, Background::Transparent);
+    (view.effects.bloom, view.background) = (0.1, Background::Color([0; 3]));
     (scene, view)
 }

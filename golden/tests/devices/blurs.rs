@@ -185,7 +185,11 @@ fn bloom_moves_bright_light_and_makes_none(renderer: &mut Renderer) {
         let [everywhere, on_lamp] = [0.0, 1.0].map(|it| light(&bloomed, it) / light(&plain, it));
         println!("of {radiance}: {everywhere:.4} in all, {on_lamp:.4} on the lamp");
         assert!((everywhere - 1.0).abs() < 0.005 && (1.0 - on_lamp - lost_share).abs() < 0.02);
-        assert_eq!(plain.color == bloomed.color, lost_share == 0.0);
+        // Alpha is coverage, so a halo shows only over a background.
+        view.background = Background::Color([0; 3]);
+        let bloomed = renderer.draw(&scene, &view);
+        view.effects.bloom = 0.0;
+        assert_eq!(renderer.draw(&scene, &view).color == bloomed.color, lost_share == 0.0);
     }
 }
 

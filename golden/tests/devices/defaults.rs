@@ -51,7 +51,7 @@ fn a_fine_cut_out_keeps_its_coverage_and_its_colour(renderer: &mut Renderer) {
         // Bilinear filtering rounds a wire of one texel, and so takes a little from it.
         assert!((0.25..0.36).contains(&coverage), "{coverage}");
         let mut shown = picture.color.iter().filter(|pixel| pixel[3] > 0);
-        assert!(shown.all(|pixel| pixel[0] > 250 && pixel[1].abs_diff(220) < 3));
+        assert_eq!(shown.find(|pixel| pixel[0] <= 250 || pixel[1].abs_diff(220) > 2), None);
     }
 }
 

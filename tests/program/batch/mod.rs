@@ -28,6 +28,11 @@ impl Folder {
             .collect()
     }
 
+    /// How many pictures a report lists.
+    fn drawn(&self, report: &str) -> usize {
+        self.report(report).iter().filter(|line| line["status"] == "drawn").count()
+    }
+
     fn report(&self, name: &str) -> Vec<Value> {
         let text = String::from_utf8(self.read(&format!("out/{name}.jsonl"))).unwrap();
         text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()

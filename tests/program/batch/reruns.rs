@@ -59,7 +59,7 @@ fn shards_that_run_at_once_make_what_one_run_does() {
     let shards = [0, 1, 2].map(|index| start(&split, &format!("{JOB} --shard {index}/3")));
     for (index, mut shard) in shards.into_iter().enumerate() {
         assert!(shard.0.wait().unwrap().success());
-        assert_eq!(split.report(&format!("report-{index}-of-3")).len(), [3, 3, 4][index]);
+        assert_eq!(split.drawn(&format!("report-{index}-of-3")), [3, 3, 4][index]);
     }
     assert!(contents(&split) == contents(&whole) && whole.results().len() == 20);
     assert_counts(&split.batch(0, &format!("{JOB} --shard 1/2")), [0, 5, 0]);
@@ -85,13 +85,13 @@ fn a_killed_batch_leaves_only_whole_files_and_a_rerun_finishes() {
     assert!(left.len() < expected.len(), "the kill came too late");
     assert!(left.iter().all(|file| expected.contains(file)));
 
-    let finished = killed.report("report").len();
+    let finished = killed.drawn("report");
     // As a kill and a full disk can leave them.
     killed.write("out/.unfinished/half", "half");
     killed.write("out/report.jsonl", [&killed.read("out/report.jsonl")[..], b"{\"vers"].concat());
     assert_counts(&killed.batch(0, job), [VIEWS - finished, finished, 0]);
     assert!(finished > 0 && contents(&killed) == expected);
-    assert_eq!(killed.report("report").len(), VIEWS);
+    assert_eq!(killed.drawn("report"), VIEWS);
     assert_eq!(killed.names_in("out"), [".claykiln", "report.jsonl", "square.gltf"]);
 }
 

@@ -81,13 +81,14 @@ fn a_turntable_with_no_eye_keeps_a_long_moving_model_whole_in_every_view() {
     scene["nodes"][1]["scale"] = json!([4, 1, 1]);
     folder.write("square.gltf", scene.to_string());
     folder.batch(0, "square.gltf --turntable 7 --frames 2 --until 2");
-    let mut widest = 0;
+    let mut margin = u32::MAX;
     for name in folder.results() {
         let [left, top, right, bottom] = covered(&folder.image(&format!("out/{name}")));
         assert!(left > 0 && top > 0 && right < 47 && bottom < 31, "{name}");
-        widest = widest.max(right.saturating_sub(left));
+        margin = margin.min(left).min(47 - right);
     }
-    assert!(widest > 28 && folder.results()[13] == "square.gltf/000006-000001.png", "{widest}");
+    // The orbit leaves 7.5% on each side at its worst angle, which seven views come close to.
+    assert!(margin < 8 && folder.results()[13] == "square.gltf/000006-000001.png", "{margin}");
 }
 
 #[test]
