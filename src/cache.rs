@@ -1,8 +1,8 @@
 //! Keeps clusters and compiled shaders on disk, where building them would be most of a start.
 
 use std::{
-    fs, io,
-    io::Write,
+    fs,
+    io::{self, Write},
     path::PathBuf,
     sync::{
         Arc,
@@ -10,7 +10,7 @@ use std::{
     },
 };
 
-use claykiln_core::{scene::Scene, store::Store};
+use claykiln_scene::{scene::Scene, store::Store};
 
 /// What each kind of file may take. To keep within it, those that were written first are removed.
 const MOST_BYTES: u64 = 2 << 30;
@@ -40,7 +40,7 @@ impl Cache {
     /// Like [`prepare`](crate::prepare), but a large scene's clusters are read from here, or else
     /// built and kept here.
     pub fn prepare(&self, scene: &Scene) {
-        claykiln_core::renderer::prepare_with(scene, &self.files("clusters"));
+        claykiln_render::renderer::prepare_with(scene, &self.files("clusters"));
     }
 
     /// Where a backend keeps its compiled shaders.

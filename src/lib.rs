@@ -27,16 +27,14 @@ mod renderer;
 mod software;
 
 pub use cache::Cache;
-pub use claykiln_core::{
+pub use claykiln_plan::{
+    ShaderError,
     backend::{DeviceError, DeviceInfo, DeviceKind},
-    glam,
-    picture::Picture,
-    plan::ShaderError,
-    renderer::{
-        ClusterCounts, Descriptors, DrawPath, FrameStats, Raster, RenderError, Tier, Totals,
-        prepare,
-    },
 };
+pub use claykiln_render::renderer::{
+    ClusterCounts, Descriptors, DrawPath, FrameStats, Raster, RenderError, Tier, Totals, prepare,
+};
+pub use claykiln_scene::{glam, picture::Picture};
 #[cfg(feature = "window")]
 pub use claykiln_vulkan::Vsync;
 pub use device::{Backend, devices};
@@ -46,7 +44,7 @@ pub use renderer::{Renderer, RendererOptions};
 
 /// Reads glTF 2.0 files into scenes.
 pub mod import {
-    pub use claykiln_core::import::{
+    pub use claykiln_import::{
         Choice, ImportError, ImportOptions, Imported, ImportedCamera, Warning, from_bytes,
         from_path,
     };
@@ -54,7 +52,7 @@ pub mod import {
 
 /// What there is to draw: meshes, materials, lights, cameras and animation in a hierarchy of nodes.
 pub mod scene {
-    pub use claykiln_core::{
+    pub use claykiln_scene::{
         bounds::Aabb,
         scene::{
             AlphaMode, Anisotropy, Appended, Channel, Clearcoat, Clip, ClipId, Filter, Geometry,
@@ -82,12 +80,12 @@ pub mod scene {
 /// # Ok::<(), claykiln::graph::GraphError>(())
 /// ```
 pub mod graph {
-    pub use claykiln_core::graph::{Graph, GraphBuilder, GraphError, Input, Op, Output};
+    pub use claykiln_scene::graph::{Graph, GraphBuilder, GraphError, Input, Op, Output};
 }
 
 /// How to look at a scene: camera, clock, surrounding light and outputs.
 pub mod view {
-    pub use claykiln_core::{
+    pub use claykiln_scene::{
         environment::{Environment, EnvironmentError},
         view::{
             Background, Camera, Culling, Effects, Focus, Intrinsics, Labels, Occlusion, Projection,
@@ -101,8 +99,6 @@ pub mod view {
 /// [`Renderer::ask`] and [`Renderer::pick`] ride on a frame. Their twins on the CPU are
 /// [`Scene::collide`](scene::Scene::collide) and [`Scene::pick`](scene::Scene::pick).
 pub mod collision {
-    pub use claykiln_core::{
-        collision::{Hit, Query, Shape},
-        renderer::{Answer, Picked},
-    };
+    pub use claykiln_render::renderer::Answer;
+    pub use claykiln_scene::collision::{Hit, Picked, Query, Shape};
 }

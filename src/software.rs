@@ -2,8 +2,6 @@
 
 use std::mem::take;
 
-use claykiln_core::reference;
-
 use crate::{
     DeviceInfo, Error, Picture,
     collision::{Answer, Query},
@@ -41,7 +39,7 @@ impl SoftwareRenderer {
     }
 
     pub fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, Error> {
-        self.picture = reference::render(scene, view)?;
+        self.picture = claykiln_reference::render(scene, view)?;
         let (queries, pixels) = (take(&mut self.queries), take(&mut self.pixels));
         if !(queries.is_empty() && pixels.is_empty()) {
             let picks = pixels.into_iter().map(|pixel| scene.pick(view, pixel));

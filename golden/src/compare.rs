@@ -3,7 +3,7 @@
 //! Colour is measured by FLIP (Andersson et al., 2020), from 0 for equal to 1. Its mean catches a
 //! faint error that is everywhere, and its worst small window catches a strong one in one place.
 
-use claykiln_core::{glam::UVec2, picture::Picture};
+use claykiln_scene::{glam::UVec2, picture::Picture};
 use image::{RgbImage, RgbaImage};
 use nv_flip::{DEFAULT_PIXELS_PER_DEGREE, FlipImageFloat, FlipImageRgb8};
 
@@ -218,7 +218,7 @@ fn worst_window(errors: &[f32], size: UVec2) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use claykiln_core::glam::{Vec2, Vec3};
+    use claykiln_scene::glam::{Vec2, Vec3};
     use image::Rgba;
 
     use super::*;
@@ -232,8 +232,7 @@ mod tests {
     }
 
     fn wall() -> Picture {
-        let mut wall = Picture::default();
-        wall.size = UVec2::splat(8);
+        let mut wall = Picture { size: UVec2::splat(8), ..Picture::default() };
         (wall.color, wall.ids, wall.depth) = (vec![[255; 4]; 64], vec![1; 64], vec![2.0; 64]);
         (wall.normals, wall.motion) = (vec![Vec3::Z; 64], vec![Vec2::ZERO; 64]);
         wall

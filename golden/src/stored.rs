@@ -5,8 +5,8 @@
 
 use std::{io, path::Path};
 
-use claykiln_core::{
-    glam::{UVec2, Vec2, Vec3},
+use claykiln_scene::{
+    glam::{Vec2, Vec3},
     picture::Picture,
 };
 use image::{
@@ -55,8 +55,7 @@ pub fn load(name: &str) -> ImageResult<Picture> {
         image::load_from_memory_with_format(file.contents(), ImageFormat::Png)
     };
     let (color, labels) = (open("png")?.into_rgba8(), open("labels.png")?.into_rgba8());
-    let mut picture = Picture::default();
-    picture.size = UVec2::from(color.dimensions());
+    let mut picture = Picture { size: color.dimensions().into(), ..Picture::default() };
     picture.color = color.pixels().map(|pixel| pixel.0).collect();
 
     let pixels = picture.color.len();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use claykiln_core::picture::Picture;
+use claykiln_scene::picture::Picture;
 use image::ImageError;
 
 use crate::{
@@ -144,9 +144,8 @@ fn write_report(
 
 #[cfg(test)]
 mod tests {
-    use claykiln_core::{
+    use claykiln_scene::{
         glam::DVec3,
-        reference,
         scene::{Node, Scene},
     };
 
@@ -158,7 +157,7 @@ mod tests {
         let mut table = crate::Table::new("the reference");
         for golden in scenes::all().into_iter().filter(scenes::GoldenScene::is_for_the_reference) {
             let (scene, view) = (golden.build)();
-            let picture = reference::render(&scene, &view).unwrap();
+            let picture = claykiln_reference::render(&scene, &view).unwrap();
             table.add_or_bless(golden.name, "reference", &picture);
         }
         table.assert_all_passed();
@@ -167,7 +166,7 @@ mod tests {
     /// What is found wrong with the golden scene `name` when `spoilt` is drawn in its place.
     fn excesses(name: &str, fault: &str, spoilt: &Scene) -> Vec<String> {
         let (_, view) = (scenes::find(name).unwrap().build)();
-        let picture = reference::render(spoilt, &view).unwrap();
+        let picture = claykiln_reference::render(spoilt, &view).unwrap();
         let Err(Failure::Differs { distances, excesses, report }) = check(name, fault, &picture)
         else {
             panic!("{fault} goes unnoticed");
@@ -206,7 +205,7 @@ mod tests {
 
     #[test]
     fn a_flipped_normal_map_fails_in_colour_and_in_normals() {
-        let (spoilt, _) = scenes::bumps(claykiln_core::glam::Vec2::new(1.0, -1.0));
+        let (spoilt, _) = scenes::bumps(claykiln_scene::glam::Vec2::new(1.0, -1.0));
         let excesses = excesses("normal_map", "a normal map flipped", &spoilt).join("; ");
         assert!(excesses.contains("mean FLIP") && excesses.contains("normals"), "{excesses}");
     }

@@ -68,7 +68,7 @@ fn uuids_from_driver() -> Option<Vec<String>> {
 
 #[cfg(test)]
 mod tests {
-    use claykiln_core::backend::Limits;
+    use claykiln_plan::backend::Limits;
 
     use super::*;
     use crate::DeviceKind;

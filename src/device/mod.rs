@@ -2,7 +2,7 @@
 
 mod cuda;
 
-use claykiln_core::backend::{Limits, rank_devices};
+use claykiln_plan::backend::{Limits, rank_devices};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;

@@ -27,7 +27,7 @@ use std::{
     time::Duration,
 };
 
-pub use claykiln_core::quality::{Decision, Governor, Preset, Reason, Thermometer};
+pub use claykiln_render::quality::{Decision, Governor, Preset, Reason, Thermometer};
 
 /// Android gives no answer to a program that asks more than once a second, or on some versions, two.
 const BETWEEN_READINGS: Duration = Duration::from_secs(2);

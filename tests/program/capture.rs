@@ -1,7 +1,7 @@
 //! `render --capture`: a file from which the frame can be understood, and drawn again.
 
 use claykiln::{Backend, Renderer, import, scene::Track};
-use claykiln_core::inspect::{Capture, Surroundings};
+use claykiln_render::inspect::{Capture, Surroundings};
 
 use crate::folder::*;
 

@@ -1,6 +1,6 @@
 //! `claykiln view`, under validation on an X server of the test's own.
 
-use claykiln_core::inspect::Capture;
+use claykiln_render::inspect::Capture;
 use image::RgbaImage;
 
 use crate::{

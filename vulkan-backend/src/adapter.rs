@@ -3,12 +3,16 @@
 use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
-use claykiln_core::backend::{DeviceError, DeviceInfo, DeviceKind, Limits};
-use claykiln_core::pipeline_sort::DynamicState;
+use claykiln_plan::{
+    backend::{DeviceError, DeviceInfo, DeviceKind, Limits},
+    pipeline_sort::DynamicState,
+};
 
-use crate::error::{During, Result};
-use crate::instance::Instance;
-use crate::table::Room;
+use crate::{
+    error::{During, Result},
+    instance::Instance,
+    table::Room,
+};
 
 /// A physical device that has everything the backend needs.
 pub(crate) struct Adapter {

@@ -2,33 +2,40 @@
 //!
 //! One timeline semaphore counts finished plans. Plan `n` uses frame `n % FRAMES_IN_FLIGHT`.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use claykiln_core::backend::{
-    Backend, DeviceError, DeviceInfo, DeviceRanking, FRAMES_IN_FLIGHT, FrameResults, rank_devices,
+use claykiln_plan::{
+    FramePlan, PipelineDescription,
+    backend::{
+        Backend, DeviceError, DeviceInfo, DeviceRanking, FRAMES_IN_FLIGHT, FrameResults,
+        rank_devices,
+    },
+    glam::UVec2,
+    pipeline_sort::{BuildOptions, BuildReport},
+    store::Store,
 };
-use claykiln_core::glam::UVec2;
-use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
-use claykiln_core::plan::{FramePlan, PipelineDescription};
-use claykiln_core::store::Store;
 use cpu_time::ThreadTime;
 
-use crate::adapter::{Adapter, adapters};
-use crate::barriers::Planner;
-use crate::device::{Device, Owned};
-use crate::error::{During, Result};
-use crate::frame::Frame;
-use crate::instance::Instance;
-use crate::pipelines::Pipelines;
-use crate::present::{self, Presenter, Target};
-use crate::record::{Destination, Recorder, Scratch};
-use crate::resources::Resources;
-use crate::staging::StagingPool;
-use crate::{table, validation};
+use crate::{
+    adapter::{Adapter, adapters},
+    barriers::Planner,
+    device::{Device, Owned},
+    error::{During, Result},
+    frame::Frame,
+    instance::Instance,
+    pipelines::Pipelines,
+    present::{self, Presenter, Target},
+    record::{Destination, Recorder, Scratch},
+    resources::Resources,
+    staging::StagingPool,
+    table, validation,
+};
 
 /// A core that sleeps until the device's interrupt can wake 0.4 ms late, which is most of a short
 /// frame. Naps keep it near to waking for a tenth of the cost of spinning, so a wait begins with them.

@@ -1,11 +1,10 @@
 //! The plan's words in Vulkan's.
 
 use ash::vk;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
-    Access, Cull, Format, ImageDescription, ImageShape, ImageUse, SamplerDescription, SlotKind,
+use claykiln_plan::{
+    Access, Cull, Filter, Format, ImageDescription, ImageShape, ImageUse, SamplerDescription,
+    SlotKind, Wrap, glam::UVec2,
 };
-use claykiln_core::scene::{Filter, Wrap};
 
 pub(crate) fn format(format: Format) -> vk::Format {
     match format {

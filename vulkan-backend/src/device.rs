@@ -4,19 +4,24 @@
 //! drops. An object must still outlive the work that uses it: the backend holds each one until its
 //! last plan has finished, and waits for the device before it drops.
 
-use std::ffi::CString;
-use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{
+    ffi::CString,
+    ops::Deref,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
-use ash::prelude::VkResult;
-use ash::vk;
-use claykiln_core::backend::DeviceError;
-use gpu_allocator::AllocationSizes;
-use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use ash::{prelude::VkResult, vk};
+use claykiln_plan::backend::DeviceError;
+use gpu_allocator::{
+    AllocationSizes,
+    vulkan::{Allocator, AllocatorCreateDesc},
+};
 
-use crate::adapter::{Adapter, Features};
-use crate::error::{During, Result};
-use crate::instance::Instance;
+use crate::{
+    adapter::{Adapter, Features},
+    error::{During, Result},
+    instance::Instance,
+};
 
 const MIB: u64 = 1 << 20;
 

@@ -1,7 +1,7 @@
 //! Turns the failures of Vulkan and of the allocator into typed errors.
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
+use claykiln_plan::backend::DeviceError;
 use gpu_allocator::AllocationError;
 
 pub(crate) type Result<T> = std::result::Result<T, DeviceError>;

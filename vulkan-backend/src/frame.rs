@@ -1,19 +1,21 @@
 //! What one plan holds while it is in flight: its commands, its segment of the ring, and the places
 //! that its results land in. Each part grows to the largest plan so far and is then reused.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use ash::vk;
-use claykiln_core::backend::FrameResults;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{Format, FramePlan, ImageDescription, ImageShape, ImageUse, Readback};
+use claykiln_plan::{
+    Format, FramePlan, ImageDescription, ImageShape, ImageUse, Readback, backend::FrameResults,
+    glam::UVec2,
+};
 
-use crate::device::{Device, Owned};
-use crate::error::{During, Result};
-use crate::memory::{Buffer, BufferRole, Image};
-use crate::resources::{Resources, Retired};
-use crate::staging::StagingPool;
+use crate::{
+    device::{Device, Owned},
+    error::{During, Result},
+    memory::{Buffer, BufferRole, Image},
+    resources::{Resources, Retired},
+    staging::StagingPool,
+};
 
 /// The most that a plan uploads through the ring, whose kind of memory is scarce.
 const RING_UPLOAD_BYTES: usize = 1 << 20;

@@ -1,19 +1,14 @@
 //! Draws on a device that another program owns, and into its images.
 
-use std::ffi::CStr;
-use std::sync::Arc;
+use std::{ffi::CStr, sync::Arc};
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::glam::UVec2;
-use claykiln_core::store::Store;
+use claykiln_plan::{backend::DeviceError, glam::UVec2, store::Store};
 
-use crate::adapter::Adapter;
-use crate::backend::VulkanBackend;
-use crate::device::Device;
-use crate::error::Result;
-use crate::instance::Instance;
-use crate::record::Destination;
+use crate::{
+    adapter::Adapter, backend::VulkanBackend, device::Device, error::Result, instance::Instance,
+    record::Destination,
+};
 
 /// What a logical device must be created with, beside whatever its owner wants. A later version may
 /// ask for more, so turn on all that these fields hold.

@@ -1,14 +1,18 @@
 //! The Vulkan loader, opened at run time, and the instance.
 
-use std::ffi::c_char;
-use std::sync::{Arc, OnceLock};
+use std::{
+    ffi::c_char,
+    sync::{Arc, OnceLock},
+};
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
+use claykiln_plan::backend::DeviceError;
 
-use crate::error::{During, Result};
-use crate::present::Surface;
-use crate::validation::{self, Messages};
+use crate::{
+    error::{During, Result},
+    present::Surface,
+    validation::{self, Messages},
+};
 
 pub(crate) struct Instance {
     pub(crate) raw: ash::Instance,

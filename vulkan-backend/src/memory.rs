@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{ImageDescription, ImageShape};
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+use claykiln_plan::{ImageDescription, ImageShape, backend::DeviceError};
+use gpu_allocator::{
+    MemoryLocation,
+    vulkan::{Allocation, AllocationCreateDesc, AllocationScheme},
+};
 
-use crate::convert;
-use crate::device::{Device, Owned};
-use crate::error::{During, Result, allocation_failed};
+use crate::{
+    convert,
+    device::{Device, Owned},
+    error::{During, Result, allocation_failed},
+};
 
 struct Memory {
     allocation: Allocation,

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{BufferDescription, FramePlan, Resource};
+use claykiln_plan::{BufferDescription, FramePlan, Resource, backend::DeviceError};
 
-use crate::device::Device;
-use crate::error::Result;
-use crate::memory::{Buffer, BufferRole, Image};
-use crate::samplers::Samplers;
-use crate::table::Table;
+use crate::{
+    device::Device,
+    error::Result,
+    memory::{Buffer, BufferRole, Image},
+    samplers::Samplers,
+    table::Table,
+};
 
 /// Objects of one kind, at the small integers that plans call them by.
 pub(crate) struct Registry<T> {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use ash::vk;
-use claykiln_core::plan::SamplerDescription;
+use claykiln_plan::SamplerDescription;
 
-use crate::convert;
-use crate::device::{Device, Owned};
-use crate::error::Result;
+use crate::{
+    convert,
+    device::{Device, Owned},
+    error::Result,
+};
 
 pub(crate) struct Samplers(Vec<Owned<vk::Sampler>>);
 

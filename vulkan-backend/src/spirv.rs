@@ -1,13 +1,16 @@
 //! Compiles a shader to SPIR-V with naga, adding no check that the plan's contract makes needless.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ffi::{CStr, CString};
+use std::{
+    collections::{BTreeSet, HashSet},
+    ffi::{CStr, CString},
+};
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{SamplerDescription, ShaderCode, TableArray};
-use naga::back::spv;
-use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use claykiln_plan::{SamplerDescription, ShaderCode, TableArray, backend::DeviceError};
+use naga::{
+    back::spv,
+    proc::{BoundsCheckPolicies, BoundsCheckPolicy},
+};
 use spirv::{Capability, Decoration, ExecutionModel, Op, StorageClass};
 
 use crate::error::Result;
@@ -208,9 +211,9 @@ fn without_needless_layouts(words: &[u32]) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use claykiln_core::backend::Limits;
-    use claykiln_core::plan::PipelineDescription;
-    use claykiln_core::shaders::every_variant;
+    use claykiln_plan::PipelineDescription;
+    use claykiln_plan::backend::Limits;
+    use claykiln_render::shaders::every_variant;
 
     use super::*;
 

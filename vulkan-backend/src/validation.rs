@@ -1,10 +1,12 @@
 //! The validation layer: how it is set up, and where its messages go.
 
-use std::ffi::{CStr, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::{
+    ffi::{CStr, c_void},
+    sync::{Mutex, PoisonError},
+};
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
+use claykiln_plan::backend::DeviceError;
 
 use crate::error::{During, Result};
 

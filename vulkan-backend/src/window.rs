@@ -2,20 +2,24 @@
 
 use std::sync::Arc;
 
-use claykiln_core::backend::{DeviceError, DeviceRanking};
-use claykiln_core::glam::UVec2;
-use claykiln_core::store::Store;
+use claykiln_plan::{
+    backend::{DeviceError, DeviceRanking},
+    glam::UVec2,
+    store::Store,
+};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use crate::backend::{VulkanBackend, choose_among};
-use crate::error::{During, Result};
-use crate::instance::{Instance, loader};
-use crate::present::{Surface, Vsync};
-use crate::validation;
+use crate::{
+    backend::{VulkanBackend, choose_among},
+    error::{During, Result},
+    instance::{Instance, loader},
+    present::{Surface, Vsync},
+    validation,
+};
 
 impl VulkanBackend {
     /// Like [`open_with`](Self::open_with), but the image that a plan
-    /// [presents](claykiln_core::plan::FramePlan::present) is stretched over `window`, which has
+    /// [presents](claykiln_plan::FramePlan::present) is stretched over `window`, which has
     /// `size` pixels until [`resize_window`](Self::resize_window) says otherwise.
     ///
     /// # Errors

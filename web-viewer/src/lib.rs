@@ -3,7 +3,7 @@
 //!
 //! [`WgpuBackend`] has no texture table and no wide atomics, so it is always given the `compat`
 //! tier and the hardware rasteriser. Whatever goes wrong on the device comes back as a
-//! [`DeviceError`](claykiln_core::backend::DeviceError), from that call and every later one.
+//! [`DeviceError`](claykiln_plan::backend::DeviceError), from that call and every later one.
 //!
 //! **This crate is internal.** Programs depend on `claykiln`.
 

@@ -129,7 +129,7 @@ fn lint(sh: &Shell) -> Result<()> {
     })?;
     step("ruff and mypy", || python::lint(sh))?;
     step("clippy", || {
-        let targets = ["--workspace", "--all-targets", "--features", "claykiln-core/criterion"];
+        let targets = ["--workspace", "--all-targets", "--features", "claykiln-render/criterion"];
         Ok(cmd!(sh, "cargo clippy {targets...} --locked --keep-going -- --deny warnings").run()?)
     })?;
     step("clippy for WebAssembly", || web::lint(sh))

@@ -1,7 +1,6 @@
 //! Dispatches, clears, copies and their timings.
 
-use claykiln_core::backend::Backend;
-use claykiln_core::plan::{Format, ImageUse, Readback, UploadTarget, Work};
+use claykiln_plan::{Format, ImageUse, Readback, UploadTarget, Work, backend::Backend};
 
 use super::{Script, read, words, write};
 

@@ -1,13 +1,16 @@
 //! Indexed draws, and the ring that holds their commands and data.
 
-use claykiln_core::backend::{Backend, DeviceError};
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     Bound, Draw, DrawCount, Format, ImageUse, IndexedDraw, Load, RasterState, Readback,
+    backend::{Backend, DeviceError},
 };
+use claykiln_scene::glam::UVec2;
 
-use super::render::{PLAIN, target};
-use super::{Script, read, words, write};
+use super::{
+    Script, read,
+    render::{PLAIN, target},
+    words, write,
+};
 
 /// An index holds a corner in two bits, a column in the next two, and a tag above. Each column
 /// shows its tag, its instance, that instance's word of the ring, and the first index of all.

@@ -1,12 +1,11 @@
 //! Many plans at once: what each keeps to itself, and what it gives back.
 
-use claykiln_core::backend::{Backend, FRAMES_IN_FLIGHT, FrameResults};
-use claykiln_core::plan::{
+use claykiln_plan::{
     BufferDescription, BufferId, Readback, Resource, TableArray, TableEntry, UploadTarget,
+    backend::{Backend, FRAMES_IN_FLIGHT, FrameResults},
 };
 
-use super::table::TABLE_WGSL;
-use super::{SCALE_WGSL, Script, read, words, write};
+use super::{SCALE_WGSL, Script, read, table::TABLE_WGSL, words, write};
 
 /// Enough to go round every frame's memory several times.
 const PLANS: u32 = 4 * FRAMES_IN_FLIGHT as u32;

@@ -1,4 +1,4 @@
-//! The contract of [`Backend`](claykiln_core::backend::Backend), as tests on small hand-made plans.
+//! The contract of [`Backend`](claykiln_plan::backend::Backend), as tests on small hand-made plans.
 //!
 //! Each function takes a newly opened backend and panics if it misbehaves.
 //! [`contract_tests!`](crate::contract_tests) makes a `#[test]` of every one.

@@ -2,12 +2,17 @@
 
 use std::sync::{Arc, Mutex};
 
-use claykiln_core::backend::{Backend, DeviceError, FrameResults};
-use claykiln_core::pipeline_sort::{BuildOptions, CacheState};
-use claykiln_core::plan::{Format, ImageUse, Load, PipelineDescription, PipelineId, ShaderCode};
+use claykiln_plan::{
+    Format, ImageUse, Load, PipelineDescription, PipelineId, ShaderCode,
+    backend::{Backend, DeviceError, FrameResults},
+    pipeline_sort::{BuildOptions, CacheState},
+};
 
-use super::render::{EVERYWHERE, PAINT_WGSL, PLAIN, dot, target, texels, triangle};
-use super::{SCALE_WGSL, Script, draw_every_state, every_state, request};
+use super::{
+    SCALE_WGSL, Script, draw_every_state, every_state,
+    render::{EVERYWHERE, PAINT_WGSL, PLAIN, dot, target, texels, triangle},
+    request,
+};
 
 /// Each is a different shader, which draws as [`PAINT_WGSL`] does.
 fn painter(number: u32) -> PipelineDescription {

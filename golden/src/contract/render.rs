@@ -1,11 +1,11 @@
 //! Render passes: orientation, winding, indirect counts and depth.
 
-use claykiln_core::backend::{Backend, FrameResults};
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     Attachment, BufferId, Cull, DepthState, Draw, DrawCount, Format, ImageId, ImageUse, Load,
     PipelineDescription, PipelineId, RasterState, Readback,
+    backend::{Backend, FrameResults},
 };
+use claykiln_scene::glam::UVec2;
 
 use super::{Script, read, request, words, write};
 

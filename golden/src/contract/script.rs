@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use claykiln_core::backend::{Backend, FrameResults};
-use claykiln_core::glam::{UVec2, UVec3};
-use claykiln_core::plan::{
+use claykiln_plan::{
     Access, Attachment, Binding, Bound, BufferDescription, BufferId, CONSTANTS_ALIGNMENT, Draw,
     Format, FramePlan, ImageDescription, ImageId, ImageRegion, ImageShape, ImageUse, Pass,
     PipelineDescription, PipelineId, RasterState, Readback, Resource, ShaderCode, Span, TableArray,
     TableEntry, TableWrite, Upload, UploadTarget, Work,
+    backend::{Backend, FrameResults},
 };
+use claykiln_scene::glam::{UVec2, UVec3};
 
 /// A backend, and the plan that it will get next.
 pub struct Script<B> {

@@ -1,15 +1,20 @@
 //! The table, where the device has one.
 
-use claykiln_core::backend::Backend;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     BLOCK_ALIGNMENT, Draw, DrawCount, Format, ImageDescription, ImageId, ImageRegion, ImageShape,
     ImageUse, Load, RasterState, SamplerDescription, TableArray, TableEntry, UploadTarget,
+    backend::Backend,
 };
-use claykiln_core::scene::{Filter, Wrap};
+use claykiln_scene::{
+    glam::UVec2,
+    scene::{Filter, Wrap},
+};
 
-use super::render::{PLAIN, target, texels};
-use super::{Script, read, words, write};
+use super::{
+    Script, read,
+    render::{PLAIN, target, texels},
+    words, write,
+};
 
 /// Replaces each of four pairs of a slot and a sampler's index with the texel at u = 1.25.
 pub(super) const TABLE_WGSL: &str = "

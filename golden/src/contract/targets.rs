@@ -1,14 +1,16 @@
 //! What fragments do to their targets, and what later passes then read.
 
-use claykiln_core::backend::Backend;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     Bound, DepthState, Draw, DrawCount, Format, ImageUse, Load, PipelineId, RasterState,
-    SamplerDescription,
+    SamplerDescription, backend::Backend,
 };
+use claykiln_scene::glam::UVec2;
 
-use super::render::{EVERYWHERE, PAINT_WGSL, PLAIN, dot, target, texels, triangle};
-use super::{Script, read, words, write};
+use super::{
+    Script, read,
+    render::{EVERYWHERE, PAINT_WGSL, PLAIN, dot, target, texels, triangle},
+    words, write,
+};
 
 /// Covers the viewport.
 const COVER_WGSL: &str = "

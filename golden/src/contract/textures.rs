@@ -1,12 +1,13 @@
 //! Uploads to images, and samplers.
 
-use claykiln_core::backend::Backend;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     Bound, Format, ImageDescription, ImageRegion, ImageShape, ImageUse, SamplerDescription,
-    UploadTarget,
+    UploadTarget, backend::Backend,
 };
-use claykiln_core::scene::{Filter, Wrap};
+use claykiln_scene::{
+    glam::UVec2,
+    scene::{Filter, Wrap},
+};
 
 use super::{Script, read, words, write};
 

@@ -1,6 +1,6 @@
 //! Scenes about the light that neighbours keep from each other, and pass on.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::Vec3,
     scene::{Material, Scene},

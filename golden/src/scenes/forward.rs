@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::{DMat4, DVec3, Quat, Vec3},
     scene::{AlphaMode, Geometry, Material, Scene, Topology, Transform},

@@ -1,6 +1,6 @@
 //! Scenes about material graphs.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::{Vec2, Vec3},
     graph::{Graph, GraphBuilder, Input, Op, Output},

@@ -1,6 +1,6 @@
 //! Scenes about the shadows of point and spot lights.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     environment::Environment,
     glam::Vec3,

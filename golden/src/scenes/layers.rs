@@ -1,6 +1,6 @@
 //! Scenes about what materials have beyond metallic-roughness.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::{Affine2, DVec3, Quat, Vec2, Vec3},
     scene::{AlphaMode, Light, LightKind, Material, Scene, Transform},

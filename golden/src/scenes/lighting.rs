@@ -1,6 +1,6 @@
 //! Scenes about lights, shadows, the environment and the display's curve.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     environment::Environment,
     glam::{DVec3, Vec3},

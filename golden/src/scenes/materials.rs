@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::{Affine2, DVec3, Quat, UVec2, Vec2, Vec3},
     scene::{AlphaMode, Filter, Material, Scene, Texture, Transform, Wrap},

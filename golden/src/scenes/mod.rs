@@ -12,10 +12,10 @@ mod post;
 mod space;
 mod stage;
 
-use claykiln_core::{
-    backend::Backend,
+use claykiln_plan::backend::Backend;
+use claykiln_render::renderer::{GpuRenderer, RenderError};
+use claykiln_scene::{
     picture::Picture,
-    renderer::{GpuRenderer, RenderError},
     scene::Scene,
     view::{Effects, Labels, View},
 };

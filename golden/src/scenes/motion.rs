@@ -1,6 +1,6 @@
 //! Scenes about animation.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, Vec3},
     scene::{
@@ -29,8 +29,10 @@ fn bend(stage: &mut Stage, joints: &[NodeId], angle_rad: f32) -> ClipId {
 
 /// A morph target that moves each point by `offset`.
 fn target(shape: &Geometry, offset: impl Fn(Vec3) -> Vec3) -> MorphTarget {
-    let mut target = MorphTarget::default();
-    target.positions = shape.positions.iter().copied().map(offset).collect();
+    let mut target = MorphTarget {
+        positions: shape.positions.iter().copied().map(offset).collect(),
+        ..MorphTarget::default()
+    };
     target
 }
 

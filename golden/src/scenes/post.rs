@@ -1,6 +1,6 @@
 //! Scenes about the effects after shading.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::Vec3,
     scene::Scene,

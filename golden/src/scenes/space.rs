@@ -1,6 +1,6 @@
 //! Scenes about transforms, cameras and coverage.
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     glam::{DAffine3, DMat3, DVec3, Quat, Vec3},
     scene::{Geometry, Light, LightKind, Node, Scene, Transform},

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use claykiln_core::{
+use claykiln_scene::{
     demo::shapes,
     environment::Environment,
     glam::{Affine3A, DVec3, Quat, UVec2, Vec3, Vec4},

@@ -1,6 +1,7 @@
 //! Depth of field, motion blur and bloom, against the answers from optics.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, Stage, material};
+use claykiln_scene::{
     demo::shapes,
     glam::{Affine3A, DVec3, Vec3, Vec4},
     picture::Picture,
@@ -9,7 +10,6 @@ use claykiln_core::{
     },
     view::{Background, Focus, Labels, Projection, View},
 };
-use claykiln_golden::scenes::{self, Stage, material};
 use pollster::block_on;
 
 use crate::device::{Draw, Renderer};

@@ -1,16 +1,16 @@
 //! Things come, change and go at random, with frames in flight.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, material};
+use claykiln_render::renderer::{Choices, DrawPath};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},
-    renderer::{Choices, DrawPath},
     scene::{
         AlphaMode, Geometry, Image, Light, LightKind, Material, MeshId, Node, NodeId, Primitive,
         Scene, SceneError, Texture, Topology, Transform,
     },
     view::{Labels, View},
 };
-use claykiln_golden::scenes::{self, material};
 use fastrand::Rng;
 use pollster::block_on;
 

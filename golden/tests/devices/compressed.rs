@@ -2,21 +2,22 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use claykiln_core::{
-    backend::{Backend, DeviceError, DeviceInfo, FrameResults},
-    demo::shapes,
-    glam::UVec2,
-    pipeline_sort::{BuildOptions, BuildReport},
-    plan::{FramePlan, PipelineDescription},
-    reference,
-    renderer::{Choices, GpuRenderer},
-    scene::{Image, Material, Scene, Texture},
-    view::View,
-};
 use claykiln_golden::{
     check_against,
     compare::Tolerance,
     scenes::{Stage, material},
+};
+use claykiln_plan::{
+    FramePlan, PipelineDescription,
+    backend::{Backend, DeviceError, DeviceInfo, FrameResults},
+    pipeline_sort::{BuildOptions, BuildReport},
+};
+use claykiln_render::renderer::{Choices, GpuRenderer};
+use claykiln_scene::{
+    demo::shapes,
+    glam::UVec2,
+    scene::{Image, Material, Scene, Texture},
+    view::View,
 };
 use claykiln_vulkan::VulkanBackend;
 use pollster::block_on;
@@ -113,7 +114,7 @@ fn on_the_bindless_tier_it_takes_a_quarter_of_the_bytes() {
     let mut renderer = GpuRenderer::new(backend, Choices::default()).unwrap();
     let mut upload = |image: Image, surface: fn(Texture) -> Material| {
         let (scene, view) = panels(image, surface);
-        let expected = reference::render(&scene, &view).unwrap();
+        let expected = claykiln_reference::render(&scene, &view).unwrap();
         let actual = block_on(renderer.render(&scene, &view)).unwrap();
         check_against(&expected, &Tolerance::SAME_PICTURE, "compressed", "vulkan", &actual)
             .unwrap();

@@ -1,13 +1,13 @@
 //! Contact shading against form factors, and the sampled lobe against its integral.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{Stage, material};
+use claykiln_scene::{
     demo::shapes,
     environment::Environment,
     glam::{DVec3, UVec2, Vec3},
     scene::{Material, Scene},
     view::{Labels, Occlusion, Projection, View},
 };
-use claykiln_golden::scenes::{Stage, material};
 
 use crate::device::{Draw, Renderer};
 

@@ -5,15 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use claykiln_core::{
+use claykiln_golden::{Table, check_against, compare::Tolerance};
+use claykiln_import::{ImportOptions, Imported};
+use claykiln_scene::{
     environment::Environment,
     glam::Vec3,
-    import::{self, ImportOptions, Imported},
-    reference,
     scene::{Playback, Scene, Track},
     view::{Background, Camera, Labels, Shadows, View},
 };
-use claykiln_golden::{Table, check_against, compare::Tolerance};
 
 use crate::device::{Device, check_every_device};
 
@@ -57,7 +56,7 @@ fn every_model_matches_the_reference() {
     let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
     let mut table = Table::new("corpus");
     for path in models_in(corpus.as_ref()) {
-        match import::from_path(&path, &ImportOptions::default()) {
+        match claykiln_import::from_path(&path, &ImportOptions::default()) {
             Ok(Imported { scene, .. }) => {
                 check_every_device(
                     &mut table,
@@ -86,7 +85,7 @@ fn compressed_twins_match_their_plain_ones() {
             bytes = String::from_utf8(bytes).unwrap().replace(word, &format!("_{word}")).into();
         }
         let beside = |name: &str| std::fs::read(path.with_file_name(name));
-        import::from_bytes(&bytes, beside, &ImportOptions::default()).unwrap().scene
+        claykiln_import::from_bytes(&bytes, beside, &ImportOptions::default()).unwrap().scene
     };
     let twins = |model, form| {
         let names = [format!("{model}/{model}.glb"), format!("{model}/{form}/{model}.gltf")];
@@ -107,7 +106,8 @@ fn compressed_twins_match_their_plain_ones() {
             scene.play_all(first.map_or(Playback::Still, |it| Track::looping(it).into())).unwrap();
         }
         let view = view_of(&scenes[0], 0.4);
-        let [expected, actual] = scenes.map(|scene| reference::render(&scene, &view).unwrap());
+        let [expected, actual] =
+            scenes.map(|scene| claykiln_reference::render(&scene, &view).unwrap());
         table.add(name, check_against(&expected, SAME, name, "compressed", &actual));
     }
     table.assert_all_passed();
@@ -118,7 +118,7 @@ fn animated_models_match_the_reference_at_several_times() {
     let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
     let mut table = Table::new("animated corpus");
     for path in ANIMATED.iter().flat_map(|folder| models_in(&Path::new(&corpus).join(folder))) {
-        let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
+        let mut scene = claykiln_import::from_path(&path, &ImportOptions::default()).unwrap().scene;
         let clips: Vec<_> = scene.clips().map(|(id, clip)| (id, clip.duration_s())).collect();
         for (clip, duration_s) in clips {
             scene.play_all(Track::looping(clip)).unwrap();
@@ -134,7 +134,7 @@ fn animated_models_match_the_reference_at_several_times() {
 /// Each with the picture that `benches/run.py` times.
 pub fn benchmark_scenes(folder: &Path) -> impl Iterator<Item = (String, Scene, View)> + use<> {
     models_in(folder).map(|path| {
-        let mut scene = import::from_path(&path, &ImportOptions::default()).unwrap().scene;
+        let mut scene = claykiln_import::from_path(&path, &ImportOptions::default()).unwrap().scene;
         let (first, _) = scene.clips().next().unwrap();
         scene.play_all(Track::looping(first)).unwrap();
         let mut view = view_of(&scene, 1.0);

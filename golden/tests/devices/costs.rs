@@ -1,11 +1,11 @@
 //! What a frame may cost, in counts of things done.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, WHITE};
+use claykiln_scene::{
     glam::DVec3,
     scene::{Light, LightKind, Node, Scene},
     view::{Background, Culling, Effects, Focus, Shadows, ToneMap, View},
 };
-use claykiln_golden::scenes::{self, WHITE};
 use pollster::block_on;
 
 use crate::{

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, BLUE, RED, Stage, WHITE, YELLOW, checker, material, matte};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},
     picture::Picture,
-    reference,
     scene::{AlphaMode, Material, Node, Scene, Transform},
     view::{Camera, Culling, Projection, Shadows, View},
 };
-use claykiln_golden::scenes::{self, BLUE, RED, Stage, WHITE, YELLOW, checker, material, matte};
 
 use crate::device::{Draw, Renderer, assert_identical};
 
@@ -231,7 +230,7 @@ fn nothing_that_the_reference_shows_is_culled(renderer: &mut Renderer) {
         });
         look(&mut view, eye, target);
         let (expected, drawn) =
-            (reference::render(&scene, &view).unwrap(), renderer.draw(&scene, &view));
+            (claykiln_reference::render(&scene, &view).unwrap(), renderer.draw(&scene, &view));
         // One pixel may be lost to rounding at an edge, and two in a row are not.
         let pairs = expected.ids.windows(2).filter(|pair| pair[0] == pair[1] && pair[0] != 0);
         let shown = BTreeSet::from_iter(pairs.map(|pair| pair[0]));

@@ -1,15 +1,13 @@
 //! What is right with no option set, on each device as in the reference.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{RED, Stage, material, matte};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec2, DVec3, Quat, Vec3, Vec4},
-    import,
     picture::Picture,
-    reference,
     scene::{AlphaMode, Light, LightKind, Scene, Track, Transform},
     view::{Background, Labels, View},
 };
-use claykiln_golden::scenes::{RED, Stage, material, matte};
 use serde_json::json;
 
 use crate::device::{Draw, Renderer, head_on};
@@ -25,7 +23,7 @@ on_every_device!(
 );
 
 fn on_both(renderer: &mut Renderer, scene: &Scene, view: &View) -> [Picture; 2] {
-    [renderer.draw(scene, view), reference::render(scene, view).unwrap()]
+    [renderer.draw(scene, view), claykiln_reference::render(scene, view).unwrap()]
 }
 
 fn cut_out(side: u32) -> View {
@@ -70,7 +68,7 @@ fn colour_lines_up_with_the_labels(renderer: &mut Renderer) {
     let mut stage = Stage::default();
     stage.object(shapes::sphere(0.9, 64), matte(RED), [0.0; 3]);
     let mut view = cut_out(96);
-    let exact = reference::render(&stage.scene, &view).unwrap().ids;
+    let exact = claykiln_reference::render(&stage.scene, &view).unwrap().ids;
     for samples in [2, 4, 7] {
         view.samples = samples;
         for picture in on_both(renderer, &stage.scene, &view) {
@@ -158,7 +156,7 @@ fn pointers_play_on_materials_and_lights(renderer: &mut Renderer) {
         "bufferViews": [{"buffer": 0, "byteLength": 96}],
         "buffers": [{"uri": "a.bin", "byteLength": 96}],
     });
-    let imported = import::from_bytes(
+    let imported = claykiln_import::from_bytes(
         file.to_string().as_bytes(),
         |_| Ok(buffer.clone()),
         &Default::default(),

@@ -2,15 +2,15 @@
 
 use std::num::NonZeroU32;
 
-use claykiln_core::{
+use claykiln_golden::scenes::{Stage, material};
+use claykiln_render::renderer::{Choices, Descriptors, DrawPath, RenderError};
+use claykiln_scene::{
     demo::shapes,
     glam::Vec3,
     graph::{Graph, Op, Output},
-    renderer::{Choices, Descriptors, DrawPath, RenderError},
     scene::Scene,
     view::View,
 };
-use claykiln_golden::scenes::{Stage, material};
 use pollster::block_on;
 
 use crate::device::{Device, Draw, assert_identical};

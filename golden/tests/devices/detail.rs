@@ -1,15 +1,15 @@
 //! Simplified surfaces look like the full ones.
 
-use claykiln_core::{
-    demo::shapes,
-    glam::{DVec3, Vec2, Vec3},
-    scene::{Geometry, Material, Scene},
-    view::{Labels, Shadows, View},
-};
 use claykiln_golden::{
     Table, check_against,
     compare::Tolerance,
     scenes::{BLUE, GREEN, Stage, WHITE, checker, material, matte},
+};
+use claykiln_scene::{
+    demo::shapes,
+    glam::{DVec3, Vec2, Vec3},
+    scene::{Geometry, Material, Scene},
+    view::{Labels, Shadows, View},
 };
 
 use crate::{

@@ -2,19 +2,20 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use claykiln_core::{
+use claykiln_golden::{Table, check_against, compare::Tolerance};
+use claykiln_plan::{
+    FramePlan, PipelineDescription,
     backend::{Backend, DeviceError, DeviceInfo, FrameResults},
+    pipeline_sort::{BuildOptions, BuildReport},
+};
+use claykiln_render::renderer::{Choices, GpuRenderer, Raster, Tier};
+use claykiln_scene::{
     environment::Environment,
     glam::{DVec3, Vec3},
     picture::Picture,
-    pipeline_sort::{BuildOptions, BuildReport},
-    plan::{FramePlan, PipelineDescription},
-    reference,
-    renderer::{Choices, GpuRenderer, Raster, Tier},
     scene::Scene,
     view::{Camera, Projection, Shadows, View},
 };
-use claykiln_golden::{Table, check_against, compare::Tolerance};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;
@@ -80,7 +81,8 @@ pub trait Draw {
     fn draw(&mut self, scene: &Scene, view: &View) -> Picture;
 
     fn assert_draws_as_the_reference(&mut self, name: &str, scene: &Scene, view: &View) {
-        let (expected, actual) = (reference::render(scene, view).unwrap(), self.draw(scene, view));
+        let (expected, actual) =
+            (claykiln_reference::render(scene, view).unwrap(), self.draw(scene, view));
         check_against(&expected, &Tolerance::SAME_PICTURE, name, &self.label(), &actual)
             .unwrap_or_else(|error| panic!("{name}: {error}"));
     }
@@ -94,7 +96,7 @@ pub fn check_every_device(
     scene: &Scene,
     view: &View,
 ) {
-    let expected = reference::render(scene, view).unwrap();
+    let expected = claykiln_reference::render(scene, view).unwrap();
     for device in Device::ALL {
         let (actual, label) =
             device.with(|renderer| (renderer.draw(scene, view), renderer.label()));

@@ -1,12 +1,12 @@
 //! A renderer follows a scene that changes between frames.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, checker, material};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},
     scene::{Image, Node, NodeId, Playback, Primitive, Scene, Texture, Track, Transform},
     view::View,
 };
-use claykiln_golden::scenes::{self, checker, material};
 
 use crate::device::{Draw, Renderer, assert_identical};
 

@@ -2,18 +2,18 @@
 
 use std::{env, time::Duration};
 
-use claykiln_core::{
-    demo::shapes,
-    glam::{DVec3, UVec2, Vec3, Vec4},
-    graph::{Graph, Op, Output},
-    renderer::{Choices, DrawPath},
-    scene::{AlphaMode, Material, Node, NodeId, Primitive, Scene},
-    view::{Culling, Labels, Shadows},
-};
 use claykiln_golden::{
     Table, check_against,
     compare::Tolerance,
     scenes::{self, Stage, material},
+};
+use claykiln_render::renderer::{Choices, DrawPath};
+use claykiln_scene::{
+    demo::shapes,
+    glam::{DVec3, UVec2, Vec3, Vec4},
+    graph::{Graph, Op, Output},
+    scene::{AlphaMode, Material, Node, NodeId, Primitive, Scene},
+    view::{Culling, Labels, Shadows},
 };
 use pollster::block_on;
 

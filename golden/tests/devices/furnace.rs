@@ -2,15 +2,14 @@
 
 use std::f32::consts::PI;
 
-use claykiln_core::{
+use claykiln_golden::scenes::Stage;
+use claykiln_scene::{
     demo::shapes,
     glam::{UVec2, Vec2, Vec3},
     picture::Picture,
-    reference,
     scene::{Light, LightKind, Material, Scene},
     view::View,
 };
-use claykiln_golden::scenes::Stage;
 
 use crate::device::{Draw, Renderer, head_on};
 
@@ -104,5 +103,5 @@ fn every_layer_keeps_its_energy(renderer: &mut Renderer) {
 
 #[test]
 fn every_layer_keeps_its_energy_in_the_reference() {
-    check("the reference", |scene, view| reference::render(scene, view).unwrap());
+    check("the reference", |scene, view| claykiln_reference::render(scene, view).unwrap());
 }

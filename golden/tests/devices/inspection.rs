@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use claykiln_core::{
+use claykiln_golden::scenes::{Stage, material};
+use claykiln_render::inspect::{DebugView, Debugging, Fate, FrameReport, Subject};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, UVec2},
-    inspect::{DebugView, Debugging, Fate, FrameReport, Subject},
     picture::Picture,
     scene::{NodeId, Scene},
     view::{Camera, Shadows, View},
 };
-use claykiln_golden::scenes::{Stage, material};
 use pollster::block_on;
 
 use crate::{

@@ -1,12 +1,11 @@
 //! No instance is dropped, however many there are.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{Stage, WHITE, matte};
+use claykiln_scene::{
     glam::{DVec3, UVec2, Vec3},
     scene::{Geometry, Scene},
     view::{Labels, Projection, View},
 };
-use claykiln_golden::scenes::{Stage, WHITE, matte};
-
 use pollster::block_on;
 
 use crate::device::{Draw, Renderer};

@@ -1,13 +1,13 @@
 //! The shadows of point and spot lights, on every way to the picture.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, Stage, WHITE, matte};
+use claykiln_render::renderer::{Choices, DrawPath};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Vec3},
-    renderer::{Choices, DrawPath},
     scene::{Light, LightKind, Node, Scene},
     view::{ShadowDetail, Shadows, View},
 };
-use claykiln_golden::scenes::{self, Stage, WHITE, matte};
 
 use crate::{
     culling::{STAY, Step, assert_unchanged},

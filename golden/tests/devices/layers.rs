@@ -1,11 +1,11 @@
 //! Layers that come and go, and those at the ends of their ranges.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, RED, Stage, YELLOW, checker, matte};
+use claykiln_scene::{
     demo::shapes,
     glam::{UVec2, Vec3},
     scene::{Image, Material, Scene, Texture},
 };
-use claykiln_golden::scenes::{self, RED, Stage, YELLOW, checker, matte};
 
 use crate::{
     device::{Device, Draw, Renderer, head_on},
@@ -82,6 +82,6 @@ fn a_scene_takes_the_layers_maps_of_one_that_it_appends() {
     scene.add_image(Image::from_fn(UVec2::ONE, |_| [0; 4]));
     scene.append(&other, None).unwrap();
     scene.remove_unused();
-    let draw = |scene| claykiln_core::reference::render(scene, &view).unwrap().color;
+    let draw = |scene| claykiln_reference::render(scene, &view).unwrap().color;
     assert!(draw(&scene) == draw(&other));
 }

@@ -1,11 +1,11 @@
 //! Calibrated lenses: off-centre, and with pixels that are not square.
 
-use claykiln_core::{
+use claykiln_golden::scenes;
+use claykiln_scene::{
     glam::{DVec2, UVec2},
     scene::Scene,
     view::{Culling, Intrinsics, Projection, View},
 };
-use claykiln_golden::scenes;
 
 use crate::device::{Draw, Renderer, assert_identical};
 

@@ -1,7 +1,7 @@
 //! The colour before the tone curve.
 
-use claykiln_core::{glam::Vec4, reference, view::Background};
 use claykiln_golden::scenes;
+use claykiln_scene::{glam::Vec4, view::Background};
 
 use crate::device::{Draw, Renderer};
 
@@ -16,7 +16,7 @@ fn linear_colour_is_the_references(renderer: &mut Renderer) {
         let (scene, mut view) = (scenes::find(name).unwrap().build)();
         (view.background, view.samples) = (background, samples);
         (view.linear_color, view.exposure_stops) = (true, 3.0);
-        let expected = reference::render(&scene, &view).unwrap().linear_color;
+        let expected = claykiln_reference::render(&scene, &view).unwrap().linear_color;
         let actual = renderer.draw(&scene, &view).linear_color;
         assert!(actual.len() == expected.len() && actual.iter().any(|pixel| pixel.x > 2.0));
 

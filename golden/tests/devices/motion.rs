@@ -1,13 +1,13 @@
 //! Motion vectors, against the answer from geometry.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{Stage, WHITE, matte};
+use claykiln_scene::{
     demo::shapes,
     glam::{Affine3A, Quat, Vec2, Vec4},
     picture::Picture,
     scene::{Influences, Interpolation, Node, Property, Scene, Skin, Track},
     view::{Projection, View},
 };
-use claykiln_golden::scenes::{Stage, WHITE, matte};
 use pollster::block_on;
 
 use crate::device::{Draw, Renderer};

@@ -2,18 +2,17 @@
 
 use std::{env, process::Command};
 
-use claykiln_core::{
-    demo::{self, shapes},
-    glam::Vec4,
-    reference,
-    renderer::{DrawPath, GpuRenderer, Raster, Tier},
-    scene::Scene,
-    view::{Labels, ToneMap, View},
-};
 use claykiln_golden::{
     Table,
     compare::Tolerance,
     scenes::{self, Stage},
+};
+use claykiln_render::renderer::{DrawPath, GpuRenderer, Raster, Tier};
+use claykiln_scene::{
+    demo::{self, shapes},
+    glam::Vec4,
+    scene::Scene,
+    view::{Labels, ToneMap, View},
 };
 use pollster::block_on;
 
@@ -55,7 +54,8 @@ fn srgb_error_levels(renderer: &mut Renderer) -> f32 {
         stage.object(wall, surface, [0.0; 3]);
         let (scene, mut view) = stage.seen_from([0.0, 0.0, 1.0], [0.0; 3]);
         view.tone_map = ToneMap::None;
-        let pictures = [reference::render(&scene, &view).unwrap(), renderer.draw(&scene, &view)];
+        let pictures =
+            [claykiln_reference::render(&scene, &view).unwrap(), renderer.draw(&scene, &view)];
         let [expected, actual] = pictures
             .map(|picture| picture.color.iter().map(|pixel| u32::from(pixel[0])).sum::<u32>());
         expected.abs_diff(actual) as f32 / view.size.element_product() as f32

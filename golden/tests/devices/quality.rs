@@ -2,16 +2,18 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, RED, Stage, WHITE, matte};
+use claykiln_render::{
+    inspect::{Fate, Subject},
+    quality::{Governor, Preset},
+};
+use claykiln_scene::{
     demo::shapes,
     glam::{DMat3, DVec3},
-    inspect::{Fate, Subject},
     picture::Picture,
-    quality::{Governor, Preset},
     scene::{Light, LightKind, Node, NodeId, Scene},
     view::{Culling, Effects, Focus, ShadowDetail, Shadows, View},
 };
-use claykiln_golden::scenes::{self, RED, Stage, WHITE, matte};
 use pollster::block_on;
 
 use crate::{

@@ -2,16 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 
-use claykiln_core::{
+use claykiln_golden::{compare::Tolerance, scenes};
+use claykiln_render::renderer::Answer;
+use claykiln_scene::{
     bounds::Aabb,
     collision::{Hit, Query, Shape},
     demo::shapes,
     glam::{DVec3, Quat, UVec2},
-    renderer::Answer,
     scene::{Node, Scene, Transform},
     view::{Labels, View},
 };
-use claykiln_golden::{compare::Tolerance, scenes};
 use pollster::block_on;
 use proptest::{
     array::uniform3,

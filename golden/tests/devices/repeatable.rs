@@ -1,11 +1,11 @@
 //! The same input gives the same bytes.
 
-use claykiln_core::{demo::shapes, glam::DVec3};
 use claykiln_golden::{
     Table,
     compare::Tolerance,
     scenes::{self, BLUE, GREEN, RED, Stage, matte},
 };
+use claykiln_scene::{demo::shapes, glam::DVec3};
 
 use crate::device::{Device, Draw, Renderer, assert_identical};
 

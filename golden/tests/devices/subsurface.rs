@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
-use claykiln_core::{
+use claykiln_golden::scenes::{self, Stage};
+use claykiln_scene::{
     demo::shapes,
     glam::{Vec3, Vec4},
     scene::Scene,
 };
-use claykiln_golden::scenes::{self, Stage};
 
 use crate::device::{Draw, Renderer, head_on};
 

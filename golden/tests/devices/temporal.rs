@@ -1,15 +1,14 @@
 //! Temporal anti-aliasing and upscaling, against a supersampled picture by the reference.
 
-use claykiln_core::{
+use claykiln_golden::scenes::{Stage, checker};
+use claykiln_render::inspect::{DebugView, Debugging};
+use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},
-    inspect::{DebugView, Debugging},
     picture::Picture,
-    reference,
     scene::{Scene, Transform},
     view::{Background, Labels, ToneMap, View},
 };
-use claykiln_golden::scenes::{Stage, checker};
 use pollster::block_on;
 
 use crate::{
@@ -59,7 +58,7 @@ fn at_rest(_: &mut View) {}
 fn error(picture: &Picture, scene: &Scene, view: &View) -> f32 {
     let mut fine = view.clone();
     fine.samples = 256;
-    let expected = reference::render(scene, &fine).unwrap().linear_color;
+    let expected = claykiln_reference::render(scene, &fine).unwrap().linear_color;
     let squares = expected.iter().zip(&picture.linear_color).map(|(a, b)| (a.x - b.x).powi(2));
     (squares.sum::<f32>() / expected.len() as f32).sqrt()
 }

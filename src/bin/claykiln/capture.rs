@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use claykiln::{Renderer, view::Labels};
-use claykiln_core::inspect::{Capture, Origin};
+use claykiln_render::inspect::{Capture, Origin};
 use serde::Serialize;
 
 use crate::shot::Shot;

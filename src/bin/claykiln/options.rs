@@ -13,7 +13,7 @@ use claykiln::{
     import::{Choice, ImportOptions},
     view::{Background, Culling, Effects, Focus, Occlusion, ToneMap, View},
 };
-use claykiln_core::import::listing;
+use claykiln_import::listing;
 
 /// Options that contradict each other in a way that the parser cannot see.
 #[derive(Debug, thiserror::Error)]

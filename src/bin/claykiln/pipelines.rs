@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Instant};
 use anyhow::Result;
 use clap::{Args, value_parser};
 use claykiln::{Backend, Renderer};
-use claykiln_core::pipeline_sort::{BuildOptions, BuildReport, Order};
+use claykiln_plan::pipeline_sort::{BuildOptions, BuildReport, Order};
 use serde::Serialize;
 
 use crate::{

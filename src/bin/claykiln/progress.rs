@@ -20,7 +20,7 @@ const BETWEEN_LOG_LINES: Duration = Duration::from_secs(3);
 
 /// Prints a line on standard error. It may quote a file, so the terminal gets it as plain text.
 pub fn say(message: impl Display) {
-    eprintln!("{}", claykiln_core::text::line(message));
+    eprintln!("{}", claykiln_scene::text::line(message));
 }
 
 /// Shows what is going on, until it is dropped.

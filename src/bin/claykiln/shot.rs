@@ -8,7 +8,9 @@ use claykiln::{
     scene::{ClipId, NodeId, Scene, Track},
     view::{Camera, Shadows, View},
 };
-use claykiln_core::{demo, import::offered, inspect::Origin, text::quoted};
+use claykiln_import::offered;
+use claykiln_render::inspect::Origin;
+use claykiln_scene::{demo, text::quoted};
 
 use crate::{
     camera,

@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 use claykiln::view::Environment;
-use claykiln_core::inspect::Surroundings;
+use claykiln_render::inspect::Surroundings;
 
 use crate::{options::Look, shot::file_name};
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use claykiln::{ClusterCounts, DrawPath, FrameStats, Raster, Renderer, Tier, Totals, view::View};
-use claykiln_core::backend::FRAMES_IN_FLIGHT;
+use claykiln_plan::backend::FRAMES_IN_FLIGHT;
 use serde::Serialize;
 
 use crate::{process, quality::QualityReport};

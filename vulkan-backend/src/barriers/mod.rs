@@ -12,10 +12,10 @@ mod stage;
 mod tests;
 
 use ash::vk;
-use claykiln_core::plan::{Access, BufferId, ImageId, ImageUse, Resource, Work};
-pub(crate) use stage::{Stage, Stages};
+use claykiln_plan::{Access, BufferId, ImageId, ImageUse, Resource, Work};
 
 use crate::convert;
+pub(crate) use stage::{Stage, Stages};
 
 /// Where the table can be read.
 const SHADERS: Stages = Stages::of(&[Stage::Compute, Stage::Draw]);

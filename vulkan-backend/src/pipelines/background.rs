@@ -1,10 +1,12 @@
 //! A thread that builds pipelines while frames are drawn. There is only one, which leaves the other
 //! cores to the frames.
 
-use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
+use std::{
+    sync::{Arc, mpsc},
+    thread::{self, JoinHandle},
+};
 
-use claykiln_core::backend::DeviceError;
+use claykiln_plan::backend::DeviceError;
 
 use super::builder::{Builder, Task};
 use crate::error::Result;

@@ -1,21 +1,28 @@
 //! Builds a list of pipelines on several threads, holding each shader only while it is needed.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::{panic, thread};
+use std::{
+    panic,
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
+    thread,
+};
 
-use claykiln_core::pipeline_sort::CacheState;
-use claykiln_core::plan::ShaderCode;
-use claykiln_core::store::Store;
+use claykiln_plan::{ShaderCode, pipeline_sort::CacheState, store::Store};
 
-use super::bundles::Bundles;
-use super::layout::Layouts;
-use super::pipeline::{Key, Pipeline};
-use super::shader::Shader;
-use super::stored::Shelf;
-use crate::device::{Device, lock};
-use crate::error::Result;
-use crate::table::TableLayout;
+use super::{
+    bundles::Bundles,
+    layout::Layouts,
+    pipeline::{Key, Pipeline},
+    shader::Shader,
+    stored::Shelf,
+};
+use crate::{
+    device::{Device, lock},
+    error::Result,
+    table::TableLayout,
+};
 
 /// Where a pipeline is, once it has been built.
 pub(super) type Cell = OnceLock<Result<Pipeline>>;

@@ -3,17 +3,21 @@
 //! One file for everything would be rewritten for each new material. One for each shader is too
 //! many: what NVIDIA's driver saves of a cache has a large fixed part.
 
-use std::collections::VecDeque;
-use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::VecDeque,
+    hash::{Hash, Hasher},
+    sync::{Arc, Mutex},
+};
 
 use ash::vk;
-use claykiln_core::plan::ShaderCode;
+use claykiln_plan::ShaderCode;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::stored::{Damaged, Entry, Kept, Shelf};
-use crate::device::{Device, Owned, lock};
-use crate::error::Result;
+use crate::{
+    device::{Device, Owned, lock},
+    error::Result,
+};
 
 const SHADERS_A_BUNDLE: usize = 64;
 /// Shaders are read in about the order of writing, so a few bundles serve every thread.

@@ -1,17 +1,20 @@
 //! Pipeline layouts, which shaders with the same slots share. Group 0 is pushed with the commands,
 //! so it needs no pool.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{ShaderCode, Slot};
+use claykiln_plan::{ShaderCode, Slot, backend::DeviceError};
 
-use crate::device::{Device, Owned, lock};
-use crate::error::Result;
-use crate::table::TableLayout;
-use crate::{convert, table};
+use crate::{
+    convert,
+    device::{Device, Owned, lock},
+    error::Result,
+    table::{self, TableLayout},
+};
 
 /// The descriptors that every device can push at once.
 pub(crate) const MAX_SLOTS: usize = 32;

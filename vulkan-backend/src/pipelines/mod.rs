@@ -15,24 +15,26 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, HashSet};
-use std::num::NonZeroUsize;
-use std::sync::Arc;
-use std::time::Instant;
+use std::{
+    collections::{HashMap, HashSet},
+    num::NonZeroUsize,
+    sync::Arc,
+    time::Instant,
+};
 
 use background::Background;
 use builder::{Builder, Cell, Task};
-use claykiln_core::pipeline_sort::{BuildOptions, BuildReport, DynamicState, schedule};
-use claykiln_core::plan::{PipelineDescription, PipelineId, RasterState};
-use claykiln_core::store::Store;
-pub(crate) use layout::{Layout, MAX_SLOTS};
+use claykiln_plan::{
+    PipelineDescription, PipelineId, RasterState,
+    pipeline_sort::{BuildOptions, BuildReport, DynamicState, schedule},
+    store::Store,
+};
 use pipeline::Key;
-pub(crate) use pipeline::Pipeline;
 
-use crate::device::Device;
-use crate::error::Result;
-use crate::resources::Registry;
-use crate::table::TableLayout;
+use crate::{device::Device, error::Result, resources::Registry, table::TableLayout};
+
+pub(crate) use layout::{Layout, MAX_SLOTS};
+pub(crate) use pipeline::Pipeline;
 
 /// What an id stands for. Ids that differ only in dynamic state share a pipeline.
 struct Named {

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use ash::prelude::VkResult;
-use ash::vk;
-use claykiln_core::pipeline_sort::{DynamicState, PipelineKey};
-use claykiln_core::plan::{DepthState, Format, PipelineDescription, RasterState};
+use ash::{prelude::VkResult, vk};
+use claykiln_plan::{
+    DepthState, Format, PipelineDescription, RasterState,
+    pipeline_sort::{DynamicState, PipelineKey},
+};
 
 use super::Layout;
-use crate::convert;
-use crate::device::{Device, Owned};
+use crate::{
+    convert,
+    device::{Device, Owned},
+};
 
 pub(crate) struct Pipeline {
     pub(crate) raw: Owned<vk::Pipeline>,

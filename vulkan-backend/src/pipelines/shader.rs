@@ -2,22 +2,25 @@
 //!
 //! Its clones find its compiled code there, and threads on other shaders never contend for it.
 
-use std::ffi::CString;
-use std::sync::{Arc, Mutex};
+use std::{
+    ffi::CString,
+    sync::{Arc, Mutex},
+};
 
-use ash::prelude::VkResult;
-use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::pipeline_sort::CacheState;
-use claykiln_core::plan::ShaderCode;
+use ash::{prelude::VkResult, vk};
+use claykiln_plan::{ShaderCode, backend::DeviceError, pipeline_sort::CacheState};
 
-use super::bundles::{Bundles, DriverCache, Gain, driver_cache};
-use super::layout::Layout;
-use super::pipeline::{Key, Pipeline, Recipe};
-use super::stored::{Entry, Kept, fingerprint};
-use crate::device::{Device, Owned, lock};
-use crate::error::Result;
-use crate::spirv;
+use super::{
+    bundles::{Bundles, DriverCache, Gain, driver_cache},
+    layout::Layout,
+    pipeline::{Key, Pipeline, Recipe},
+    stored::{Entry, Kept, fingerprint},
+};
+use crate::{
+    device::{Device, Owned, lock},
+    error::Result,
+    spirv,
+};
 
 pub(super) struct Shader {
     code: Arc<ShaderCode>,

@@ -1,11 +1,15 @@
 //! Compiled shaders as bytes, for a cache. The form is this build's own: another has other keys.
 
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use bytemuck::{Pod, Zeroable, cast_slice, pod_collect_to_vec};
-use claykiln_core::plan::ShaderCode;
-use claykiln_core::store::{self, Store};
+use claykiln_plan::{
+    ShaderCode,
+    store::{self, Store},
+};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::pipeline::Key;

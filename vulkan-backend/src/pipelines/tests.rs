@@ -1,18 +1,22 @@
 //! The cache on disk, whatever becomes of it. Each run opens the device anew.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+};
 
-use claykiln_core::backend::Backend;
-use claykiln_core::pipeline_sort::{BuildOptions, CacheState};
-use claykiln_core::plan::{Format, PipelineDescription, RasterState, ShaderCode};
-use claykiln_core::store::Store;
 use claykiln_golden::contract::{SCALE_WGSL, Script, draw_every_state, every_state, request};
+use claykiln_plan::{
+    Format, PipelineDescription, RasterState, ShaderCode,
+    backend::Backend,
+    pipeline_sort::{BuildOptions, CacheState},
+    store::Store,
+};
 use pollster::block_on;
 
-use crate::VulkanBackend;
-use crate::adapter::Identity;
-use crate::{backend::choose_among, instance::Instance, validation};
+use crate::{
+    VulkanBackend, adapter::Identity, backend::choose_among, instance::Instance, validation,
+};
 
 #[derive(Default)]
 struct Disk {
@@ -46,7 +50,7 @@ impl Shared {
     fn open_as(&self, disguise: fn(&mut Identity)) -> VulkanBackend {
         let instance = Instance::new(validation::is_requested()).unwrap();
         let mut adapter =
-            choose_among(&instance, &|it| claykiln_core::backend::rank_devices(it, None)).unwrap();
+            choose_among(&instance, &|it| claykiln_plan::backend::rank_devices(it, None)).unwrap();
         disguise(&mut adapter.identity);
         VulkanBackend::on(instance, adapter, Some(Arc::new(self.clone()))).unwrap()
     }

@@ -10,14 +10,16 @@ mod swapchain;
 use std::sync::Arc;
 
 use ash::vk;
-use claykiln_core::backend::FRAMES_IN_FLIGHT;
-use claykiln_core::glam::UVec2;
-pub(crate) use surface::Surface;
+use claykiln_plan::{backend::FRAMES_IN_FLIGHT, glam::UVec2};
 use swapchain::Swapchain;
 
-use crate::device::{Device, Owned};
-use crate::error::{During, Result};
-use crate::record::Destination;
+use crate::{
+    device::{Device, Owned},
+    error::{During, Result},
+    record::Destination,
+};
+
+pub(crate) use surface::Surface;
 
 /// The only stage that waits for the window's image, so that the passes need not.
 pub(crate) const STAGE: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::BLIT;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::glam::UVec2;
+use claykiln_plan::{backend::DeviceError, glam::UVec2};
 
-use super::surface::Offer;
-use super::{Vsync, semaphores};
-use crate::convert;
-use crate::device::{Device, Owned};
-use crate::error::{During, Result};
+use super::{Vsync, semaphores, surface::Offer};
+use crate::{
+    convert,
+    device::{Device, Owned},
+    error::{During, Result},
+};
 
 pub(super) struct Swapchain {
     pub(super) calls: ash::khr::swapchain::Device,

@@ -2,13 +2,14 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{Bound, CONSTANTS_ALIGNMENT, Resource, Span};
+use claykiln_plan::{Bound, CONSTANTS_ALIGNMENT, Resource, Span, backend::DeviceError};
 
 use super::{Calls, Recorder};
-use crate::convert;
-use crate::error::Result;
-use crate::pipelines::{Layout, MAX_SLOTS, Pipeline};
+use crate::{
+    convert,
+    error::Result,
+    pipelines::{Layout, MAX_SLOTS, Pipeline},
+};
 
 /// What one binding points at.
 enum Descriptor {

@@ -1,16 +1,13 @@
 //! Records the draws of a render pass, setting only what differs from the draw before.
 
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     BufferId, Cull, DepthState, Draw, DrawCount, IndexedDraw, PipelineId, Span,
+    backend::DeviceError, glam::UVec2,
 };
 
 use super::{Calls, Recorder};
-use crate::convert;
-use crate::error::Result;
-use crate::pipelines::Layout;
+use crate::{convert, error::Result, pipelines::Layout};
 
 /// What the command buffer has been given, or `None` where that is not known.
 #[derive(Default)]

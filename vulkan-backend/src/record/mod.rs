@@ -12,16 +12,18 @@ mod present;
 mod transfers;
 
 use ash::vk;
-use claykiln_core::plan::FramePlan;
-pub(crate) use present::Destination;
+use claykiln_plan::FramePlan;
 
-use crate::barriers::Planner;
-use crate::convert;
-use crate::device::Device;
-use crate::error::{During, Result};
-use crate::frame::Frame;
-use crate::pipelines::Pipelines;
-use crate::resources::Resources;
+use crate::{
+    barriers::Planner,
+    convert,
+    device::Device,
+    error::{During, Result},
+    frame::Frame,
+    pipelines::Pipelines,
+    resources::Resources,
+};
+pub(crate) use present::Destination;
 
 /// The commands that a plan took.
 #[derive(Default)]

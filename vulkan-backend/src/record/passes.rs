@@ -1,12 +1,10 @@
 //! Records the work of one pass.
 
 use ash::vk;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{Access, Attachment, Draw, Load, Pass, Resource, Work};
+use claykiln_plan::{Access, Attachment, Draw, Load, Pass, Resource, Work, glam::UVec2};
 
 use super::{Calls, Recorder};
-use crate::convert;
-use crate::error::Result;
+use crate::{convert, error::Result};
 
 impl Recorder<'_> {
     pub(super) fn pass(&self, pass: &Pass, calls: &mut Calls) -> Result<()> {

@@ -1,12 +1,10 @@
 //! Records the copy of a plan's picture to an image that is not the backend's.
 
 use ash::vk;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{Access, Format, ImageId};
+use claykiln_plan::{Access, Format, ImageId, glam::UVec2};
 
 use super::Recorder;
-use crate::convert;
-use crate::error::Result;
+use crate::{convert, error::Result};
 
 const WRITTEN: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 

@@ -1,15 +1,13 @@
 //! Records the copies from the host before the passes, and to the host after them.
 
 use ash::vk;
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     Access, ImageRegion, ImageShape, Readback, Resource, TableEntry, Upload, UploadTarget,
+    glam::UVec2,
 };
 
 use super::Recorder;
-use crate::convert;
-use crate::error::Result;
-use crate::memory::Image;
+use crate::{convert, error::Result, memory::Image};
 
 impl Recorder<'_> {
     /// One barrier readies every target, and each run of uploads to one target is one command.

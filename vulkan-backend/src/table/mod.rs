@@ -6,13 +6,18 @@ mod write;
 use std::sync::Arc;
 
 use ash::vk;
-use claykiln_core::backend::{DeviceError, FRAMES_IN_FLIGHT};
-use claykiln_core::plan::{FramePlan, SamplerDescription, TableArray};
-pub(crate) use room::Room;
+use claykiln_plan::{
+    FramePlan, SamplerDescription, TableArray,
+    backend::{DeviceError, FRAMES_IN_FLIGHT},
+};
 
-use crate::device::{Device, Owned};
-use crate::error::{During, Result};
-use crate::samplers::Samplers;
+use crate::{
+    device::{Device, Owned},
+    error::{During, Result},
+    samplers::Samplers,
+};
+
+pub(crate) use room::Room;
 
 /// The error for work that needs the table, on a device that has none.
 pub(crate) fn absent() -> DeviceError {

@@ -1,8 +1,10 @@
 //! Shares out a device's descriptors among the table's arrays.
 
 use ash::vk;
-use claykiln_core::backend::{DeviceKind, FRAMES_IN_FLIGHT};
-use claykiln_core::plan::{SamplerDescription, TableArray};
+use claykiln_plan::{
+    SamplerDescription, TableArray,
+    backend::{DeviceKind, FRAMES_IN_FLIGHT},
+};
 
 type Slots = [u32; TableArray::ALL.len()];
 

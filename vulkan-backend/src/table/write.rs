@@ -2,14 +2,12 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{Access, FramePlan, ImageShape, TableArray, TableEntry, TableWrite};
+use claykiln_plan::{
+    Access, FramePlan, ImageShape, TableArray, TableEntry, TableWrite, backend::DeviceError,
+};
 
 use super::{Table, descriptor_type};
-use crate::convert;
-use crate::device::Device;
-use crate::error::Result;
-use crate::resources::Resources;
+use crate::{convert, device::Device, error::Result, resources::Resources};
 
 /// Writes go to the driver in batches that fit on the stack.
 const BATCH: usize = 256;

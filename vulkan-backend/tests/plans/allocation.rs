@@ -1,14 +1,20 @@
 //! What a steady frame costs the host.
 
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
+use std::{
+    pin::pin,
+    task::{Context, Poll, Waker},
+};
 
-use claykiln_core::backend::{Backend, FRAMES_IN_FLIGHT, FrameResults};
-use claykiln_core::plan::{TableArray, TableEntry, UploadTarget};
-use claykiln_core::renderer::GpuRenderer;
-use claykiln_core::view::Labels;
-use claykiln_golden::contract::{SCALE_WGSL, Script, read, words, write};
-use claykiln_golden::scenes;
+use claykiln_golden::{
+    contract::{SCALE_WGSL, Script, read, words, write},
+    scenes,
+};
+use claykiln_plan::{
+    TableArray, TableEntry, UploadTarget,
+    backend::{Backend, FRAMES_IN_FLIGHT, FrameResults},
+};
+use claykiln_render::renderer::GpuRenderer;
+use claykiln_scene::view::Labels;
 use pollster::block_on;
 
 #[test]

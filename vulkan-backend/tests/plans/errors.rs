@@ -1,11 +1,11 @@
 //! Each way to fail has its own error.
 
-use claykiln_core::backend::{Backend, DeviceError, FrameResults};
-use claykiln_core::plan::{
+use claykiln_golden::contract::{SCALE_WGSL, Script, read};
+use claykiln_plan::{
     BufferDescription, BufferId, Format, ImageDescription, ImageShape, ImageUse, TableArray,
     TableEntry, Work,
+    backend::{Backend, DeviceError, FrameResults},
 };
-use claykiln_golden::contract::{SCALE_WGSL, Script, read};
 use claykiln_vulkan::{VulkanBackend, devices};
 use pollster::block_on;
 

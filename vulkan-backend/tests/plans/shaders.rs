@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use claykiln_core::backend::Backend;
-use claykiln_core::plan::PipelineId;
-use claykiln_core::shaders::every_variant;
 use claykiln_golden::contract::Script;
+use claykiln_plan::{PipelineId, backend::Backend};
+use claykiln_render::shaders::every_variant;
 
 /// Under validation, this also checks the SPIR-V of variants that no picture test draws with.
 #[test]

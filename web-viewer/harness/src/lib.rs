@@ -8,14 +8,15 @@ mod visitor;
 #[cfg(target_arch = "wasm32")]
 mod worker;
 
-use std::collections::BTreeMap;
-use std::io;
+use std::{collections::BTreeMap, io};
 
-use claykiln_core::glam::UVec2;
-use claykiln_core::import::{self, ImportError, ImportOptions};
-use claykiln_core::picture::Picture;
-use claykiln_core::scene::Scene;
-use claykiln_core::view::{Camera, Labels, View};
+use claykiln_import::{ImportError, ImportOptions};
+use claykiln_scene::{
+    glam::UVec2,
+    picture::Picture,
+    scene::Scene,
+    view::{Camera, Labels, View},
+};
 use serde::{Deserialize, Serialize};
 
 /// Takes a `Result<Outcome, String>` and answers with a [`Job`], both in postcard's format.
@@ -95,7 +96,8 @@ impl Model {
         const SIZE: UVec2 = UVec2::new(192, 144);
         let other =
             |name: &str| self.others.get(name).cloned().ok_or(io::ErrorKind::NotFound.into());
-        let scene = import::from_bytes(&self.bytes, other, &ImportOptions::default())?.scene;
+        let scene =
+            claykiln_import::from_bytes(&self.bytes, other, &ImportOptions::default())?.scene;
         let own = scene.cameras().first().and_then(|&node| scene.camera(node, 0.0));
         let aspect = f64::from(SIZE.x) / f64::from(SIZE.y);
         let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(0.0), aspect));

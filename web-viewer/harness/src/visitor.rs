@@ -1,17 +1,16 @@
 //! Uses the product's page as a visitor would.
 
-use claykiln_core::glam::UVec2;
+use claykiln_scene::glam::UVec2;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::js_sys::{Array, Function, Promise, Reflect, Uint8Array};
 use web_sys::{
     CanvasRenderingContext2d, DataTransfer, DragEvent, DragEventInit, Element, Event, File,
     HtmlCanvasElement, HtmlElement, HtmlIFrameElement, HtmlInputElement, KeyboardEvent,
     KeyboardEventInit, PointerEvent, PointerEventInit, Window,
+    js_sys::{Array, Function, Promise, Reflect, Uint8Array},
 };
 
-use crate::worker::window;
-use crate::{Outcome, Step};
+use crate::{Outcome, Step, worker::window};
 
 type Result<T> = std::result::Result<T, JsValue>;
 

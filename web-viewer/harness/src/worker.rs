@@ -2,15 +2,15 @@
 
 use std::error::Error;
 
-use claykiln_core::backend::{Backend, Limits};
-use claykiln_core::plan::{FramePlan, PipelineId};
-use claykiln_core::renderer::GpuRenderer;
-use claykiln_core::{reference, shaders};
+use claykiln_plan::{
+    FramePlan, PipelineId,
+    backend::{Backend, Limits},
+};
+use claykiln_render::{renderer::GpuRenderer, shaders};
 use claykiln_web::WgpuBackend;
 use wasm_bindgen::{JsCast, JsValue, prelude::wasm_bindgen};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::js_sys::Uint8Array;
-use web_sys::{RequestInit, Response, Window};
+use web_sys::{RequestInit, Response, Window, js_sys::Uint8Array};
 
 use crate::{Drawer, FAILURE_PATH, Job, NEXT_JOB_PATH, Outcome, Subject, visitor};
 
@@ -69,7 +69,7 @@ async fn draw(
             Subject::Model(model) => model.load()?,
         };
         let text = format!("reference on {}", std::env::consts::ARCH);
-        return Ok(Outcome { text, picture: reference::render(&scene, &view)? });
+        return Ok(Outcome { text, picture: claykiln_reference::render(&scene, &view)? });
     }
     let mut renderer = match kept.take() {
         Some(renderer) => renderer,

@@ -1,16 +1,21 @@
 //! What the user can ask for, and the queue that holds it while a frame is drawn.
 
-use claykiln_core::glam::{DVec2, DVec3};
-use claykiln_core::inspect::DebugView;
-use claykiln_core::scene::NodeId;
+use claykiln_render::inspect::DebugView;
+use claykiln_scene::{
+    glam::{DVec2, DVec3},
+    scene::NodeId,
+};
 use futures_channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use wasm_bindgen::JsCast;
 use web_sys::{Event, EventTarget};
 
-use crate::open::Offer;
-use crate::panels::{Tab, Transport};
-use crate::reports::Source;
-use crate::{dom, status};
+use crate::{
+    dom,
+    open::Offer,
+    panels::{Tab, Transport},
+    reports::Source,
+    status,
+};
 
 pub enum Action {
     /// Opens `demo:NAME`.

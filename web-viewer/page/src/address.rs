@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use claykiln_core::glam::DVec3;
+use claykiln_scene::glam::DVec3;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{UrlSearchParams, js_sys};
 

@@ -1,15 +1,9 @@
 //! Draws the page's own picture beside the reference's, or a capture's.
 
-use claykiln_core::inspect::{Capture, Navigator};
-use claykiln_core::picture::Picture;
-use claykiln_core::reference;
-use claykiln_core::scene::Track;
-use claykiln_core::view::Effects;
+use claykiln_render::inspect::{Capture, Navigator};
+use claykiln_scene::{picture::Picture, scene::Track, view::Effects};
 
-use crate::difference::Difference;
-use crate::panels::Timeline;
-use crate::session::Session;
-use crate::{Result, status};
+use crate::{Result, difference::Difference, panels::Timeline, session::Session, status};
 
 /// The most pixels times samples that the page draws for a capture: 4K at the 16 samples of `render`
 /// on WebGPU, and on the reference's one thread, its default size.
@@ -32,7 +26,7 @@ impl Comparison {
         status::announce("Drawing at full detail…", Some(0.0)).await;
         let own = session.painter.picture(&session.stage.scene, &view).await?;
         status::announce("Drawing with the software reference…", Some(0.5)).await;
-        let other = reference::render(&session.stage.scene, &view)?;
+        let other = claykiln_reference::render(&session.stage.scene, &view)?;
         Ok(Self::new(session, own, ("Software reference".into(), other), Vec::new()))
     }
 

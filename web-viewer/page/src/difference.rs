@@ -1,6 +1,6 @@
 //! How far apart two pictures are, in a plain measure: FLIP, which the tests use, is C++.
 
-use claykiln_core::picture::Picture;
+use claykiln_scene::picture::Picture;
 
 /// A pixel that differs by more levels than this is counted. Rounding alone gives one or two.
 pub const NOTICEABLE_LEVELS: u8 = 8;

@@ -1,18 +1,21 @@
 //! The page's state, and the loop that acts on it.
 
-use claykiln_core::inspect::Capture;
+use claykiln_render::inspect::Capture;
 use futures_channel::mpsc::UnboundedReceiver;
 
-use crate::action::{Action, Actions, Change};
-use crate::address::{Address, AddressBar};
-use crate::comparison::Comparison;
-use crate::open::{DEMO_PREFIX, LocalFile, Offer, Stage, served};
-use crate::painter::Painter;
-use crate::panels::{Panels, Tab, compare, toolbar, viewport};
-use crate::reports::{Plan, Reports, Source};
-use crate::session::Session;
-use crate::status::{self, State};
-use crate::{Result, dom};
+use crate::{
+    Result,
+    action::{Action, Actions, Change},
+    address::{Address, AddressBar},
+    comparison::Comparison,
+    dom,
+    open::{DEMO_PREFIX, LocalFile, Offer, Stage, served},
+    painter::Painter,
+    panels::{Panels, Tab, compare, toolbar, viewport},
+    reports::{Plan, Reports, Source},
+    session::Session,
+    status::{self, State},
+};
 
 const SHOWCASE: &str = "demo:plaza";
 
@@ -165,7 +168,7 @@ impl Inspector {
         let painter = Painter::open().await;
         let task = if painter.is_webgpu() {
             status::announce(&format!("Building the clusters of {name}…"), Some(0.3)).await;
-            claykiln_core::renderer::prepare(&stage.scene);
+            claykiln_render::renderer::prepare(&stage.scene);
             format!("Compiling shaders and drawing {name}…")
         } else {
             toolbar::spare_the_processor();

@@ -2,13 +2,12 @@
 //!
 //! Each picture is read back, so one 2D canvas shows whichever drew it.
 
-use claykiln_core::backend::DeviceError;
-use claykiln_core::inspect::{Debugging, FrameReport, Subject};
-use claykiln_core::picture::Picture;
-use claykiln_core::reference;
-use claykiln_core::renderer::{GpuRenderer, RenderError};
-use claykiln_core::scene::Scene;
-use claykiln_core::view::View;
+use claykiln_plan::backend::DeviceError;
+use claykiln_render::{
+    inspect::{Debugging, FrameReport, Subject},
+    renderer::{GpuRenderer, RenderError},
+};
+use claykiln_scene::{picture::Picture, scene::Scene, view::View};
 use claykiln_web::WgpuBackend;
 
 use crate::{Result, dom, status};
@@ -101,7 +100,7 @@ impl Painter {
             return Ok(frame);
         }
         let start_ms = dom::now_ms();
-        let picture = reference::render(scene, view)?;
+        let picture = claykiln_reference::render(scene, view)?;
         let whole_ms = dom::now_ms() - start_ms;
         Ok(Frame { picture, report: None, whole_ms, cpu_ms: whole_ms })
     }
@@ -114,7 +113,7 @@ impl Painter {
         };
         match self.try_webgpu(draw).await? {
             Some(picture) => Ok(picture),
-            None => Ok(reference::render(scene, view)?),
+            None => Ok(claykiln_reference::render(scene, view)?),
         }
     }
 

@@ -3,11 +3,12 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use claykiln_core::inspect::{Capture, DescriptorStep, FrameReport, Planner};
-use claykiln_core::renderer::{Choices, RenderError};
+use claykiln_render::{
+    inspect::{Capture, DescriptorStep, FrameReport, Planner},
+    renderer::{Choices, RenderError},
+};
 
-use crate::session::Session;
-use crate::status;
+use crate::{session::Session, status};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {

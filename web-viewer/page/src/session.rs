@@ -1,17 +1,22 @@
 //! One scene, and how the user is looking at it.
 
-use claykiln_core::bounds::Aabb;
-use claykiln_core::glam::{DVec2, DVec3, UVec2};
-use claykiln_core::inspect::{DebugView, Debugging, Navigator, PixelReport, Subject};
-use claykiln_core::scene::{NodeId, Track};
-use claykiln_core::view::{Camera, Effects, Projection, View};
+use claykiln_render::inspect::{DebugView, Debugging, Navigator, PixelReport, Subject};
+use claykiln_scene::{
+    bounds::Aabb,
+    glam::{DVec2, DVec3, UVec2},
+    scene::{NodeId, Track},
+    view::{Camera, Effects, Projection, View},
+};
 
-use crate::action::Change;
-use crate::address::Address;
-use crate::open::Stage;
-use crate::painter::{Frame, Painter};
-use crate::panels::{Quality, Timeline, toolbar, viewport};
-use crate::{Result, dom};
+use crate::{
+    Result,
+    action::Change,
+    address::Address,
+    dom,
+    open::Stage,
+    painter::{Frame, Painter},
+    panels::{Quality, Timeline, toolbar, viewport},
+};
 
 /// A key that is let go before the next frame still flies for this long.
 const TAP_S: f64 = 0.02;

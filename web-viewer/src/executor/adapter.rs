@@ -1,6 +1,6 @@
 //! Finds adapters, says what each can do, and opens one.
 
-use claykiln_core::backend::{DeviceError, DeviceInfo, DeviceKind, DeviceRanking, Limits};
+use claykiln_plan::backend::{DeviceError, DeviceInfo, DeviceKind, DeviceRanking, Limits};
 
 const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 

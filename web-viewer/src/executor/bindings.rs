@@ -6,14 +6,15 @@
 
 use std::collections::HashMap;
 
-use claykiln_core::backend::{DeviceError, Limits};
-use claykiln_core::plan::{
-    Binding, Bound, CONSTANTS_ALIGNMENT, FramePlan, Resource, SamplerDescription, Span,
+use claykiln_plan::{
+    Binding, Bound, CONSTANTS_ALIGNMENT, Filter, FramePlan, Resource, SamplerDescription, Span,
+    backend::{DeviceError, Limits},
 };
-use claykiln_core::scene::Filter;
 
-use super::convert;
-use super::resources::{Resources, plain_buffer};
+use super::{
+    convert,
+    resources::{Resources, plain_buffer},
+};
 
 /// Room for 256 blocks, which is more than a frame of GPU-driven passes has.
 const FIRST_RING_BYTES: u64 = 256 * CONSTANTS_ALIGNMENT as u64;

@@ -1,8 +1,6 @@
 //! The plan's vocabulary in wgpu's words.
 
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{Cull, DepthState, Format, ImageUse, Load};
-use claykiln_core::scene::{Filter, Wrap};
+use claykiln_plan::{Cull, DepthState, Filter, Format, ImageUse, Load, Wrap, glam::UVec2};
 
 pub(super) fn format(format: Format) -> wgpu::TextureFormat {
     match format {

@@ -3,11 +3,13 @@
 //! wgpu reports errors through callbacks, and panics where none is set. Everything that follows an
 //! error is built on an invalid object, so the first one is the cause, and is the one kept.
 
-use std::pin::pin;
-use std::sync::{Arc, OnceLock};
-use std::task::{Context, Poll, Waker};
+use std::{
+    pin::pin,
+    sync::{Arc, OnceLock},
+    task::{Context, Poll, Waker},
+};
 
-use claykiln_core::backend::DeviceError;
+use claykiln_plan::backend::DeviceError;
 
 #[derive(Clone, Default)]
 pub(super) struct Fault(Arc<OnceLock<DeviceError>>);

@@ -15,24 +15,25 @@ mod tests;
 mod timer;
 
 use std::collections::VecDeque;
-#[cfg(not(target_arch = "wasm32"))]
-use std::time::Duration;
 
-pub use adapter::devices;
 use bindings::Bindings;
-use claykiln_core::backend::{
-    Backend, DeviceError, DeviceInfo, DeviceRanking, FrameResults, rank_devices,
+use claykiln_plan::{
+    FramePlan, PipelineDescription,
+    backend::{Backend, DeviceError, DeviceInfo, DeviceRanking, FrameResults, rank_devices},
+    pipeline_sort::{BuildOptions, BuildReport},
 };
-use claykiln_core::pipeline_sort::{BuildOptions, BuildReport};
-use claykiln_core::plan::{FramePlan, PipelineDescription};
 use fault::Fault;
 use passes::Recorder;
 use pipelines::Pipelines;
 use progress::Progress;
 use readback::{Staged, Staging};
 use resources::Resources;
+#[cfg(not(target_arch = "wasm32"))]
+use std::time::Duration;
 use target::Target;
 use timer::Timer;
+
+pub use adapter::devices;
 
 /// Carries out plans on one wgpu device.
 pub struct WgpuBackend {
@@ -241,7 +242,7 @@ impl Backend for WgpuBackend {
     fn submit(&mut self, plan: &FramePlan) -> Result<(), DeviceError> {
         self.guard(|backend| {
             #[cfg(not(target_arch = "wasm32"))]
-            backend.block_until(claykiln_core::backend::FRAMES_IN_FLIGHT - 1)?;
+            backend.block_until(claykiln_plan::backend::FRAMES_IN_FLIGHT - 1)?;
             backend.start(plan)
         })
     }

@@ -1,13 +1,13 @@
 //! Records a plan's passes. wgpu places the barriers between them.
 
-use claykiln_core::backend::{DeviceError, FrameResults};
-use claykiln_core::plan::{Attachment, BufferId, Draw, DrawCount, FramePlan, Pass, Resource, Work};
+use claykiln_plan::{
+    Attachment, BufferId, Draw, DrawCount, FramePlan, Pass, Resource, Work,
+    backend::{DeviceError, FrameResults},
+};
 
-use super::bindings::Bindings;
-use super::convert;
-use super::pipelines::Pipelines;
-use super::resources::Resources;
-use super::timer::Stamps;
+use super::{
+    bindings::Bindings, convert, pipelines::Pipelines, resources::Resources, timer::Stamps,
+};
 
 pub(super) struct Recorder<'a> {
     pub plan: &'a FramePlan,

@@ -3,7 +3,7 @@
 //! wgpu says so through callbacks. A browser runs them from its event loop, so there a wait is an
 //! `await`. Natively they run when the device is polled, so there a wait blocks.
 
-use claykiln_core::backend::DeviceError;
+use claykiln_plan::backend::DeviceError;
 use futures_channel::oneshot;
 
 /// The callbacks of one plan that have yet to run, each of which says whether all went well.

@@ -1,7 +1,6 @@
 //! Copies from the device to buffers that the host can map.
 
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::Readback;
+use claykiln_plan::{Readback, backend::DeviceError};
 
 use super::resources::{Image, Resources, plain_buffer};
 

@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
-use claykiln_core::backend::{DeviceError, Limits};
-use claykiln_core::glam::UVec2;
-use claykiln_core::plan::{
+use claykiln_plan::{
     BufferDescription, BufferId, FramePlan, ImageDescription, ImageId, ImageShape, Resource,
     UploadTarget,
+    backend::{DeviceError, Limits},
+    glam::UVec2,
 };
 
-use super::convert;
-use super::fault::unknown;
+use super::{convert, fault::unknown};
 
 #[derive(Default)]
 pub(super) struct Resources {

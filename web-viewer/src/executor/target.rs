@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use claykiln_core::backend::DeviceError;
-use wgpu::TextureFormat;
-use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
+use claykiln_plan::backend::DeviceError;
+use wgpu::{
+    TextureFormat,
+    util::{TextureBlitter, TextureBlitterBuilder},
+};
 
 use super::resources::Image;
 

@@ -1,6 +1,6 @@
 //! What is particular to wgpu. The contract that every backend keeps is tested in `tests/`.
 
-use claykiln_core::plan::{BufferDescription, BufferId, Pass, Readback, Work};
+use claykiln_plan::{BufferDescription, BufferId, Pass, Readback, Work};
 use pollster::block_on;
 
 use super::*;

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use claykiln_core::import::listing::folded;
+use claykiln_import::listing::folded;
 use walkdir::{DirEntry, WalkDir};
 
 use super::text;

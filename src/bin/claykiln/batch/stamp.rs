@@ -14,7 +14,7 @@ use std::{
 };
 
 use claykiln::{RendererOptions, import::ImportOptions};
-use claykiln_core::import::listing;
+use claykiln_import::listing;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{

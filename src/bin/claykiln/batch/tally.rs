@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use claykiln::DeviceInfo;
-use claykiln_core::text;
+use claykiln_scene::text;
 use indicatif::HumanDuration;
 
 use super::{

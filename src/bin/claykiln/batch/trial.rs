@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use claykiln_core::text;
+use claykiln_scene::text;
 
 use super::{inputs::Source, report::UNFINISHED};
 use crate::outputs;

@@ -12,7 +12,7 @@ use claykiln::{
     scene::{Aabb, ClipId, Scene, Track},
     view::Camera,
 };
-use claykiln_core::json::Document;
+use claykiln_scene::json::Document;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::text;

@@ -12,10 +12,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use claykiln::import::ImportOptions;
-use claykiln_core::{
-    demo,
-    import::listing::{self, SceneFolder, Unreached},
-};
+use claykiln_import::listing::{self, SceneFolder, Unreached};
+use claykiln_scene::demo;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::shot::demo_name;

@@ -4,7 +4,7 @@
 
 use std::{fs, path::Path};
 
-use claykiln_core::text::quoted;
+use claykiln_scene::text::quoted;
 use hyper::body::Bytes;
 use percent_encoding::percent_decode_str;
 

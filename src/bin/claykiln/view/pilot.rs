@@ -6,7 +6,7 @@ use claykiln::{
     glam::{DVec2, DVec3},
     view::Camera,
 };
-use claykiln_core::inspect::Navigator;
+use claykiln_render::inspect::Navigator;
 use winit::{
     event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
     keyboard::{KeyCode, PhysicalKey},

@@ -13,7 +13,7 @@ use claykiln::{
     glam::UVec2,
     view::{Camera, View},
 };
-use claykiln_core::inspect::{DebugView, Debugging};
+use claykiln_render::inspect::{DebugView, Debugging};
 use winit::{
     dpi::PhysicalSize,
     event::{KeyEvent, WindowEvent},
@@ -29,7 +29,12 @@ use super::{
     title::Title,
 };
 use crate::{
-    capture, options::Look, outputs, progress::Progress, progress::say, quality::Quality, session,
+    capture,
+    options::Look,
+    outputs,
+    progress::{Progress, say},
+    quality::Quality,
+    session,
     shot::Shot,
 };
 

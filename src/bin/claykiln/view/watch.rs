@@ -9,7 +9,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use claykiln_core::import::listing;
+use claykiln_import::listing;
 
 use crate::{options::Drawing, shot::demo_name};
 

@@ -1,8 +1,8 @@
 //! The browser's own WebGPU accepts the backend's commands and our shaders.
 
-use claykiln_core::backend::Limits;
-use claykiln_core::shaders;
 use claykiln_harness::Job;
+use claykiln_plan::backend::Limits;
+use claykiln_render::shaders;
 
 use crate::chromium::{Chromium, WebGpu};
 

@@ -3,10 +3,11 @@
 //! It snaps corners to 1/16 of a pixel, and the reference and GPUs to 1/256. So a few pixels along
 //! an edge change sides, and two or three in a row look to the worst window like a small object.
 
-use claykiln_core::glam::IVec2;
-use claykiln_core::picture::Picture;
-use claykiln_golden::compare::{Distances, Tolerance};
-use claykiln_golden::{Failure, check_against};
+use claykiln_golden::{
+    Failure, check_against,
+    compare::{Distances, Tolerance},
+};
+use claykiln_scene::{glam::IVec2, picture::Picture};
 
 /// For models with parts thinner than a pixel, which come and go with the snapping and have no id
 /// of their own. One white pixel among dark ones measures about 0.25.

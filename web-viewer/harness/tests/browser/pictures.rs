@@ -1,17 +1,19 @@
 //! The browser draws what the reference draws natively.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
-use claykiln_core::import::listing;
-use claykiln_core::picture::Picture;
-use claykiln_core::reference;
-use claykiln_golden::compare::Tolerance;
-use claykiln_golden::{Table, check, scenes, stored};
+use claykiln_golden::{Table, check, compare::Tolerance, scenes, stored};
 use claykiln_harness::{Drawer, Job, Model, Subject};
+use claykiln_import::listing;
+use claykiln_scene::picture::Picture;
 
-use crate::chromium::{Chromium, WebGpu};
-use crate::edges::{WITH_SLIVERS, check_coarsely_snapped};
+use crate::{
+    chromium::{Chromium, WebGpu},
+    edges::{WITH_SLIVERS, check_coarsely_snapped},
+};
 
 #[test]
 fn webgpu_draws_every_golden_scene() {
@@ -61,7 +63,7 @@ fn check_models(paths: impl Iterator<Item = PathBuf>) {
     for path in paths {
         let model = read_model(&path);
         let (scene, view) = model.load().unwrap();
-        let expected = reference::render(&scene, &view).unwrap();
+        let expected = claykiln_reference::render(&scene, &view).unwrap();
         let name = &path.file_name().unwrap().to_string_lossy();
         let actual = draw(&mut chromium, name, Subject::Model(model), Drawer::WebGpu);
         table.add(name, check_coarsely_snapped(&expected, &WITH_SLIVERS, name, &actual));

@@ -5,18 +5,18 @@
 mod element;
 mod patch;
 
-use claykiln_core::glam::UVec2;
-pub use element::{El, el, svg};
-pub use patch::fill;
+use claykiln_scene::glam::UVec2;
 use wasm_bindgen::{Clamped, JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::js_sys::{self, Promise};
 use web_sys::{
     CanvasRenderingContext2d, Document, Element, Event, EventTarget, HtmlCanvasElement,
     HtmlElement, HtmlInputElement, HtmlSelectElement, ImageData, Window,
+    js_sys::{self, Promise},
 };
 
 use crate::Result;
+pub use element::{El, el, svg};
+pub use patch::fill;
 
 pub fn window() -> Window {
     web_sys::window().expect("the page runs in a window")

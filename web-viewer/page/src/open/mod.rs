@@ -3,18 +3,19 @@
 mod local;
 pub mod served;
 
-use std::collections::HashMap;
-use std::io;
-use std::sync::Arc;
+use std::{collections::HashMap, io, sync::Arc};
 
-use claykiln_core::bounds::Aabb;
-use claykiln_core::demo;
-use claykiln_core::environment::Environment;
-use claykiln_core::import::{self, ImportOptions, listing};
-use claykiln_core::scene::{ClipId, NodeId, Playback, Scene, Track};
-pub use local::{LocalFile, Offer};
+use claykiln_import::{ImportOptions, listing};
+use claykiln_scene::{
+    bounds::Aabb,
+    demo,
+    environment::Environment,
+    scene::{ClipId, NodeId, Playback, Scene, Track},
+};
 
 use crate::{Result, status};
+
+pub use local::{LocalFile, Offer};
 
 /// A WebAssembly module has 4 GiB in all, and the renderer needs its own copy of the scene.
 const MAX_BYTES: u64 = 1 << 30;
@@ -91,7 +92,7 @@ impl Stage {
         let mut options = ImportOptions::default();
         // The page has only the files that the user opened, or that the server allows.
         options.confine_to_folder = false;
-        let imported = import::from_bytes(bytes, resolve, &options)?;
+        let imported = claykiln_import::from_bytes(bytes, resolve, &options)?;
         drop(others);
         let listed =
             imported.warnings.iter().take(MOST_WARNINGS).map(|it| format!("Warning: {it}"));

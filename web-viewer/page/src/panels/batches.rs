@@ -1,11 +1,13 @@
 //! The forward draw calls, each with the reason that it ended.
 
-use claykiln_core::inspect::{BatchEnd, BatchList, BatchReport, FrameReport};
+use claykiln_render::inspect::{BatchEnd, BatchList, BatchReport, FrameReport};
 
 use super::words::{count, grouped, node_name, note};
-use crate::action::{Action, Actions};
-use crate::dom::{El, el};
-use crate::open::Stage;
+use crate::{
+    action::{Action, Actions},
+    dom::{El, el},
+    open::Stage,
+};
 
 pub fn listen(actions: &Actions) {
     actions.on_button("batches", "data-node", |index| index.parse().ok().map(Action::Reveal));

@@ -1,17 +1,21 @@
 //! Two pictures either side of a divider, their difference, and its figures.
 
-use claykiln_core::inspect::Capture;
+use claykiln_render::inspect::Capture;
 use web_sys::Event;
 
-use super::words::{duration, facts, note};
-use super::{passes, plot, viewport};
-use crate::Result;
-use crate::action::{Action, Actions};
-use crate::comparison::Comparison;
-use crate::difference::{NOTICEABLE_LEVELS, WHITE_LEVELS};
-use crate::dom::{self, El, by_id, el};
-use crate::reports::Reports;
-use crate::session::Session;
+use super::{
+    passes, plot, viewport,
+    words::{duration, facts, note},
+};
+use crate::{
+    Result,
+    action::{Action, Actions},
+    comparison::Comparison,
+    difference::{NOTICEABLE_LEVELS, WHITE_LEVELS},
+    dom::{self, El, by_id, el},
+    reports::Reports,
+    session::Session,
+};
 
 pub fn listen(actions: &Actions) {
     actions.on_click("with-reference", || Action::CompareWithReference);

@@ -1,10 +1,12 @@
 //! A timeline for each array of descriptors: which slots enter, leave and wait, frame by frame.
 
-use claykiln_core::inspect::{DescriptorStep, FrameReport, SlotReport};
+use claykiln_render::inspect::{DescriptorStep, FrameReport, SlotReport};
 
 use super::words::{count, grouped, note};
-use crate::dom::{El, el, svg};
-use crate::reports::{Moment, Plan};
+use crate::{
+    dom::{El, el, svg},
+    reports::{Moment, Plan},
+};
 
 /// What can happen to a slot: its name, the class that colours it, and where a step lists it.
 /// A slot that leaves also waits, so leaving is drawn later.

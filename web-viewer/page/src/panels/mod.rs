@@ -18,20 +18,22 @@ mod tree;
 pub mod viewport;
 mod words;
 
-use claykiln_core::renderer::Choices;
-use claykiln_core::scene::Scene;
+use claykiln_render::renderer::Choices;
+use claykiln_scene::scene::Scene;
 use plot::Plot;
-pub use quality::Quality;
-pub use tabs::Tab;
-pub use timeline::{Timeline, Transport};
 use tree::Tree;
 use words::note;
 
-use crate::action::Actions;
-use crate::comparison::Comparison;
-use crate::dom::{self, El};
-use crate::reports::{Reports, Source};
-use crate::session::Session;
+use crate::{
+    action::Actions,
+    comparison::Comparison,
+    dom::{self, El},
+    reports::{Reports, Source},
+    session::Session,
+};
+pub use quality::Quality;
+pub use tabs::Tab;
+pub use timeline::{Timeline, Transport};
 
 pub struct Panels {
     pub tree: Tree,

@@ -1,12 +1,14 @@
 //! What the selected node is, and what each view made of it.
 
-use claykiln_core::inspect::{Fate, FrameReport, InstanceReport, PixelReport, ViewReport};
-use claykiln_core::scene::{NodeId, Primitive, Scene};
+use claykiln_render::inspect::{Fate, FrameReport, InstanceReport, PixelReport, ViewReport};
+use claykiln_scene::scene::{NodeId, Primitive, Scene};
 
 use super::words::{count, facts, grouped, node_name, node_number, note};
-use crate::action::{Actions, Change};
-use crate::dom::{El, el};
-use crate::session::{Selection, Session};
+use crate::{
+    action::{Actions, Change},
+    dom::{El, el},
+    session::{Selection, Session},
+};
 
 pub fn listen(actions: &Actions) {
     actions.on_button("object", "data-go", |_| Some(Change::GoToSelection));

@@ -1,6 +1,6 @@
 //! Which nodes the scene tree lists, and in what order.
 
-use claykiln_core::scene::{NodeId, Scene};
+use claykiln_scene::scene::{NodeId, Scene};
 
 use super::words::{node_name, node_number};
 

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use claykiln_core::inspect::{DebugView, FrameReport, PassReport};
+use claykiln_render::inspect::{DebugView, FrameReport, PassReport};
 
 use super::words::{count, duration, facts, note};
-use crate::action::{Action, Actions, Change};
-use crate::dom::{El, el, svg};
+use crate::{
+    action::{Action, Actions, Change},
+    dom::{El, el, svg},
+};
 
 /// The height of `.pass` in the style sheet.
 const ROW_PX: usize = 22;

@@ -1,6 +1,6 @@
 //! The order in which the scene's pipelines are built.
 
-use claykiln_core::inspect::FrameReport;
+use claykiln_render::inspect::FrameReport;
 
 use super::words::{count, note, table};
 use crate::dom::{El, el};

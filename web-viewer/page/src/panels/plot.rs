@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 
-use claykiln_core::inspect::FrameReport;
+use claykiln_render::inspect::FrameReport;
 
-use super::passes::gpu_ms;
-use super::words::{duration, facts, grouped};
-use crate::dom::{self, El, el, svg};
-use crate::painter::Frame;
+use super::{
+    passes::gpu_ms,
+    words::{duration, facts, grouped},
+};
+use crate::{
+    dom::{self, El, el, svg},
+    painter::Frame,
+};
 
 const FRAMES_KEPT: usize = 90;
 /// The first frames are drawn wider, down to this many across the plot.

@@ -1,16 +1,17 @@
 //! Adaptive quality: its controls, the level over time, and the reason for each change.
 
-use std::collections::VecDeque;
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
-use claykiln_core::quality::{Decision, Governor, Preset};
-use claykiln_core::view::View;
+use claykiln_render::quality::{Decision, Governor, Preset};
+use claykiln_scene::view::View;
 use web_sys::Event;
 
 use super::words::{duration, facts, note, table};
-use crate::action::{Actions, Change};
-use crate::dom::{self, El, el, svg};
-use crate::painter::Frame;
+use crate::{
+    action::{Actions, Change},
+    dom::{self, El, el, svg},
+    painter::Frame,
+};
 
 const FRAMES_KEPT: usize = 300;
 /// The first frames are drawn wider, down to this many across the plot.

@@ -1,11 +1,13 @@
 //! Chooses which report a panel shows, and says what that report is.
 
-use claykiln_core::renderer::{Choices, DrawPath, Tier};
+use claykiln_render::renderer::{Choices, DrawPath, Tier};
 use web_sys::Event;
 
-use crate::action::{Action, Actions};
-use crate::dom::{self, by_id};
-use crate::reports::{Reports, Source};
+use crate::{
+    action::{Action, Actions},
+    dom::{self, by_id},
+    reports::{Reports, Source},
+};
 
 const SOURCES: [(&str, Source); 3] =
     [("frame", Source::Frame), ("plan", Source::Plan), ("capture", Source::Capture)];

@@ -2,12 +2,14 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use claykiln_core::glam::{DVec2, DVec3};
+use claykiln_scene::glam::{DVec2, DVec3};
 use web_sys::{Event, KeyboardEvent, PointerEvent, WheelEvent};
 
 use super::{Transport, toolbar, viewport};
-use crate::action::{Actions, Change};
-use crate::dom::{self, by_id};
+use crate::{
+    action::{Actions, Change},
+    dom::{self, by_id},
+};
 
 /// A press that moves less than this share of the picture's height is a click.
 const CLICK_SLACK: f64 = 0.006;

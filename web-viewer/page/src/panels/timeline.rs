@@ -1,12 +1,14 @@
 //! The animation's clock, and the controls under the picture that set it.
 
-use claykiln_core::view::View;
+use claykiln_scene::view::View;
 use web_sys::Event;
 
 use super::words::option;
-use crate::action::{Actions, Change};
-use crate::dom::{self, by_id};
-use crate::open::Stage;
+use crate::{
+    action::{Actions, Change},
+    dom::{self, by_id},
+    open::Stage,
+};
 
 #[derive(Clone, Copy)]
 pub enum Transport {

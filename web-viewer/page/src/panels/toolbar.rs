@@ -1,14 +1,16 @@
 //! The row of controls at the top, and dropping files on the page.
 
-use claykiln_core::demo;
-use claykiln_core::inspect::DebugView;
+use claykiln_render::inspect::DebugView;
+use claykiln_scene::demo;
 use web_sys::{DragEvent, Event};
 
 use super::words::option;
-use crate::action::{Action, Actions, Change};
-use crate::dom::{self, by_id};
-use crate::open::{DEMO_PREFIX, Offer};
-use crate::session::Session;
+use crate::{
+    action::{Action, Actions, Change},
+    dom::{self, by_id},
+    open::{DEMO_PREFIX, Offer},
+    session::Session,
+};
 
 const SHADED: &str = "";
 const FULL_SCALE: &str = "1";

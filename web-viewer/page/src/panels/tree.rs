@@ -4,13 +4,15 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use claykiln_core::scene::{NodeId, Scene};
+use claykiln_scene::scene::{NodeId, Scene};
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent};
 
 use super::{outline::Outline, words::count};
-use crate::action::{Actions, Change};
-use crate::dom::{self, El, by_id, el};
+use crate::{
+    action::{Actions, Change},
+    dom::{self, El, by_id, el},
+};
 
 /// The height of `.node` in the style sheet.
 const ROW_PX: usize = 22;

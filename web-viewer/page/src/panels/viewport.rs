@@ -1,16 +1,20 @@
 //! The canvas, and the legend over it.
 
-use claykiln_core::glam::{DVec2, UVec2};
-use claykiln_core::picture::Picture;
-use claykiln_core::view::View;
+use claykiln_scene::{
+    glam::{DVec2, UVec2},
+    picture::Picture,
+    view::View,
+};
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{HtmlCanvasElement, MouseEvent, ResizeObserver};
 
 use super::toolbar;
-use crate::Result;
-use crate::action::{Action, Actions};
-use crate::dom::{self, by_id, el};
-use crate::session::Session;
+use crate::{
+    Result,
+    action::{Action, Actions},
+    dom::{self, by_id, el},
+    session::Session,
+};
 
 pub fn listen(actions: &Actions) {
     let actions = actions.clone();

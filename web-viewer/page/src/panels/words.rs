@@ -1,6 +1,6 @@
 //! The phrases and small elements that the panels share.
 
-use claykiln_core::scene::{NodeId, Scene};
+use claykiln_scene::scene::{NodeId, Scene};
 
 use crate::dom::{El, el};
 

@@ -3,14 +3,16 @@
 mod errand;
 mod shader;
 
-use std::collections::{HashMap, HashSet};
-use std::time::Instant;
-
-use claykiln_core::backend::DeviceError;
-use claykiln_core::pipeline_sort::{
-    BuildOptions, BuildReport, DynamicState, Job, Order, PipelineKey, schedule,
+use std::{
+    collections::{HashMap, HashSet},
+    time::Instant,
 };
-use claykiln_core::plan::{PipelineDescription, PipelineId};
+
+use claykiln_plan::{
+    PipelineDescription, PipelineId,
+    backend::DeviceError,
+    pipeline_sort::{BuildOptions, BuildReport, DynamicState, Job, Order, PipelineKey, schedule},
+};
 use errand::Errand;
 use shader::{Pipeline, Shader};
 

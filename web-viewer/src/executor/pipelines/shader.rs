@@ -3,8 +3,7 @@
 //! wgpu's automatic layouts have no dynamic offsets, and leave out a binding that no entry point
 //! uses, whereas a plan binds every slot.
 
-use claykiln_core::backend::DeviceError;
-use claykiln_core::plan::{RasterState, ShaderCode, SlotKind, TexelKind};
+use claykiln_plan::{RasterState, ShaderCode, SlotKind, TexelKind, backend::DeviceError};
 
 use crate::executor::convert;
 

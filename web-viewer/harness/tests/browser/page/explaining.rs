@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use claykiln_core::inspect::DebugView;
 use claykiln_harness::Step;
+use claykiln_render::inspect::DebugView;
 
-use super::visitor::{Visitor, assert_says, shows_green, shows_red};
-use super::yard;
+use super::{
+    visitor::{Visitor, assert_says, shows_green, shows_red},
+    yard,
+};
 use crate::chromium::WebGpu;
 
 const CAMERA_FATE: &str = "#object [data-view=camera]";

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use claykiln_core::inspect::{Capture, Origin, Planner};
-use claykiln_core::reference;
-use claykiln_core::renderer::{Choices, DrawPath};
 use claykiln_harness::Model;
+use claykiln_render::{
+    inspect::{Capture, Origin, Planner},
+    renderer::{Choices, DrawPath},
+};
 use serde_json::json;
 
 pub const MODEL: &str = "yard.gltf";
@@ -95,6 +96,6 @@ pub fn capture() -> Capture {
         origin: Origin { scene: MODEL.into(), device: "<i>A GPU".into(), ..Origin::default() },
         view: (&view).into(),
         report: planner.plan(&scene, &view).unwrap(),
-        picture: reference::render(&scene, &view).unwrap(),
+        picture: claykiln_reference::render(&scene, &view).unwrap(),
     }
 }

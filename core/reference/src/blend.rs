@@ -1,0 +1,65 @@
+//! Lays blended surfaces over the opaque picture, from far to near.
+
+use claykiln_scene::{
+    scene::{AlphaMode, Topology},
+    visibility::{
+        canvas::{Canvas, TILE, place_in_tile},
+        lens::Lens,
+        project::{Draw, Faces},
+        raster::{self, Fragment, Nearest},
+        stage::Stage,
+        triangle::Triangle,
+    },
+};
+use glam::Vec4;
+
+use crate::{lighting::Lighting, surface::Surface};
+
+/// The blended primitives that `lens` may show, in the order of drawing.
+pub(super) fn far_to_near(stage: &Stage, lens: &Lens) -> Vec<Draw> {
+    if !stage.blends() {
+        return Vec::new();
+    }
+    let visible = stage.visible(&lens.viewport).into_iter();
+    let blended =
+        visible.filter(|&index| stage.instance(index).material.alpha_mode == AlphaMode::Blend);
+    let mut by_depth: Vec<_> =
+        blended.map(|index| (lens.depth_of(stage.centre_of(index)), index)).collect();
+    // A stable sort leaves ties in the scene's order.
+    by_depth.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let draws = |(_, index)| {
+        let instance = stage.instance(index);
+        let sides: &[Faces] = match (Faces::of(&instance), instance.geometry.topology) {
+            (Faces::Both, Topology::Triangles) => &[Faces::Back, Faces::Front],
+            (Faces::Both, _) => &[Faces::Both],
+            _ => &[Faces::Front],
+        };
+        sides.iter().map(move |&faces| Draw { instance: index, faces, alpha_cutoff: None })
+    };
+    by_depth.into_iter().flat_map(draws).collect()
+}
+
+/// Blends `draws` into `radiance`, whose alpha is premultiplied, where `opaque` does not hide them.
+pub(super) fn draw(
+    lighting: &Lighting,
+    draws: Vec<Draw>,
+    opaque: &Canvas<Fragment>,
+    radiance: &mut Canvas<Vec4>,
+) {
+    let (stage, viewport) = (lighting.stage, &lighting.lens.viewport);
+    raster::sweep(stage, viewport, draws.into_iter(), radiance, |piece, top, tiles| {
+        let (mut triangle, mut surfaces) = (None, Vec::new());
+        raster::for_each_pixel(piece, top, tiles, |_, pixel, depth| {
+            if depth >= opaque.get(pixel).depth() {
+                let triangle =
+                    triangle.get_or_insert_with(|| Triangle::new(stage, viewport, piece.id));
+                surfaces.push((pixel, Surface::at(&triangle.at(pixel))));
+            }
+        });
+        lighting.for_each_lit(&surfaces, |pixel, surface, lit| {
+            let behind = &mut tiles[(pixel.x / TILE) as usize][place_in_tile(pixel)];
+            *behind = behind.lerp(lit.extend(1.0), surface.alpha);
+        });
+    });
+}

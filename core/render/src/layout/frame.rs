@@ -1,0 +1,317 @@
+//! What the shaders are told of one frame.
+//!
+//! They work in *frame space*: the world, less the cell that the eye is in. Their clip space is
+//! scaled so that x/w and y/w count pixels from the top left.
+
+use claykiln_scene::{
+    shadows::{cascades, lamp_maps},
+    view::{ShadowDetail, View},
+};
+use glam::{IVec3, Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
+
+use super::{constants, records};
+
+constants! { frame_constants:
+    /// An index into [`Frame::views`].
+    CAMERA_VIEW: u32 = 0;
+    MIRROR_VIEW: u32 = 1;
+    FIRST_CASCADE_VIEW: u32 = 2;
+    FIRST_LAMP_VIEW: u32 = FIRST_CASCADE_VIEW + CASCADES;
+    /// The camera of the frame before, which drew the depth pyramid.
+    EARLIER_VIEW: u32 = FIRST_LAMP_VIEW + LAMP_MAPS;
+    VIEWS: u32 = EARLIER_VIEW + 1;
+
+    /// What the camera draws first: all that the last frame's depth does not hide.
+    EARLY_STAGE: u32 = 0;
+    /// What that hid wrongly.
+    LATE_STAGE: u32 = 1;
+    MIRROR_STAGE: u32 = 2;
+    /// Every shadow map. The hardware draws each on its own, so further stages hold its lists.
+    SHADOW_STAGE: u32 = 3;
+    STAGES: u32 = SHADOW_STAGE + SHADOW_MAPS;
+
+    /// A stage's list of clusters to test: instance, first cluster, a bit for each, view.
+    JOB_LIST: u32 = 0;
+    /// Clusters to draw: instance, first triangle, count and view, the word of the first index.
+    DRAWN_LIST: u32 = 1;
+    /// Vertices to deform: instance, chunk.
+    CHUNK_LIST: u32 = 2;
+    /// Parts of large triangles: instance, triangle, corner, size and view.
+    TILE_LIST: u32 = 3;
+    /// The same, for squares of `BLOCK_TILES` tiles a side.
+    BLOCK_LIST: u32 = 4;
+    STAGE_LISTS: u32 = 5;
+    /// What collision queries met: instance, query, distance.
+    HIT_LIST: u32 = STAGES * STAGE_LISTS;
+    LISTS: u32 = HIT_LIST + 1;
+
+    /// The tallies begin with a draw's four arguments for each list. Its length is the second.
+    LIST_TALLIES: u32 = 4;
+    INSTANCES_TALLY: u32 = LISTS * LIST_TALLIES;
+    TRIANGLES_TALLY: u32 = INSTANCES_TALLY + 1;
+    /// Whether any pixel of a still's sample shows a surface.
+    SURFACE_TALLY: u32 = TRIANGLES_TALLY + 1;
+    /// How many tallies are read back.
+    COUNTERS: u32 = SURFACE_TALLY + 1;
+
+    /// The threads in a workgroup of instances. An actor takes a whole one, and most have few joints.
+    INSTANCE_THREADS: u32 = 32;
+    /// The threads in a workgroup that works through a list.
+    GROUP_THREADS: u32 = 64;
+    /// The side of a workgroup that covers an image.
+    GROUP_SIDE: u32 = 8;
+    /// The most clusters that one thread tests. More would lengthen the pass's longest thread.
+    JOB_CLUSTERS: u32 = 4;
+    /// The fewest threads that share a cluster's triangles. Distant objects have few, and would idle more.
+    CLUSTER_LANES: u32 = 16;
+    /// The most threads that share a tile of a large triangle.
+    TILE_LANES: u32 = 16;
+    BLOCK_TILES: u32 = 4;
+    /// The words of marks that each thread puts in order.
+    THREAD_MARK_WORDS: u32 = 4;
+    GROUP_MARK_WORDS: u32 = GROUP_THREADS * THREAD_MARK_WORDS;
+
+    /// One workgroup reduces this many cells a side to one.
+    PYRAMID_GROUP_SIDE: u32 = 16;
+    PYRAMID_LEVELS: u32 = PYRAMID_GROUP_SIDE.ilog2() + 1;
+    /// The side of the camera's finest cells, in pixels.
+    CAMERA_CELL_SIDE: u32 = 4;
+    /// A shadow map's. A lookup in a cascade strays half of this each way, and reads 2x2 cells at most.
+    SHADOW_CELL_SIDE: u32 = 2 * SHADOW_REACH;
+    /// The most cells along a side of a cascade, and of a lamp's map.
+    CASCADE_CELLS: u32 = ShadowDetail::High.cascade_side() / SHADOW_CELL_SIDE;
+    LAMP_CELLS: u32 = ShadowDetail::High.lamp_side() / SHADOW_CELL_SIDE;
+
+    CASCADES: u32 = cascades::CASCADES as u32;
+    SHADOW_REACH: u32 = cascades::REACH_TEXELS;
+    CASCADE_OVERLAP: f32 = cascades::OVERLAP;
+    LAMP_MAPS: u32 = lamp_maps::MAPS as u32;
+    LAMP_LIFT: f32 = lamp_maps::LIFT_TEXELS;
+    SHADOW_MAPS: u32 = CASCADES + LAMP_MAPS;
+
+    /// A value of [`Frame::keeping`]: the shadow maps serve this frame alone.
+    KEEP_NOTHING: u32 = 0;
+    /// They start afresh, and later frames may add to them.
+    KEEP_ANEW: u32 = 1;
+    /// They are an earlier frame's, and get the cells that no frame has read yet.
+    KEEP_ADDING: u32 = 2;
+
+    /// Why a view's draw distance or density leaves an instance out.
+    NOT_LEFT_OUT: u32 = 0;
+    TOO_FAR: u32 = 1;
+    THINNED_OUT: u32 = 2;
+
+    /// Lights are binned into this many columns, rows and slices of the view.
+    LIGHT_SLABS: u32 = 64;
+    /// The slices halve in depth this many times from the last to the first.
+    LIGHT_OCTAVES: f32 = 12.0;
+    RADIANCE_LEVELS: u32 = claykiln_scene::environment::RADIANCE_LEVELS as u32;
+    SPLIT_SUM_SIDE: u32 = claykiln_scene::environment::SPLIT_SUM_SIDE;
+
+    /// The pairs of points from which light is gathered below a surface.
+    DIFFUSION_PAIRS: u32 = 16;
+
+    /// A value of [`Frame::culling`].
+    CULL_NOTHING: u32 = 0;
+    CULL_FRUSTUM: u32 = 1;
+    CULL_FULLY: u32 = 2;
+
+    /// A value of [`Display::curve`].
+    NO_CURVE: u32 = 0;
+    NEUTRAL_CURVE: u32 = 1;
+    ACES_CURVE: u32 = 2;
+    AGX_CURVE: u32 = 3;
+
+    /// A value of [`Query::shape`].
+    SPHERE_QUERY: u32 = 0;
+    BOX_QUERY: u32 = 1;
+    RAY_QUERY: u32 = 2;
+}
+
+records! { frame_records:
+    /// A camera, its mirror image, or a shadow map.
+    struct Viewpoint {
+        clip_from_frame: Mat4,
+        frame_from_clip: Mat4,
+        /// The eye with w = 1; or where rays are parallel, the direction toward it with w = 0.
+        eye: Vec4,
+        /// The plane that gives the distance along the view axis.
+        ahead: Vec4,
+        /// A plane in clip space. Nothing behind it is drawn.
+        kept: Vec4,
+        size: UVec2,
+        /// Where it lies in its image.
+        corner: UVec2,
+        /// Its depth pyramid: the cells of the finest level, log₂ of their side, and its start.
+        cells: UVec2,
+        cell_shift: u32,
+        pyramid: u32,
+        /// The length that may go unseen at w = 1.
+        unseen_error: f32,
+        /// The least w that is drawn.
+        least_w: f32,
+        /// For a shadow map, the width of a texel at w = 1.
+        texel_size: f32,
+        /// For a cascade, where it ends along the camera's axis.
+        end: f32,
+        /// For a shadow map, the place of its first cell among those of all the maps.
+        first_cell: u32,
+        /// How many cells a lookup may read each way, beyond its first.
+        further_cells: u32,
+        /// Where the pyramids say which of its cells have been drawn, while it is kept.
+        drawn_cells: u32,
+        unused: u32,
+    }
+
+    /// A light with shadow maps of its own.
+    struct ShadowedLamp {
+        light: u32,
+        first_view: u32,
+        /// One, or six for a cube.
+        maps: u32,
+        unused: u32,
+    }
+
+    /// Where a list lies among the others.
+    struct ListSpan {
+        start: u32,
+        capacity: u32,
+        unused: UVec2,
+    }
+
+    struct Frame {
+        views: [Viewpoint; VIEWS as usize],
+        spans: [[ListSpan; STAGE_LISTS as usize]; STAGES as usize + 1],
+        /// The cell at the origin of frame space.
+        origin: IVec3,
+        time_s: f32,
+        /// Bit `i` says whether view `i` is in use.
+        live_views: u32,
+        culling: u32,
+        instance_count: u32,
+        query_count: u32,
+        /// The instances that deform, and the word at which the heap lists them.
+        actor_count: u32,
+        actors_word: u32,
+        /// A triangle's id is its instance above this many bits of its own index.
+        triangle_bits: u32,
+        /// The bits of the id that lie in the same word as the depth.
+        high_id_mask: u32,
+        /// Where the tallies have a bit for each instance that the camera draws.
+        seen_tallies: u32,
+        /// Where they count the chunks of each actor that are deformed.
+        chunk_tallies: u32,
+        /// Where they hold the deepest point that reads each cell of each shadow map.
+        receiver_tallies: u32,
+        /// The workgroups that put a stage's marks in order.
+        mark_groups: u32,
+        directional_lights: u32,
+        light_count: u32,
+        /// Where the last slice of lights begins.
+        light_depth: f32,
+        /// Whether the camera sees the environment.
+        shows_sky: u32,
+        /// Whether Clay draws anything, and whether it draws the instances that wait for their own
+        /// pipelines.
+        has_clay: u32,
+        stands_in: u32,
+        /// Whether the forward passes have labelled what they drew.
+        has_forward_labels: u32,
+        /// The share of a pixel's width that one sample of a texture stands for.
+        sample_width: f32,
+        /// How far a tilt of the normal along each axis shifts a reflection, in pixels.
+        ripple_right: Vec4,
+        ripple_down: Vec4,
+        shadowed_lamps: [ShadowedLamp; View::MAX_SHADOWED_LAMPS as usize],
+        shadowed_count: u32,
+        keeping: u32,
+        /// A texel's share of the image that holds every shadow map.
+        shadow_texel: Vec2,
+        /// If `thins` is set, the fields of a [`Thinning`](claykiln_scene::thinning::Thinning).
+        thinning_eye: Vec3,
+        draw_distance: f32,
+        small_radius: Vec2,
+        kept_ranks: u32,
+        thins: u32,
+        /// The share of the exposure that applies to the scene's own lights alone.
+        light_scale: f32,
+        is_still: u32,
+        unused: UVec2,
+    }
+
+    /// Which part of the frame a pass works on.
+    struct Stage {
+        index: u32,
+        view: u32,
+        /// Where the tallies hold its marks: a count for each group, and then the bits.
+        marks: u32,
+        unused: u32,
+    }
+
+    /// How radiance becomes the picture.
+    struct Display {
+        /// Premultiplied, for pixels with no surface.
+        background: Vec4,
+        exposure: f32,
+        curve: u32,
+        /// Which sample this is, of how many.
+        sample_index: u32,
+        samples: u32,
+    }
+
+    /// What motion is measured from.
+    struct Earlier {
+        clip_from_frame: Mat4,
+        origin: IVec3,
+        /// How many instances it had. Later ones have no motion yet.
+        instance_count: u32,
+        /// The number of the plan that kept its placements, and of this one.
+        plan: u32,
+        this_plan: u32,
+        /// From this instance on, this plan keeps even those that the camera does not draw.
+        first_always_kept: u32,
+        time_s: f32,
+    }
+
+    /// Which level of the backdrop a pass makes.
+    struct Halving {
+        unused: UVec3,
+        level: u32,
+    }
+
+    /// How light is gathered below a surface.
+    struct Diffusion {
+        /// The width and height of a pixel at the eye, and their growth with each metre of depth.
+        pixel_size: Vec4,
+        /// For a scattering distance of 1: an offset, its length, and the inverse of its density.
+        pairs: [Vec4; DIFFUSION_PAIRS as usize],
+    }
+
+    /// A list that the host has put in the ring.
+    struct Listed {
+        first_word: u32,
+        count: u32,
+        unused: UVec2,
+    }
+
+    /// A collision query.
+    struct Query {
+        /// From `cell`: a sphere's centre, a ray's start, or a box's least corner.
+        point: Vec3,
+        shape: u32,
+        /// A ray's direction, or a box's greatest corner.
+        vector: Vec3,
+        /// A sphere's radius, or a ray's length.
+        extent: f32,
+        cell: IVec3,
+        layers: u32,
+    }
+
+    /// A pixel, and what the camera sees there.
+    struct Pick {
+        pixel: UVec2,
+        /// Plus one; zero for the background.
+        instance: u32,
+        depth: f32,
+    }
+}

@@ -1,0 +1,78 @@
+//! The buffers that hold the scene, and how to write to them.
+
+use bytemuck::NoUninit;
+use claykiln_plan::BufferId;
+use glam::Vec4;
+
+use super::room::{Room, Space};
+use crate::{
+    frame::{Loader, Sizing},
+    layout::{Instance, Light, QUAD_BYTES, Vertex},
+    renderer::RenderError,
+};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Buffers {
+    pub heap: BufferId,
+    pub vertices: BufferId,
+    pub instances: BufferId,
+    pub poses: BufferId,
+    pub lights: BufferId,
+}
+
+impl Buffers {
+    /// Makes each long enough.
+    pub(super) fn fit(
+        loader: &mut Loader,
+        sizing: Sizing,
+        room: &Room,
+        [instances, lights]: [u32; 2],
+    ) -> Result<Self, RenderError> {
+        let frame = &mut *loader.frame;
+        let buffers = Self {
+            heap: frame.sized_buffer::<Vec4>("heap", room.end(Space::Heap), sizing)?,
+            vertices: frame.sized_buffer::<Vertex>(
+                "vertices",
+                room.end(Space::Vertices),
+                sizing,
+            )?,
+            instances: frame.sized_buffer::<Instance>("instances", instances.into(), sizing)?,
+            poses: frame.sized_buffer::<Vec4>("poses", room.end(Space::Poses), sizing)?,
+            lights: frame.sized_buffer::<Light>("lights", lights.into(), sizing)?,
+        };
+        // A plan's uploads come before its copies, which would undo them.
+        if !frame.plan().passes.is_empty() {
+            (loader.send)(frame)?;
+        }
+        Ok(buffers)
+    }
+}
+
+/// Writes to the scene's buffers.
+pub(super) struct Writer<'a, 'b> {
+    pub loader: &'a mut Loader<'b>,
+    pub buffers: Buffers,
+}
+
+impl Writer<'_, '_> {
+    /// Writes to the heap from a quad on, and gives the quad that follows.
+    pub fn quads<T: NoUninit>(&mut self, at: u32, items: &[T]) -> Result<u32, RenderError> {
+        self.loader.write(self.buffers.heap, u64::from(at) * QUAD_BYTES as u64, items)?;
+        Ok(at + size_of_val(items).div_ceil(QUAD_BYTES) as u32)
+    }
+
+    /// Writes to the heap from a word on.
+    pub fn words<T: NoUninit>(&mut self, at: u32, items: &[T]) -> Result<(), RenderError> {
+        self.loader.write(self.buffers.heap, u64::from(at) * 4, items)
+    }
+
+    /// Writes to an array of `T` from an index on.
+    pub fn items<T: NoUninit>(
+        &mut self,
+        buffer: BufferId,
+        first: u32,
+        items: &[T],
+    ) -> Result<(), RenderError> {
+        self.loader.write(buffer, u64::from(first) * size_of::<T>() as u64, items)
+    }
+}

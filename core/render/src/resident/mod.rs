@@ -1,0 +1,162 @@
+//! The scene on the device. Only what has been edited is sent, and a load is the edit that adds it all.
+
+mod anchors;
+mod animation;
+mod blocks;
+mod buffers;
+mod clustering;
+mod demands;
+mod geometry;
+mod index_lists;
+mod instances;
+mod lights;
+mod materials;
+mod pages;
+mod rigs;
+mod room;
+mod sight;
+mod sky;
+mod table;
+mod techniques;
+mod textures;
+mod update;
+
+use animation::Animation;
+use buffers::Buffers;
+use claykiln_scene::{
+    bounds::Aabb,
+    scene::{Revision, Scene},
+    shadows::cascades::Extent,
+};
+use geometry::Geometries;
+use index_lists::IndexLists;
+use instances::Instances;
+use lights::Lights;
+use materials::Materials;
+use room::{Room, Space};
+use sight::Sight;
+use textures::Textures;
+
+use crate::{
+    frame::FrameBuilder,
+    passes::ShadowMaps,
+    renderer::{RenderError, Settings},
+    shaders::Features,
+};
+pub(crate) use clustering::clusters_of;
+pub(crate) use demands::Demands;
+pub(crate) use index_lists::IndexList;
+pub(crate) use instances::Owners;
+pub(crate) use sight::Member;
+pub(crate) use sky::Sky;
+pub(crate) use table::Table;
+pub(crate) use techniques::{Technique, Techniques};
+pub(crate) use textures::Texturing;
+pub(crate) use update::Update;
+
+/// What an update is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// A frame of a scene that is being drawn. It costs what has changed, and waits for little.
+    Live,
+    /// A picture that must not depend on the edits that led to it. After an edit, the host looks
+    /// through the whole scene for what a fresh load would have chosen.
+    Finished,
+}
+
+/// What a part needs in order to take places, or give them up.
+struct Tenancy<'a> {
+    room: &'a mut Room,
+    table: &'a mut Table,
+    frame: &'a mut FrameBuilder,
+}
+
+/// What the device holds of a scene, and where.
+pub(crate) struct Resident {
+    /// `None` until the first update.
+    pub revision: Option<Revision>,
+    pub buffers: Buffers,
+    pub instances: Instances,
+    pub lights: Lights,
+    /// Live edits only widen it.
+    pub extent: Extent,
+    /// Of the last update.
+    pub pace: Pace,
+    /// Those that the last frame left on the device.
+    pub shadow_maps: Option<ShadowMaps>,
+    pub techniques: Techniques,
+    pub index_lists: IndexLists,
+    /// `None` where the host has nothing to cull.
+    pub sight: Option<Sight>,
+    /// Whether the table holds every descriptor at once.
+    pub fits_table: bool,
+    /// Whether it holds only those of what is in view.
+    table_follows_view: bool,
+    extent_is_exact: bool,
+    /// Of the last update.
+    time_s: f32,
+    room: Room,
+    geometries: Geometries,
+    textures: Textures,
+    materials: Materials,
+    animation: Animation,
+}
+
+impl Resident {
+    /// Nothing, in the place of whatever the table held.
+    pub fn new(settings: &Settings, table: &mut Table, frame: &mut FrameBuilder) -> Self {
+        table.reset(frame, settings.table_slots);
+        let (buffers, instances, lights, techniques, index_lists) = Default::default();
+        let (room, geometries, materials, animation) = Default::default();
+        Self {
+            revision: None,
+            buffers,
+            instances,
+            lights,
+            extent: Extent { at_rest: Aabb::EMPTY, moves: false },
+            pace: Pace::Finished,
+            shadow_maps: None,
+            techniques,
+            index_lists,
+            sight: None,
+            fits_table: true,
+            table_follows_view: false,
+            extent_is_exact: false,
+            time_s: 0.0,
+            room,
+            geometries,
+            textures: Textures::new(settings.texturing),
+            materials,
+            animation,
+        }
+    }
+
+    /// Whether it holds `scene`, as that was at some time.
+    pub fn is_of(&self, scene: &Scene) -> bool {
+        self.revision.is_some_and(|revision| scene.journal.has_had(revision))
+    }
+
+    /// What the shaders can do for it.
+    pub fn features(&self) -> Features {
+        self.techniques.features()
+    }
+
+    pub fn pose_quads(&self) -> u64 {
+        self.room.end(Space::Poses)
+    }
+
+    /// Tells the table what a frame needs, if it follows the view.
+    pub fn ask_table(
+        &self,
+        table: &mut Table,
+        in_view: &[Vec<&Member>],
+        casters: &[Vec<&Member>],
+    ) -> Result<(), RenderError> {
+        if !self.table_follows_view {
+            return Ok(());
+        }
+        let of = |member: &&Member| self.materials.needs(member.primitive.material);
+        let in_view = in_view.iter().flatten().flat_map(|member| &of(member).in_view);
+        table.need(in_view.chain(casters.iter().flatten().flat_map(|member| &of(member).as_caster)))
+    }
+}
