@@ -31,8 +31,10 @@ pub use claykiln_plan::{
     ShaderError,
     backend::{DeviceError, DeviceInfo, DeviceKind},
 };
-pub use claykiln_render::renderer::{
-    ClusterCounts, Descriptors, DrawPath, FrameStats, Raster, RenderError, Tier, Totals, prepare,
+pub use claykiln_render::{
+    choices::{Descriptors, DrawPath, Raster, Tier},
+    error::RenderError,
+    renderer::{ClusterCounts, FrameStats, Totals, prepare},
 };
 pub use claykiln_scene::{glam, picture::Picture};
 #[cfg(feature = "window")]

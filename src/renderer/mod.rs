@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use claykiln_render::renderer::{Choices, GpuRenderer};
+use claykiln_render::{choices::Choices, renderer::GpuRenderer};
 use claykiln_vulkan::VulkanBackend;
 use claykiln_web::WgpuBackend;
 use pollster::block_on;

@@ -1,7 +1,7 @@
 //! What the program needs of a renderer, and nobody else is promised.
 
 use claykiln_plan::pipeline_sort::{BuildOptions, BuildReport};
-use claykiln_render::inspect::{Debugging, FrameReport};
+use claykiln_render::{debug::Debugging, inspect::FrameReport};
 
 use super::{Engine, Renderer};
 use crate::{DeviceError, Error, Picture, scene::Scene, view::View};

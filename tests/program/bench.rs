@@ -43,7 +43,7 @@ fn the_statistics_say_what_ran_and_what_it_took() {
 #[test]
 fn each_effect_adds_its_passes_and_post_off_has_none() {
     let folder = Folder::new();
-    let effects = ["temporal blend", "bloom select", "defocus gather", "motion blur", "upscale"];
+    let effects = ["taa", "bloom select", "defocus gather", "motion blur", "upscale"];
     for (options, expected) in [
         ("", [true, true, false, false, false]),
         ("--post off", [false; 5]),

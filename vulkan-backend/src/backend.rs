@@ -357,9 +357,9 @@ impl Backend for VulkanBackend {
         })
     }
 
-    async fn finish(&mut self) -> Result<()> {
+    async fn finish_all_but(&mut self, newest: usize) -> Result<()> {
         self.guarded(|backend| {
-            let wait_cpu_ms = backend.wait_for(backend.submitted)?;
+            let wait_cpu_ms = backend.wait_for(backend.submitted.saturating_sub(newest as u64))?;
             if let Some(newest) = backend.ready.back_mut() {
                 newest.wait_cpu_ms += wait_cpu_ms;
             }

@@ -213,7 +213,7 @@ fn without_needless_layouts(words: &[u32]) -> Vec<u32> {
 mod tests {
     use claykiln_plan::PipelineDescription;
     use claykiln_plan::backend::Limits;
-    use claykiln_render::shaders::every_variant;
+    use claykiln_render::every_variant;
 
     use super::*;
 

@@ -32,8 +32,13 @@ pub trait Backend {
     /// there was one. It never waits, and reuses the memory in `results`.
     fn collect(&mut self, results: &mut FrameResults) -> Result<bool, DeviceError>;
 
+    /// Waits until every submitted plan can be collected, but for this many of the `newest`.
+    fn finish_all_but(&mut self, newest: usize) -> impl Future<Output = Result<(), DeviceError>>;
+
     /// Waits until every submitted plan can be collected.
-    fn finish(&mut self) -> impl Future<Output = Result<(), DeviceError>>;
+    fn finish(&mut self) -> impl Future<Output = Result<(), DeviceError>> {
+        self.finish_all_but(0)
+    }
 }
 
 /// A device, and what it can do.

@@ -12,6 +12,7 @@ pub mod backend;
 mod pass;
 mod pipeline;
 pub mod pipeline_sort;
+mod replace;
 mod resource;
 mod shader;
 mod table;
@@ -22,9 +23,12 @@ pub use claykiln_scene::{
 };
 pub use glam;
 pub use pass::{
-    Access, Attachment, Binding, Bound, Draw, DrawCount, IndexedDraw, Load, Pass, Span, Work,
+    Access, Attachment, Binding, Bound, Draw, DrawCount, Groups, IndexedDraw, Load, Pass, Span,
+    Work,
 };
-pub use pipeline::{Cull, DepthState, PipelineDescription, PipelineId, RasterState};
+pub use pipeline::{
+    ColorTargets, Cull, DepthState, MAX_COLOR_TARGETS, PipelineDescription, PipelineId, RasterState,
+};
 pub use resource::{
     BufferDescription, BufferId, Format, ImageDescription, ImageId, ImageRegion, ImageShape,
     ImageUse, Readback, Resource, SamplerDescription, Upload, UploadTarget,
@@ -94,7 +98,7 @@ impl FramePlan {
     /// Every resource that `pass` touches, and how. What it reaches through the table is left out:
     /// only uploads write that.
     pub fn accesses<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = (Resource, Access)> {
-        let mut direct = arrayvec::ArrayVec::<_, 2>::new();
+        let mut direct = arrayvec::ArrayVec::<_, { MAX_COLOR_TARGETS + 1 }>::new();
         let (mut bindings, mut draws): (&[Binding], &[Draw]) = (&[], &[]);
         match &pass.work {
             Work::Clear { target } => direct.push((*target, Access::TransferWrite)),
@@ -102,9 +106,16 @@ impl FramePlan {
                 direct.push((Resource::Buffer(*source), Access::TransferRead));
                 direct.push((Resource::Buffer(*target), Access::TransferWrite));
             }
-            Work::Compute { bindings: span, .. } => bindings = span.of(&self.bindings),
-            Work::Render { color, depth, draws: span } => {
-                direct.extend(color.map(|to| (Resource::Image(to.image), Access::ColorTarget)));
+            Work::Compute { bindings: span, groups, .. } => {
+                bindings = span.of(&self.bindings);
+                if let Groups::Indirect { buffer, .. } = *groups {
+                    direct.push((buffer.into(), Access::Indirect));
+                }
+            }
+            Work::Render { colors, depth, draws: span } => {
+                direct.extend(
+                    colors.iter().map(|to| (Resource::Image(to.image), Access::ColorTarget)),
+                );
                 direct.extend(depth.map(|to| (Resource::Image(to.image), Access::DepthTarget)));
                 draws = span.of(&self.draws);
             }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec3};
 use serde::Serialize;
 
-use crate::{BufferId, ImageId, PipelineId, Resource, SamplerDescription};
+use crate::{BufferId, ColorTargets, ImageId, PipelineId, Resource, SamplerDescription};
 
 /// A run of items in one of the plan's lists. Shared lists let a frame be planned with no
 /// allocation.
@@ -40,12 +40,14 @@ pub enum Work {
         /// What is cleared.
         target: Resource,
     },
-    /// Copies the start of one buffer to the start of another.
+    /// Copies the start of one buffer into another.
     Copy {
         /// What is read.
         source: BufferId,
         /// What is written.
         target: BufferId,
+        /// Where in it, a multiple of 4.
+        offset: u64,
         /// A multiple of 4.
         bytes: u64,
     },
@@ -55,17 +57,31 @@ pub enum Work {
         pipeline: PipelineId,
         /// One for each of the shader's slots, in order.
         bindings: Span,
-        /// From 1 to 65,535 each way.
-        groups: UVec3,
+        /// How much runs.
+        groups: Groups,
     },
     /// Draws into images of one size.
     Render {
-        /// The colour target.
-        color: Option<Attachment>,
+        /// The colour targets.
+        colors: ColorTargets<Attachment>,
         /// The depth target.
         depth: Option<Attachment>,
         /// In order.
         draws: Span,
+    },
+}
+
+/// How many workgroups a dispatch runs.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub enum Groups {
+    /// From 1 to 65,535 each way.
+    Direct(UVec3),
+    /// What three words of a buffer say, each up to 65,535.
+    Indirect {
+        /// The buffer.
+        buffer: BufferId,
+        /// The byte at which they start, a multiple of 4.
+        offset: u64,
     },
 }
 
@@ -76,6 +92,18 @@ pub struct Attachment {
     pub image: ImageId,
     /// What it holds as the pass begins.
     pub load: Load,
+}
+
+impl Attachment {
+    /// `image`, starting from zeros.
+    pub fn cleared(image: ImageId) -> Self {
+        Self { image, load: Load::Clear }
+    }
+
+    /// `image`, as it is.
+    pub fn kept(image: ImageId) -> Self {
+        Self { image, load: Load::Keep }
+    }
 }
 
 /// What a target holds as a pass begins.
@@ -203,4 +231,11 @@ pub enum Access {
     ColorTarget,
     /// It is a render pass's depth target.
     DepthTarget,
+}
+
+impl Access {
+    /// Whether it may change the resource.
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Read | Self::Indirect | Self::TransferRead)
+    }
 }

@@ -147,10 +147,11 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::ColorTargets;
     use crate::{Format, ShaderCode};
 
     const STATE: RasterState = RasterState {
-        color: Some(Format::Rgba16Float),
+        colors: ColorTargets::new(&[Format::Rgba16Float]),
         depth: Some(DepthState::TestAndWrite),
         cull: Cull::Back,
         blend: false,
@@ -201,7 +202,7 @@ mod tests {
             RasterState { cull: Cull::Front, ..STATE },
             RasterState { depth: Some(DepthState::Test), ..STATE },
             RasterState { blend: true, ..STATE },
-            RasterState { color: None, ..STATE },
+            RasterState { colors: ColorTargets::NONE, ..STATE },
         ];
         let requests =
             states.map(|state| PipelineDescription { shader: shader.clone(), raster: Some(state) });

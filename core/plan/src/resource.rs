@@ -61,6 +61,13 @@ pub struct ImageDescription {
     pub usage: ImageUse,
 }
 
+impl ImageDescription {
+    /// One level of one layer.
+    pub fn flat(name: &'static str, format: Format, size: UVec2, usage: ImageUse) -> Self {
+        Self { name, format, size, levels: 1, shape: ImageShape::Flat, usage }
+    }
+}
+
 /// What an image has beyond width and height. Shaders reach volumes and cubes through the table
 /// alone, so only a backend that has one meets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -73,6 +73,13 @@ pub enum SlotKind {
     Sampler,
 }
 
+impl SlotKind {
+    /// Whether the shader may change what it is given.
+    pub fn is_written(self) -> bool {
+        matches!(self, Self::Buffer { writable: true } | Self::StorageImage(_))
+    }
+}
+
 /// What a sampled image gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum TexelKind {

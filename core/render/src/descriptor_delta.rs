@@ -7,6 +7,7 @@
 //! each catches up by replaying the deltas that it has missed.
 
 use claykiln_plan::backend::FRAMES_IN_FLIGHT;
+use serde::{Deserialize, Serialize};
 
 /// How long a delta is kept, and a slot that it vacates left alone: while any frame in flight can
 /// read it, and one frame more.
@@ -156,6 +157,36 @@ impl DescriptorDelta {
             |&resource: &u32| Some(Tenant { slot: self.states[resource as usize].slot?, resource });
         self.needed_before.iter().filter_map(tenant)
     }
+}
+
+/// What one frame did to one array of descriptors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DescriptorStep {
+    /// What it holds, such as `2D textures`.
+    pub array: String,
+    /// Its slots.
+    pub capacity: u32,
+    /// How many resources the scene has for it.
+    pub resources: usize,
+    /// How many of those the frame needs.
+    pub needed: usize,
+    /// Those that got a slot, because they came into use.
+    pub entered: Vec<SlotReport>,
+    /// Those that went out of use.
+    pub left: Vec<SlotReport>,
+    /// Those that have left, and whose slot an earlier frame may still read.
+    pub waiting: Vec<SlotReport>,
+    /// The descriptors that this frame's copy was given.
+    pub writes: usize,
+}
+
+/// A resource in a slot.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SlotReport {
+    /// In its array.
+    pub slot: u32,
+    /// Such as `image 12` or `material 3`, by its index in the scene.
+    pub resource: String,
 }
 
 #[cfg(test)]

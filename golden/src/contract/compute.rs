@@ -1,6 +1,6 @@
 //! Dispatches, clears, copies and their timings.
 
-use claykiln_plan::{Format, ImageUse, Readback, UploadTarget, Work, backend::Backend};
+use claykiln_plan::{Format, Groups, ImageUse, Readback, UploadTarget, Work, backend::Backend};
 
 use super::{Script, read, words, write};
 
@@ -45,13 +45,13 @@ pub async fn clears_and_copies_touch_only_their_bytes(backend: impl Backend) {
     let (source, target) = (script.buffer(&[1, 2, 3]), script.buffer(&[4, 5, 6, 7, 8]));
     script.submit();
     script.upload(UploadTarget::Buffer(target, 12), &[9u32]);
-    script.pass("copy", Work::Copy { source, target, bytes: 8 });
+    script.pass("copy", Work::Copy { source, target, offset: 4, bytes: 4 });
     script.pass("clear", Work::Clear { target: source.into() });
     script.read_back(source, 3);
     script.plan.readbacks.push(Readback::Buffer { buffer: target, offset: 4, bytes: 16 });
     let results = script.run().await;
     assert_eq!(words(&results, 0), [0; 3]);
-    assert_eq!(words(&results, 1), [2, 6, 9, 8]);
+    assert_eq!(words(&results, 1), [1, 6, 9, 8]);
 }
 
 /// The odd size shows any padding between rows.
@@ -160,4 +160,25 @@ pub async fn only_timed_plans_report_their_passes(backend: impl Backend) {
         assert!(names.is_empty() || (timed && names == ["clear", "dispatch"]), "{names:?}");
         assert!(times.iter().all(|ms| ms.is_finite() && *ms >= 0.0), "{times:?}");
     }
+}
+
+/// Each workgroup adds one, so the sum shows how many ran.
+pub async fn indirect_dispatches_take_their_counts_from_a_compute_pass(backend: impl Backend) {
+    let mut script = Script::new(backend);
+    let scale = script.pipeline(SCALE_WGSL, None);
+    let pipeline = script.pipeline(
+        "@group(0) @binding(0) var<storage, read_write> sum: atomic<u32>;
+        @compute @workgroup_size(1) fn main() { atomicAdd(&sum, 1u); }",
+        None,
+    );
+    let (counts, buffer, sum) =
+        (script.buffer(&[9, 1, 2, 4]), script.buffer(&[0; 4]), script.buffer(&[0]));
+    let (increment, bindings) = (script.constants([1, 1, 0, 0]), script.bindings(&[write(sum)]));
+    script.dispatch(scale, &[increment, read(counts), write(buffer)]);
+    script.pass(
+        "count",
+        Work::Compute { pipeline, bindings, groups: Groups::Indirect { buffer, offset: 4 } },
+    );
+    script.read_back(sum, 1);
+    assert_eq!(words(&script.run().await, 0), [2 * 3 * 5]);
 }

@@ -1,7 +1,8 @@
 //! Indexed draws, and the ring that holds their commands and data.
 
 use claykiln_plan::{
-    Bound, Draw, DrawCount, Format, ImageUse, IndexedDraw, Load, RasterState, Readback,
+    Bound, ColorTargets, Draw, DrawCount, Format, ImageUse, IndexedDraw, Load, RasterState,
+    Readback,
     backend::{Backend, DeviceError},
 };
 use claykiln_scene::glam::UVec2;
@@ -36,8 +37,10 @@ const TRIANGLE: IndexedDraw = IndexedDraw {
 
 /// Adds a pass of [`COLUMNS_WGSL`], and reads back what it draws.
 fn draw_columns(script: &mut Script<impl Backend>, counts: &[DrawCount]) {
-    let pipeline = script
-        .pipeline(COLUMNS_WGSL, Some(RasterState { color: Some(Format::Rgba32Uint), ..PLAIN }));
+    let pipeline = script.pipeline(
+        COLUMNS_WGSL,
+        Some(RasterState { colors: ColorTargets::new(&[Format::Rgba32Uint]), ..PLAIN }),
+    );
     let image = script.image(Format::Rgba32Uint, SIZE.into(), ImageUse::Target);
     let first = counts[0].buffer().expect("an indexed draw has a buffer");
     let bindings = script.bindings(&[Bound::Ring, read(first)]);

@@ -49,6 +49,8 @@ macro_rules! contract_parts {
             storage_images_are_written_sampled_and_read_back,
             wide_atomics_keep_the_largest_value,
             subgroups_come_with_wide_atomics,
+            indirect_dispatches_take_their_counts_from_a_compute_pass,
+            each_colour_target_gets_its_own_output,
             only_timed_plans_report_their_passes,
             clip_y_is_up_within_the_viewport,
             clockwise_triangles_are_back_faces,

@@ -1,8 +1,8 @@
 //! Render passes: orientation, winding, indirect counts and depth.
 
 use claykiln_plan::{
-    Attachment, BufferId, Cull, DepthState, Draw, DrawCount, Format, ImageId, ImageUse, Load,
-    PipelineDescription, PipelineId, RasterState, Readback,
+    Attachment, BufferId, ColorTargets, Cull, DepthState, Draw, DrawCount, Format, ImageId,
+    ImageUse, Load, PipelineDescription, PipelineId, RasterState, Readback,
     backend::{Backend, FrameResults},
 };
 use claykiln_scene::glam::UVec2;
@@ -19,8 +19,12 @@ pub(super) const PAINT_WGSL: &str = "
     }
     @fragment fn fill(corner: Corner) -> @location(0) u32 { return paint.x + corner.instance; }";
 
-pub(super) const PLAIN: RasterState =
-    RasterState { color: Some(Format::R32Uint), depth: None, cull: Cull::None, blend: false };
+pub(super) const PLAIN: RasterState = RasterState {
+    colors: ColorTargets::new(&[Format::R32Uint]),
+    depth: None,
+    cull: Cull::None,
+    blend: false,
+};
 
 /// Anticlockwise, over all of clip space.
 pub(super) const EVERYWHERE: [[f32; 2]; 3] = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]];
@@ -176,7 +180,7 @@ pub async fn the_greater_depth_wins_and_can_be_sampled(backend: impl Backend) {
         "@group(0) @binding(0) var<storage> corners: array<vec4f>;
         @group(0) @binding(1) var<uniform> unused: vec4u;
         @vertex fn place(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f { return corners[i]; }",
-        Some(RasterState { color: None, ..tested }),
+        Some(RasterState { colors: ColorTargets::NONE, ..tested }),
     );
     let fetch = script.pipeline(
         "@group(0) @binding(0) var depth: texture_depth_2d;
@@ -206,4 +210,23 @@ pub async fn the_greater_depth_wins_and_can_be_sampled(backend: impl Backend) {
         script.read_back(depths, 4);
         assert_eq!(words(&script.run().await, 0), expected.map(f32::to_bits));
     }
+}
+
+/// They may differ in format.
+pub async fn each_colour_target_gets_its_own_output(backend: impl Backend) {
+    let mut script = Script::new(backend);
+    let two = PAINT_WGSL.replace(
+        "@location(0) u32 { return paint.x + corner.instance; }",
+        "Two { return Two(paint.x, vec2u(8, 9)); }",
+    ) + "struct Two { @location(0) first: u32, @location(1) second: vec2u }";
+    let formats = [Format::R32Uint, Format::Rg32Uint];
+    let pipeline =
+        script.pipeline(&two, Some(RasterState { colors: ColorTargets::new(&formats), ..PLAIN }));
+    let images = formats.map(|format| script.image(format, [1, 1], ImageUse::Target));
+    let corners = triangle(&mut script, EVERYWHERE, 0.5);
+    let draw = dot(&mut script, pipeline, corners, 0, 7);
+    script.render(images.map(Attachment::cleared), None, &[draw]);
+    script.plan.readbacks.extend(images.map(Readback::Image));
+    let results = script.run().await;
+    assert_eq!([words(&results, 0), words(&results, 1)], [vec![7], vec![8, 9]]);
 }

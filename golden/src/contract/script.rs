@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use claykiln_plan::{
-    Access, Attachment, Binding, Bound, BufferDescription, BufferId, CONSTANTS_ALIGNMENT, Draw,
-    Format, FramePlan, ImageDescription, ImageId, ImageRegion, ImageShape, ImageUse, Pass,
-    PipelineDescription, PipelineId, RasterState, Readback, Resource, ShaderCode, Span, TableArray,
-    TableEntry, TableWrite, Upload, UploadTarget, Work,
+    Access, Attachment, Binding, Bound, BufferDescription, BufferId, CONSTANTS_ALIGNMENT,
+    ColorTargets, Draw, Format, FramePlan, Groups, ImageDescription, ImageId, ImageRegion,
+    ImageShape, ImageUse, Pass, PipelineDescription, PipelineId, RasterState, Readback, Resource,
+    ShaderCode, Span, TableArray, TableEntry, TableWrite, Upload, UploadTarget, Work,
     backend::{Backend, FrameResults},
 };
 use claykiln_scene::glam::{UVec2, UVec3};
@@ -146,14 +146,23 @@ impl<B: Backend> Script<B> {
     /// Adds a dispatch of one workgroup.
     pub fn dispatch(&mut self, pipeline: PipelineId, bound: &[Bound]) {
         let bindings = self.bindings(bound);
-        self.pass("dispatch", Work::Compute { pipeline, bindings, groups: UVec3::ONE });
+        self.pass(
+            "dispatch",
+            Work::Compute { pipeline, bindings, groups: Groups::Direct(UVec3::ONE) },
+        );
     }
 
     /// Adds a render pass.
-    pub fn render(&mut self, color: Option<Attachment>, depth: Option<Attachment>, draws: &[Draw]) {
+    pub fn render(
+        &mut self,
+        colors: impl IntoIterator<Item = Attachment>,
+        depth: Option<Attachment>,
+        draws: &[Draw],
+    ) {
+        let colors = ColorTargets::new(&Vec::from_iter(colors));
         let span = Span { start: self.plan.draws.len(), len: draws.len() };
         self.plan.draws.extend(draws);
-        self.pass("render", Work::Render { color, depth, draws: span });
+        self.pass("render", Work::Render { colors, depth, draws: span });
     }
 
     /// Reads back the first `words` of `buffer`.

@@ -1,9 +1,9 @@
 //! The table, where the device has one.
 
 use claykiln_plan::{
-    BLOCK_ALIGNMENT, Draw, DrawCount, Format, ImageDescription, ImageId, ImageRegion, ImageShape,
-    ImageUse, Load, RasterState, SamplerDescription, TableArray, TableEntry, UploadTarget,
-    backend::Backend,
+    BLOCK_ALIGNMENT, ColorTargets, Draw, DrawCount, Format, ImageDescription, ImageId, ImageRegion,
+    ImageShape, ImageUse, Load, RasterState, SamplerDescription, TableArray, TableEntry,
+    UploadTarget, backend::Backend,
 };
 use claykiln_scene::{
     glam::UVec2,
@@ -99,7 +99,7 @@ pub async fn every_stage_reaches_volumes_cubes_and_blocks(backend: impl Backend)
         @fragment fn fill(corner: Corner) -> @location(0) vec2u {
             return vec2u(corner.found, fetch(corner.slot));
         }";
-    let state = RasterState { color: Some(Format::Rg32Uint), ..PLAIN };
+    let state = RasterState { colors: ColorTargets::new(&[Format::Rg32Uint]), ..PLAIN };
     let pipeline = script.pipeline(&[BLOCKS_WGSL, wgsl].concat(), Some(state));
     let buffer = script.buffer(&Vec::from_iter(0..128));
     for slot in 0..2 {

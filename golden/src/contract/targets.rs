@@ -1,8 +1,8 @@
 //! What fragments do to their targets, and what later passes then read.
 
 use claykiln_plan::{
-    Bound, DepthState, Draw, DrawCount, Format, ImageUse, Load, PipelineId, RasterState,
-    SamplerDescription, backend::Backend,
+    Bound, ColorTargets, DepthState, Draw, DrawCount, Format, ImageUse, Load, PipelineId,
+    RasterState, SamplerDescription, backend::Backend,
 };
 use claykiln_scene::glam::UVec2;
 
@@ -46,7 +46,8 @@ pub async fn blending_lays_colour_over_what_a_compute_pass_stored(backend: impl 
         None,
     );
     let [over, instead] = [true, false].map(|blend| {
-        let state = RasterState { color: Some(Format::Rgba16Float), blend, ..PLAIN };
+        let state =
+            RasterState { colors: ColorTargets::new(&[Format::Rgba16Float]), blend, ..PLAIN };
         covering(
             &mut script,
             "@fragment fn fill() -> @location(0) vec4f { return vec4f(1, 0, 2, 0.25); }",
@@ -86,7 +87,7 @@ pub async fn fragments_discard_and_write_depth_that_later_ones_read(backend: imp
             if u32(at.x) == 1 { discard; }
             return at.x / 4;
         }",
-        RasterState { color: None, depth: Some(DepthState::TestAndWrite), ..PLAIN },
+        RasterState { colors: ColorTargets::NONE, depth: Some(DepthState::TestAndWrite), ..PLAIN },
     );
     let show = covering(
         &mut script,

@@ -13,7 +13,7 @@ mod space;
 mod stage;
 
 use claykiln_plan::backend::Backend;
-use claykiln_render::renderer::{GpuRenderer, RenderError};
+use claykiln_render::{error::RenderError, renderer::GpuRenderer};
 use claykiln_scene::{
     picture::Picture,
     scene::Scene,

@@ -1,7 +1,7 @@
 //! Things come, change and go at random, with frames in flight.
 
 use claykiln_golden::scenes::{self, material};
-use claykiln_render::renderer::{Choices, DrawPath};
+use claykiln_render::choices::{Choices, DrawPath};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},

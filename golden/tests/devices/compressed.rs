@@ -12,7 +12,7 @@ use claykiln_plan::{
     backend::{Backend, DeviceError, DeviceInfo, FrameResults},
     pipeline_sort::{BuildOptions, BuildReport},
 };
-use claykiln_render::renderer::{Choices, GpuRenderer};
+use claykiln_render::{choices::Choices, renderer::GpuRenderer};
 use claykiln_scene::{
     demo::shapes,
     glam::UVec2,
@@ -99,7 +99,7 @@ impl Backend for Metered {
         self.vulkan.collect(results)
     }
 
-    async fn finish(&mut self) -> Result<(), DeviceError> {
+    async fn finish_all_but(&mut self, newest: usize) -> Result<(), DeviceError> {
         self.vulkan.finish().await
     }
 }

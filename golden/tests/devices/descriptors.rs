@@ -3,7 +3,10 @@
 use std::num::NonZeroU32;
 
 use claykiln_golden::scenes::{Stage, material};
-use claykiln_render::renderer::{Choices, Descriptors, DrawPath, RenderError};
+use claykiln_render::{
+    choices::{Choices, Descriptors, DrawPath},
+    error::RenderError,
+};
 use claykiln_scene::{
     demo::shapes,
     glam::Vec3,

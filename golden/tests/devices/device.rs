@@ -8,7 +8,10 @@ use claykiln_plan::{
     backend::{Backend, DeviceError, DeviceInfo, FrameResults},
     pipeline_sort::{BuildOptions, BuildReport},
 };
-use claykiln_render::renderer::{Choices, GpuRenderer, Raster, Tier};
+use claykiln_render::{
+    choices::{Choices, Raster, Tier},
+    renderer::GpuRenderer,
+};
 use claykiln_scene::{
     environment::Environment,
     glam::{DVec3, Vec3},
@@ -183,7 +186,7 @@ impl Backend for Either {
         either!(self, backend => backend.collect(results))
     }
 
-    async fn finish(&mut self) -> Result<(), DeviceError> {
-        either!(self, backend => backend.finish().await)
+    async fn finish_all_but(&mut self, newest: usize) -> Result<(), DeviceError> {
+        either!(self, backend => backend.finish_all_but(newest).await)
     }
 }

@@ -7,7 +7,7 @@ use claykiln_golden::{
     compare::Tolerance,
     scenes::{self, Stage, material},
 };
-use claykiln_render::renderer::{Choices, DrawPath};
+use claykiln_render::choices::{Choices, DrawPath};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, UVec2, Vec3, Vec4},

@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 
 use claykiln_golden::scenes::{Stage, material};
-use claykiln_render::inspect::{DebugView, Debugging, Fate, FrameReport, Subject};
+use claykiln_render::{
+    debug::{DebugView, Debugging, Subject},
+    inspect::{Fate, FrameReport},
+};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, UVec2},

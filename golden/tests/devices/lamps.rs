@@ -1,7 +1,7 @@
 //! The shadows of point and spot lights, on every way to the picture.
 
 use claykiln_golden::scenes::{self, Stage, WHITE, matte};
-use claykiln_render::renderer::{Choices, DrawPath};
+use claykiln_render::choices::{Choices, DrawPath};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Vec3},

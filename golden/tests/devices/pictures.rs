@@ -7,7 +7,10 @@ use claykiln_golden::{
     compare::Tolerance,
     scenes::{self, Stage},
 };
-use claykiln_render::renderer::{DrawPath, GpuRenderer, Raster, Tier};
+use claykiln_render::{
+    choices::{DrawPath, Raster, Tier},
+    renderer::GpuRenderer,
+};
 use claykiln_scene::{
     demo::{self, shapes},
     glam::Vec4,

@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, time::Duration};
 
 use claykiln_golden::scenes::{self, RED, Stage, WHITE, matte};
 use claykiln_render::{
-    inspect::{Fate, Subject},
+    debug::Subject,
+    inspect::Fate,
     quality::{Governor, Preset},
 };
 use claykiln_scene::{

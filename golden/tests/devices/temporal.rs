@@ -1,7 +1,7 @@
 //! Temporal anti-aliasing and upscaling, against a supersampled picture by the reference.
 
 use claykiln_golden::scenes::{Stage, checker};
-use claykiln_render::inspect::{DebugView, Debugging};
+use claykiln_render::debug::{DebugView, Debugging};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},

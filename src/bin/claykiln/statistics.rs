@@ -154,7 +154,7 @@ struct Pass {
 }
 
 impl Passes {
-    /// Adds one of `frames` frames to the mean. Passes of one name count as one.
+    /// Adds one of `frames` frames to the mean.
     pub fn add(&mut self, frame: Option<&FrameStats>, frames: u32) {
         for &(name, gpu_ms) in frame.iter().flat_map(|frame| &frame.pass_ms) {
             let gpu_ms = gpu_ms / f64::from(frames);

@@ -143,7 +143,7 @@ impl Planner {
     }
 
     fn uses(&mut self, stages: Stages, resource: Resource, access: Access) {
-        let writes = !matches!(access, Access::Read | Access::Indirect | Access::TransferRead);
+        let writes = access.writes();
         let mut history = *self.history(resource);
         let layout = history.usage.map_or(history.layout, |usage| convert::layout(usage, access));
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::{prelude::VkResult, vk};
 use claykiln_plan::{
-    DepthState, Format, PipelineDescription, RasterState,
+    ColorTargets, DepthState, Format, PipelineDescription, RasterState,
     pipeline_sort::{DynamicState, PipelineKey},
 };
 
@@ -32,7 +32,7 @@ impl Key {
     /// Leaves dynamic those parts of `offered` that the request has a use for.
     pub(super) fn new(request: &PipelineDescription, offered: DynamicState) -> Self {
         let dynamic = request.raster.map_or_else(DynamicState::default, |state| DynamicState {
-            blend: offered.blend && state.color.is_some(),
+            blend: offered.blend && state.colors != ColorTargets::NONE,
             ..offered
         });
         Self { baked: dynamic.key_of(request), dynamic }
@@ -82,12 +82,14 @@ impl Recipe<'_> {
             .depth_test_enable(state.depth.is_some())
             .depth_write_enable(state.depth == Some(DepthState::TestAndWrite))
             .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        let blend = state.color.map(|_| premultiplied_over().blend_enable(state.blend));
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend.as_slice());
-        let color_format = state.color.map(convert::format);
+        let blend = Vec::from_iter(
+            state.colors.iter().map(|_| premultiplied_over().blend_enable(state.blend)),
+        );
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blend);
+        let color_formats = Vec::from_iter(state.colors.iter().map(convert::format));
         let depth_format = state.depth.map(|_| convert::format(Format::Depth32Float));
         let mut targets = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(color_format.as_slice())
+            .color_attachment_formats(&color_formats)
             .depth_attachment_format(depth_format.unwrap_or(vk::Format::UNDEFINED));
         let description = vk::GraphicsPipelineCreateInfo::default()
             .flags(self.flags)

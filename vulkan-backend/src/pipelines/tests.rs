@@ -7,7 +7,7 @@ use std::{
 
 use claykiln_golden::contract::{SCALE_WGSL, Script, draw_every_state, every_state, request};
 use claykiln_plan::{
-    Format, PipelineDescription, RasterState, ShaderCode,
+    ColorTargets, Format, PipelineDescription, RasterState, ShaderCode,
     backend::Backend,
     pipeline_sort::{BuildOptions, CacheState},
     store::Store,
@@ -115,7 +115,7 @@ fn only_the_entry_that_gains_something_is_written() {
     let mut requests = every_state();
     assert_eq!(store.build(&requests), COLD);
     let raster = requests[0].raster.map(|state| RasterState {
-        color: Some(Format::R32Uint),
+        colors: ColorTargets::new(&[Format::R32Uint]),
         depth: None,
         ..state
     });

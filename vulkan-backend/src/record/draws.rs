@@ -2,7 +2,7 @@
 
 use ash::vk;
 use claykiln_plan::{
-    BufferId, Cull, DepthState, Draw, DrawCount, IndexedDraw, PipelineId, Span,
+    BufferId, Cull, DepthState, Draw, DrawCount, IndexedDraw, MAX_COLOR_TARGETS, PipelineId, Span,
     backend::DeviceError, glam::UVec2,
 };
 
@@ -80,9 +80,10 @@ impl Recorder<'_> {
         if !pipeline.dynamic.blend {
             current.blend = None;
         } else if changes(&mut current.blend, state.blend) {
-            let blends = [state.blend.into()];
+            let blends = [state.blend.into(); MAX_COLOR_TARGETS];
+            let blends = &blends[..state.colors.iter().count()];
             // SAFETY: recording, and blending is dynamic only where the device has the feature.
-            unsafe { device.dynamic_state3.cmd_set_color_blend_enable(commands, 0, &blends) };
+            unsafe { device.dynamic_state3.cmd_set_color_blend_enable(commands, 0, blends) };
         }
         Ok(&pipeline.layout)
     }

@@ -1,7 +1,11 @@
 //! Records the work of one pass.
 
+use arrayvec::ArrayVec;
 use ash::vk;
-use claykiln_plan::{Access, Attachment, Draw, Load, Pass, Resource, Work, glam::UVec2};
+use claykiln_plan::{
+    Access, Attachment, ColorTargets, Draw, Groups, Load, MAX_COLOR_TARGETS, Pass, Resource, Work,
+    glam::UVec2,
+};
 
 use super::{Calls, Recorder};
 use crate::{convert, error::Result};
@@ -12,10 +16,10 @@ impl Recorder<'_> {
         match pass.work {
             Work::Clear { target } => self.clear(target)?,
             Work::Copy { bytes: 0, .. } => {}
-            Work::Copy { source, target, bytes } => {
+            Work::Copy { source, target, offset, bytes } => {
                 let source = self.resources.buffers.get(source.0)?.raw();
                 let target = self.resources.buffers.get(target.0)?.raw();
-                let copy = vk::BufferCopy::default().size(bytes);
+                let copy = vk::BufferCopy::default().dst_offset(offset).size(bytes);
                 // SAFETY: recording, and a plan's copies are in bounds.
                 unsafe { device.cmd_copy_buffer(commands, source, target, &[copy]) };
             }
@@ -24,12 +28,21 @@ impl Recorder<'_> {
                 self.bind_pipeline(pipeline);
                 self.push_bindings(&pipeline.layout, bindings)?;
                 self.bind_table(&pipeline.layout, calls);
-                // SAFETY: recording, with the pipeline and all its descriptors bound.
-                unsafe { device.cmd_dispatch(commands, groups.x, groups.y, groups.z) };
+                match groups {
+                    // SAFETY: recording, with the pipeline and all its descriptors bound.
+                    Groups::Direct(it) => unsafe {
+                        device.cmd_dispatch(commands, it.x, it.y, it.z)
+                    },
+                    Groups::Indirect { buffer, offset } => {
+                        let buffer = self.resources.buffers.get(buffer.0)?.raw();
+                        // SAFETY: the same, and a plan's arguments are in bounds.
+                        unsafe { device.cmd_dispatch_indirect(commands, buffer, offset) };
+                    }
+                }
                 calls.dispatches += 1;
             }
-            Work::Render { color, depth, draws } => {
-                self.render(color, depth, draws.of(&self.plan.draws), calls)?;
+            Work::Render { colors, depth, draws } => {
+                self.render(colors, depth, draws.of(&self.plan.draws), calls)?;
             }
         }
         Ok(())
@@ -59,7 +72,7 @@ impl Recorder<'_> {
 
     fn render(
         &self,
-        color: Option<Attachment>,
+        colors: ColorTargets<Attachment>,
         depth: Option<Attachment>,
         draws: &[Draw],
         calls: &mut Calls,
@@ -79,12 +92,13 @@ impl Recorder<'_> {
                     Load::Keep => vk::AttachmentLoadOp::LOAD,
                 }))
         };
-        let color = color.map(|target| attach(target, Access::ColorTarget)).transpose()?;
+        let colors = colors.iter().map(|target| attach(target, Access::ColorTarget));
+        let colors: ArrayVec<_, MAX_COLOR_TARGETS> = colors.collect::<Result<_>>()?;
         let depth = depth.map(|target| attach(target, Access::DepthTarget)).transpose()?;
         let mut rendering = vk::RenderingInfo::default()
             .render_area(convert::rectangle(UVec2::ZERO, size))
             .layer_count(1)
-            .color_attachments(color.as_slice());
+            .color_attachments(&colors);
         if let Some(depth) = &depth {
             rendering = rendering.depth_attachment(depth);
         }

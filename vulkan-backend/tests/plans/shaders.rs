@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use claykiln_golden::contract::Script;
 use claykiln_plan::{PipelineId, backend::Backend};
-use claykiln_render::shaders::every_variant;
+use claykiln_render::every_variant;
 
 /// Under validation, this also checks the SPIR-V of variants that no picture test draws with.
 #[test]

@@ -1,6 +1,6 @@
 //! What the user can ask for, and the queue that holds it while a frame is drawn.
 
-use claykiln_render::inspect::DebugView;
+use claykiln_render::debug::DebugView;
 use claykiln_scene::{
     glam::{DVec2, DVec3},
     scene::NodeId,

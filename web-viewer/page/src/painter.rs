@@ -4,8 +4,10 @@
 
 use claykiln_plan::backend::DeviceError;
 use claykiln_render::{
-    inspect::{Debugging, FrameReport, Subject},
-    renderer::{GpuRenderer, RenderError},
+    debug::{Debugging, Subject},
+    error::RenderError,
+    inspect::FrameReport,
+    renderer::GpuRenderer,
 };
 use claykiln_scene::{picture::Picture, scene::Scene, view::View};
 use claykiln_web::WgpuBackend;

@@ -4,8 +4,10 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use claykiln_render::{
-    inspect::{Capture, DescriptorStep, FrameReport, Planner},
-    renderer::{Choices, RenderError},
+    choices::Choices,
+    error::RenderError,
+    inspect::{Capture, DescriptorStep, FrameReport},
+    renderer::Planner,
 };
 
 use crate::{session::Session, status};

@@ -1,6 +1,9 @@
 //! One scene, and how the user is looking at it.
 
-use claykiln_render::inspect::{DebugView, Debugging, Navigator, PixelReport, Subject};
+use claykiln_render::{
+    debug::{DebugView, Debugging, Subject},
+    inspect::{Navigator, PixelReport},
+};
 use claykiln_scene::{
     bounds::Aabb,
     glam::{DVec2, DVec3, UVec2},

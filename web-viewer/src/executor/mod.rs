@@ -260,10 +260,10 @@ impl Backend for WgpuBackend {
         })
     }
 
-    async fn finish(&mut self) -> Result<(), DeviceError> {
+    async fn finish_all_but(&mut self, newest: usize) -> Result<(), DeviceError> {
         #[cfg(not(target_arch = "wasm32"))]
-        self.guard(|backend| backend.block_until(0))?;
-        for frame in &mut self.frames {
+        self.guard(|backend| backend.block_until(newest))?;
+        for frame in self.frames.iter_mut().rev().skip(newest).rev() {
             self.fault.check()?;
             frame.progress.done().await.map_err(|error| self.fault.record(error))?;
         }

@@ -1,7 +1,7 @@
 //! Records a plan's passes. wgpu places the barriers between them.
 
 use claykiln_plan::{
-    Attachment, BufferId, Draw, DrawCount, FramePlan, Pass, Resource, Work,
+    Attachment, BufferId, Draw, DrawCount, FramePlan, Groups, Pass, Resource, Work,
     backend::{DeviceError, FrameResults},
 };
 
@@ -34,11 +34,11 @@ impl<'a> Recorder<'a> {
                 let need = format!("the pass {:?} clears a storage image", pass.name);
                 return Err(DeviceError::Unsupported(need));
             }
-            Work::Copy { source, target, bytes } => {
+            Work::Copy { source, target, offset, bytes } => {
                 let (source, target) =
                     (self.resources.buffer(source)?, self.resources.buffer(target)?);
                 Stamps::around(stamps, encoder, |encoder| {
-                    encoder.copy_buffer_to_buffer(source, 0, target, 0, bytes);
+                    encoder.copy_buffer_to_buffer(source, 0, target, offset, bytes);
                 });
             }
             Work::Compute { pipeline, bindings, groups } => {
@@ -51,15 +51,21 @@ impl<'a> Recorder<'a> {
                 });
                 compute.set_pipeline(pipeline);
                 compute.set_bind_group(0, &group, offsets);
-                compute.dispatch_workgroups(groups.x, groups.y, groups.z);
+                match groups {
+                    Groups::Direct(it) => compute.dispatch_workgroups(it.x, it.y, it.z),
+                    Groups::Indirect { buffer, offset } => {
+                        compute.dispatch_workgroups_indirect(self.resources.buffer(buffer)?, offset)
+                    }
+                }
                 self.results.dispatches += 1;
             }
-            Work::Render { color, depth, draws } => {
-                let color = color.map(|target| self.color_target(target).map(Some)).transpose()?;
+            Work::Render { colors, depth, draws } => {
+                let colors = colors.iter().map(|target| self.color_target(target).map(Some));
+                let colors: Vec<_> = colors.collect::<Result<_, _>>()?;
                 let depth = depth.map(|target| self.depth_target(target)).transpose()?;
                 let mut render = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                     label: Some(pass.name),
-                    color_attachments: color.as_slice(),
+                    color_attachments: &colors,
                     depth_stencil_attachment: depth,
                     timestamp_writes: stamps.map(Stamps::for_render),
                     ..Default::default()

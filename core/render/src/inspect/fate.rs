@@ -6,7 +6,10 @@ use claykiln_scene::thinning::RANKS;
 use glam::{UVec2, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{Frame, THINNED_OUT, TOO_FAR, ViewProbe, Viewpoint};
+use crate::{
+    debug::ViewProbe,
+    layout::{Frame, THINNED_OUT, TOO_FAR, Viewpoint},
+};
 
 /// In the order of `planes_of` in `culling.wgsl`.
 const PLANES: [&str; 7] = ["left", "right", "top", "bottom", "far", "near", "mirror's"];

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use claykiln_plan::{
-    Access, Cull, DepthState, ImageShape, Pass, PipelineId, RasterState, Work,
+    Cull, DepthState, Groups, ImageShape, Pass, PipelineId, RasterState, Work,
     pipeline_sort::{DynamicState, Order, schedule},
 };
 
@@ -12,33 +12,33 @@ use super::{
 };
 use crate::{
     batch::{Batch, Batches, Merging},
-    frame::FrameBuilder,
-    passes::Forward,
+    forward::Forward,
+    frame_graph::FrameGraph,
     resident::{Resident, Table},
 };
 
 /// All of a report but what comes back from the device.
 pub(crate) fn outline(
-    frame: &FrameBuilder,
+    frame: &FrameGraph,
     resident: &Resident,
     table: &Table,
     forward: &Forward,
     merging: Merging,
 ) -> FrameReport {
-    let passes: Vec<_> =
-        frame.planned().passes.iter().map(|pass| describe_pass(frame, pass)).collect();
+    let passes: Vec<_> = frame.passes().iter().map(|pass| describe_pass(frame, pass)).collect();
     let touched: BTreeSet<_> =
         passes.iter().flat_map(|pass| pass.reads.iter().chain(&pass.writes)).collect();
     let image = |name: &String| {
         let (_, image) =
-            frame.image_named(name).filter(|(_, image)| image.shape == ImageShape::Flat)?;
+            frame.images().find(|(_, it)| it.name == name && it.shape == ImageShape::Flat)?;
         Some(ImageReport {
             name: name.clone(),
             format: format!("{:?}", image.format),
             size: image.size.into(),
         })
     };
-    let lists = forward.lists().filter(|(_, _, batches)| !batches.calls.is_empty());
+    let lists =
+        forward.draws.lists(forward.views).filter(|(_, _, batches)| !batches.calls.is_empty());
     FrameReport {
         images: touched.into_iter().filter_map(image).collect(),
         batches: lists
@@ -51,23 +51,24 @@ pub(crate) fn outline(
     }
 }
 
-pub(super) fn pipeline_name(frame: &FrameBuilder, id: PipelineId) -> String {
-    format!("#{} {}", id.0, frame.describe(id).shader.name)
+pub(super) fn pipeline_name(frame: &FrameGraph, id: PipelineId) -> String {
+    format!("#{} {}", id.0, frame.describe_pipeline(id).shader.name)
 }
 
-fn describe_pass(frame: &FrameBuilder, pass: &Pass) -> PassReport {
+fn describe_pass(frame: &FrameGraph, pass: &Pass) -> PassReport {
     let plan = frame.planned();
     let (mut reads, mut writes) = (BTreeSet::new(), BTreeSet::new());
     for (resource, access) in plan.accesses(pass) {
-        let is_read = matches!(access, Access::Read | Access::Indirect | Access::TransferRead);
-        let names = if is_read { &mut reads } else { &mut writes };
+        let names = if access.writes() { &mut writes } else { &mut reads };
         names.extend(frame.name_of(resource).map(String::from));
     }
     let (kind, pipelines, draws, groups) = match pass.work {
         Work::Clear { .. } => ("clear", BTreeSet::new(), 0, None),
         Work::Copy { .. } => ("copy", BTreeSet::new(), 0, None),
         Work::Compute { pipeline, groups, .. } => {
-            ("compute", [pipeline.0].into(), 0, Some(groups.into()))
+            let known =
+                if let Groups::Direct(groups) = groups { Some(groups.into()) } else { None };
+            ("compute", [pipeline.0].into(), 0, known)
         }
         Work::Render { draws, .. } => (
             "render",
@@ -89,14 +90,14 @@ fn describe_pass(frame: &FrameBuilder, pass: &Pass) -> PassReport {
 }
 
 fn describe_list(
-    frame: &FrameBuilder,
+    frame: &FrameGraph,
     resident: &Resident,
     merging: Merging,
     name: String,
     batches: &Batches,
 ) -> BatchList {
     let id_of = |call: &Batch| resident.techniques.pipelines[call.pipeline as usize];
-    let shader_of = |call: &Batch| frame.describe(id_of(call)).shader.key;
+    let shader_of = |call: &Batch| frame.describe_pipeline(id_of(call)).shader.key;
     let describe = |(index, call): (usize, &Batch)| {
         let commands = &batches.commands[call.commands.clone()];
         let first = batches.instances[commands[0].first_instance as usize];
@@ -122,15 +123,15 @@ fn describe_list(
     BatchList { name, calls: batches.calls.len(), batches: listed.map(describe).collect() }
 }
 
-fn build_order(frame: &FrameBuilder, resident: &Resident) -> Vec<PipelineReport> {
+fn build_order(frame: &FrameGraph, resident: &Resident) -> Vec<PipelineReport> {
     let forward = resident.techniques.pipelines.iter().copied();
     let ids: BTreeSet<_> = frame.shared_pipelines().chain(forward).map(|id| id.0).collect();
     let ids: Vec<_> = ids.into_iter().map(PipelineId).collect();
-    let keys = ids.iter().map(|&id| DynamicState::default().key_of(frame.describe(id)));
+    let keys = ids.iter().map(|&id| DynamicState::default().key_of(frame.describe_pipeline(id)));
     let jobs = schedule(keys, Order::ClonesLast).into_iter();
     jobs.map(|job| PipelineReport {
         name: pipeline_name(frame, ids[job.request]),
-        state: frame.describe(ids[job.request]).raster.map_or("compute".into(), in_words),
+        state: frame.describe_pipeline(ids[job.request]).raster.map_or("compute".into(), in_words),
         is_clone: job.is_clone,
     })
     .collect()

@@ -8,6 +8,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::Fate;
+use crate::descriptor_delta::DescriptorStep;
 
 /// What one frame did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -115,36 +116,6 @@ impl fmt::Display for BatchEnd {
             Self::Last => "the list ends",
         })
     }
-}
-
-/// What one frame did to one array of descriptors.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DescriptorStep {
-    /// What it holds, such as `2D textures`.
-    pub array: String,
-    /// Its slots.
-    pub capacity: u32,
-    /// How many resources the scene has for it.
-    pub resources: usize,
-    /// How many of those the frame needs.
-    pub needed: usize,
-    /// Those that got a slot, because they came into use.
-    pub entered: Vec<SlotReport>,
-    /// Those that went out of use.
-    pub left: Vec<SlotReport>,
-    /// Those that have left, and whose slot an earlier frame may still read.
-    pub waiting: Vec<SlotReport>,
-    /// The descriptors that this frame's copy was given.
-    pub writes: usize,
-}
-
-/// A resource in a slot.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SlotReport {
-    /// In its array.
-    pub slot: u32,
-    /// Such as `image 12` or `material 3`, by its index in the scene.
-    pub resource: String,
 }
 
 /// One pipeline.

@@ -1,6 +1,6 @@
 //! Turns what the device found out about a few instances into their reports.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use claykiln_meshlets::Clustered;
 use claykiln_plan::backend::FrameResults;
@@ -8,15 +8,13 @@ use claykiln_scene::scene::{Revision, Scene, Topology};
 
 use super::{Fate, FrameReport, InstanceReport, PixelReport, ViewReport, outline::pipeline_name};
 use crate::{
-    frame::FrameBuilder,
-    layout::{
-        CAMERA_VIEW, EARLIER_VIEW, FIRST_CASCADE_VIEW, FIRST_LAMP_VIEW, Frame, MIRROR_VIEW,
-        NO_TRIANGLE, Probe,
-    },
-    passes::{Forward, view_name},
-    renderer::FrameStats,
+    debug::{NO_TRIANGLE, Probe},
+    forward::Forward,
+    frame_graph::FrameGraph,
+    layout::Frame,
     resident::Resident,
-    shaders::Shader,
+    shade,
+    views::{ViewId, ViewKind},
 };
 
 /// A report on its way, with what is needed to finish it.
@@ -27,9 +25,11 @@ pub(crate) struct Findings {
     probes: Vec<Probe>,
     /// As culling saw it.
     frame: Frame,
+    views: Vec<(ViewId, ViewKind)>,
+    camera: ViewId,
     revision: Option<Revision>,
     /// For each view and instance that a forward list holds, its call and that call's pipeline.
-    calls: HashMap<(u32, u32), [String; 2]>,
+    calls: HashMap<(ViewId, u32), [String; 2]>,
     shading: String,
 }
 
@@ -37,14 +37,16 @@ impl Findings {
     pub fn new(
         report: FrameReport,
         readback: Option<usize>,
-        builder: &FrameBuilder,
+        builder: &FrameGraph,
         frame: Frame,
         resident: &Resident,
         forward: &Forward,
     ) -> Self {
         let mut calls = HashMap::new();
         // A view's later lists are those that shade.
-        for (view, name, batches) in forward.lists().filter(|_| readback.is_some()) {
+        for (view, name, batches) in
+            forward.draws.lists(forward.views).filter(|_| readback.is_some())
+        {
             for (index, instance) in batches.calls_and_instances() {
                 let id = resident.techniques.pipelines[batches.calls[index].pipeline as usize];
                 calls.insert(
@@ -53,12 +55,23 @@ impl Findings {
                 );
             }
         }
-        let shading = pipeline_name(builder, builder.current(Shader::Shade));
+        let shading = pipeline_name(builder, builder.current(&shade::SHADE));
         let revision = resident.revision;
-        Self { report, readback, probes: Vec::new(), frame, revision, calls, shading }
+        let views = forward.views.rows().iter().map(|row| (row.id, row.kind)).collect();
+        Self {
+            report,
+            readback,
+            probes: Vec::new(),
+            frame,
+            views,
+            camera: forward.views.camera().id,
+            revision,
+            calls,
+            shading,
+        }
     }
 
-    pub fn take_in(&mut self, results: &FrameResults, stats: &FrameStats) {
+    pub fn take_in(&mut self, results: &FrameResults, counters: BTreeMap<String, u64>) {
         self.probes = self
             .readback
             .map_or(Vec::new(), |it| bytemuck::pod_collect_to_vec(&results.readbacks[it]));
@@ -66,22 +79,7 @@ impl Findings {
             pass.gpu_ms =
                 results.pass_ms.iter().find(|(name, _)| *name == pass.name).map(|it| it.1);
         }
-        let counters = [
-            ("draw_calls", stats.draw_calls.into()),
-            ("dispatches", stats.dispatches.into()),
-            ("instances_total", stats.instances_total.into()),
-            ("instances_visible", stats.instances_visible.into()),
-            ("triangles_drawn", stats.triangles_drawn.into()),
-            ("clusters_early", stats.clusters.early.into()),
-            ("clusters_late", stats.clusters.late.into()),
-            ("clusters_mirror", stats.clusters.mirror.into()),
-            ("clusters_shadows", stats.clusters.shadows.into()),
-            ("vertices_deformed", stats.vertices_deformed.into()),
-            ("descriptor_writes", results.descriptor_writes.into()),
-            ("uploaded_bytes", results.uploaded_bytes),
-            ("gpu_memory_bytes", stats.gpu_memory_bytes),
-        ];
-        self.report.counters = counters.map(|(name, count)| (name.into(), count)).into();
+        self.report.counters = counters;
     }
 
     /// It has no subjects if `scene` is not the one that was drawn, or has done more than move since.
@@ -117,23 +115,25 @@ impl Findings {
 
         let casts_shadow = geometry.data.topology == Topology::Triangles && material.casts_shadow();
         let left_out = Fate::of_left_out(probe.left_out, &self.frame);
-        let fate = |view: u32| {
-            let (probe, is_map) = (&probe.views[view as usize], view >= FIRST_CASCADE_VIEW);
+        let fate = |view: ViewId, kind: ViewKind| {
+            let (probe, is_map) = (&probe.views[view.0 as usize], kind.is_shadow_map());
             match () {
-                _ if view == MIRROR_VIEW && material.planar_reflection => Fate::IsTheMirror,
+                _ if kind == ViewKind::Mirror && material.planar_reflection => Fate::IsTheMirror,
                 _ if is_map && !casts_shadow => Fate::CastsNoShadow,
                 _ if self.calls.contains_key(&(view, instance)) => Fate::DrawnForward,
-                _ if is_forward(view) => Fate::of_unlisted(probe),
-                _ => Fate::of_clay(probe, &self.frame.views[view as usize], is_map),
+                _ if is_forward(kind) => Fate::of_unlisted(probe),
+                _ => Fate::of_clay(probe, &self.frame.views[view.0 as usize], is_map),
             }
         };
-        let live = (0..EARLIER_VIEW).filter(|view| self.frame.live_views >> view & 1 == 1);
         // Lamps have many maps, of which an instance is in few.
-        let live =
-            live.filter(|&view| view < FIRST_LAMP_VIEW || probe.views[view as usize].plane == 0);
-        let (batch, pipeline) = match self.calls.get(&(CAMERA_VIEW, instance)).cloned() {
+        let live = self.views.iter().filter(|(view, kind)| {
+            !matches!(kind, ViewKind::Punctual(_)) || probe.views[view.0 as usize].plane == 0
+        });
+        let (batch, pipeline) = match self.calls.get(&(self.camera, instance)).cloned() {
             Some([batch, pipeline]) => (batch, Some(pipeline)),
-            None if is_forward(CAMERA_VIEW) => ("none: the forward passes culled it".into(), None),
+            None if is_forward(ViewKind::Camera) => {
+                ("none: the forward passes culled it".into(), None)
+            }
             None => ("Clay, which draws every cluster at once".into(), Some(self.shading.clone())),
         };
         Some(InstanceReport {
@@ -149,9 +149,9 @@ impl Findings {
             pipeline,
             pixel: (probe.triangle != NO_TRIANGLE).then(|| locate(clustered, probe.triangle)),
             views: live
-                .map(|view| ViewReport {
-                    view: view_name(view),
-                    fate: left_out.clone().unwrap_or_else(|| fate(view)),
+                .map(|&(view, kind)| ViewReport {
+                    view: kind.to_string(),
+                    fate: left_out.clone().unwrap_or_else(|| fate(view, kind)),
                 })
                 .collect(),
         })

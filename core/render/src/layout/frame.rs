@@ -7,19 +7,20 @@ use claykiln_scene::{
     shadows::{cascades, lamp_maps},
     view::{ShadowDetail, View},
 };
-use glam::{IVec3, Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{constants, records};
 
-constants! { frame_constants:
-    /// An index into [`Frame::views`].
-    CAMERA_VIEW: u32 = 0;
-    MIRROR_VIEW: u32 = 1;
-    FIRST_CASCADE_VIEW: u32 = 2;
-    FIRST_LAMP_VIEW: u32 = FIRST_CASCADE_VIEW + CASCADES;
-    /// The camera of the frame before, which drew the depth pyramid.
-    EARLIER_VIEW: u32 = FIRST_LAMP_VIEW + LAMP_MAPS;
-    VIEWS: u32 = EARLIER_VIEW + 1;
+constants! {
+    /// The rows of [`Frame::views`]: a camera, its mirror image, its shadow maps, and the camera of its HZB.
+    MAX_VIEWS: u32 = 3 + SHADOW_MAPS;
+    /// In place of a row.
+    NO_VIEW: u32 = u32::MAX;
+    /// A value of [`Viewpoint::kind`].
+    CAMERA_KIND: u32 = 0;
+    MIRROR_KIND: u32 = 1;
+    CASCADE_KIND: u32 = 2;
+    PUNCTUAL_KIND: u32 = 3;
 
     /// What the camera draws first: all that the last frame's depth does not hide.
     EARLY_STAGE: u32 = 0;
@@ -108,27 +109,14 @@ constants! { frame_constants:
     RADIANCE_LEVELS: u32 = claykiln_scene::environment::RADIANCE_LEVELS as u32;
     SPLIT_SUM_SIDE: u32 = claykiln_scene::environment::SPLIT_SUM_SIDE;
 
-    /// The pairs of points from which light is gathered below a surface.
-    DIFFUSION_PAIRS: u32 = 16;
-
     /// A value of [`Frame::culling`].
     CULL_NOTHING: u32 = 0;
     CULL_FRUSTUM: u32 = 1;
     CULL_FULLY: u32 = 2;
 
-    /// A value of [`Display::curve`].
-    NO_CURVE: u32 = 0;
-    NEUTRAL_CURVE: u32 = 1;
-    ACES_CURVE: u32 = 2;
-    AGX_CURVE: u32 = 3;
-
-    /// A value of [`Query::shape`].
-    SPHERE_QUERY: u32 = 0;
-    BOX_QUERY: u32 = 1;
-    RAY_QUERY: u32 = 2;
 }
 
-records! { frame_records:
+records! {
     /// A camera, its mirror image, or a shadow map.
     struct Viewpoint {
         clip_from_frame: Mat4,
@@ -160,7 +148,14 @@ records! { frame_records:
         further_cells: u32,
         /// Where the pyramids say which of its cells have been drawn, while it is kept.
         drawn_cells: u32,
-        unused: u32,
+        /// For a shadow map, its slot in the atlas.
+        slot: u32,
+        kind: u32,
+        /// The rows that go with it, each of which may be [`NO_VIEW`]: its mirror image, the first of its
+        /// cascades, and the camera that drew its HZB.
+        mirror: u32,
+        first_cascade: u32,
+        earlier: u32,
     }
 
     /// A light with shadow maps of its own.
@@ -180,13 +175,13 @@ records! { frame_records:
     }
 
     struct Frame {
-        views: [Viewpoint; VIEWS as usize],
+        views: [Viewpoint; MAX_VIEWS as usize],
         spans: [[ListSpan; STAGE_LISTS as usize]; STAGES as usize + 1],
         /// The cell at the origin of frame space.
         origin: IVec3,
         time_s: f32,
-        /// Bit `i` says whether view `i` is in use.
-        live_views: u32,
+        /// How many of the views are drawn.
+        view_count: u32,
         culling: u32,
         instance_count: u32,
         query_count: u32,
@@ -248,45 +243,6 @@ records! { frame_records:
         unused: u32,
     }
 
-    /// How radiance becomes the picture.
-    struct Display {
-        /// Premultiplied, for pixels with no surface.
-        background: Vec4,
-        exposure: f32,
-        curve: u32,
-        /// Which sample this is, of how many.
-        sample_index: u32,
-        samples: u32,
-    }
-
-    /// What motion is measured from.
-    struct Earlier {
-        clip_from_frame: Mat4,
-        origin: IVec3,
-        /// How many instances it had. Later ones have no motion yet.
-        instance_count: u32,
-        /// The number of the plan that kept its placements, and of this one.
-        plan: u32,
-        this_plan: u32,
-        /// From this instance on, this plan keeps even those that the camera does not draw.
-        first_always_kept: u32,
-        time_s: f32,
-    }
-
-    /// Which level of the backdrop a pass makes.
-    struct Halving {
-        unused: UVec3,
-        level: u32,
-    }
-
-    /// How light is gathered below a surface.
-    struct Diffusion {
-        /// The width and height of a pixel at the eye, and their growth with each metre of depth.
-        pixel_size: Vec4,
-        /// For a scattering distance of 1: an offset, its length, and the inverse of its density.
-        pairs: [Vec4; DIFFUSION_PAIRS as usize],
-    }
-
     /// A list that the host has put in the ring.
     struct Listed {
         first_word: u32,
@@ -294,24 +250,4 @@ records! { frame_records:
         unused: UVec2,
     }
 
-    /// A collision query.
-    struct Query {
-        /// From `cell`: a sphere's centre, a ray's start, or a box's least corner.
-        point: Vec3,
-        shape: u32,
-        /// A ray's direction, or a box's greatest corner.
-        vector: Vec3,
-        /// A sphere's radius, or a ray's length.
-        extent: f32,
-        cell: IVec3,
-        layers: u32,
-    }
-
-    /// A pixel, and what the camera sees there.
-    struct Pick {
-        pixel: UVec2,
-        /// Plus one; zero for the background.
-        instance: u32,
-        depth: f32,
-    }
 }

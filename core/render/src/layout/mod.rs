@@ -1,20 +1,14 @@
 //! The numbers and structs that Rust and the shaders share.
 //!
 //! Each is written once, in Rust. The macros here also print it as WGSL, and shaders import the
-//! result as `package::records`.
+//! result as `package::records`. This folder has those that many features share, and each feature has its own.
 
-mod contact;
 mod frame;
-mod inspection;
-mod post;
 mod scene;
 
 pub(crate) use claykiln_meshlets::{Cluster, Level};
-pub(crate) use contact::*;
 pub(crate) use frame::*;
 use glam::{IVec3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
-pub(crate) use inspection::*;
-pub(crate) use post::*;
 pub(crate) use scene::*;
 
 /// The heap is addressed in words of 4 bytes, or for records, in quads of 16.
@@ -48,17 +42,17 @@ impl<T: Twin, const N: usize> Twin for [T; N] {
 }
 
 /// One struct, as WGSL sees it.
-struct Record {
-    name: &'static str,
-    bytes: usize,
-    fields: Vec<Field>,
+pub(crate) struct Record {
+    pub name: &'static str,
+    pub bytes: usize,
+    pub fields: Vec<Field>,
 }
 
-struct Field {
-    name: &'static str,
-    ty: String,
-    offset: usize,
-    bytes: usize,
+pub(crate) struct Field {
+    pub name: &'static str,
+    pub ty: String,
+    pub offset: usize,
+    pub bytes: usize,
 }
 
 impl Field {
@@ -68,7 +62,7 @@ impl Field {
 }
 
 impl Record {
-    fn declaration(&self) -> String {
+    pub fn declaration(&self) -> String {
         let fields = self.fields.iter().map(|field| format!("{}: {}", field.name, field.ty));
         format!("struct {} {{ {} }}\n", self.name, fields.collect::<Vec<_>>().join(", "))
     }
@@ -96,7 +90,7 @@ impl Record {
     }
 }
 
-/// Declares structs, and a function `$list` that describes them.
+/// Declares structs, and a function that describes them.
 macro_rules! records {
     ($list:ident: $(
         $(#[$doc:meta])* struct $name:ident { $($(#[$note:meta])* $field:ident: $ty:ty,)* }
@@ -114,7 +108,7 @@ macro_rules! records {
             }
         )*
 
-        pub(super) fn $list() -> Vec<$crate::layout::Record> {
+        pub(crate) fn $list() -> Vec<$crate::layout::Record> {
             vec![$($crate::layout::Record {
                 name: stringify!($name),
                 bytes: size_of::<$name>(),
@@ -127,6 +121,7 @@ macro_rules! records {
             }),*]
         }
     };
+    ($($structs:tt)*) => { $crate::layout::records! { wgsl_records: $($structs)* } };
 }
 
 /// Describes a struct of another crate, by its fields in their order.
@@ -140,18 +135,19 @@ macro_rules! described {
     };
 }
 
-/// Declares constants, and a function `$list` that prints them.
+/// Declares constants, and a function that prints them.
 macro_rules! constants {
-    ($list:ident: $($(#[$doc:meta])* $name:ident: $ty:ty = $value:expr;)*) => {
+    (in $list:ident: $($(#[$doc:meta])* $name:ident: $ty:ty = $value:expr;)*) => {
         $($(#[$doc])* pub(crate) const $name: $ty = $value;)*
 
-        pub(super) fn $list() -> String {
+        pub(crate) fn $list() -> String {
             [$(format!("const {}: {} = {:?};\n", stringify!($name), stringify!($ty), $name)),*].concat()
         }
     };
+    ($($constants:tt)*) => { $crate::layout::constants! { in wgsl_constants: $($constants)* } };
 }
 
-use {constants, records};
+pub(crate) use {constants, records};
 
 /// Those that shaders load from the heap.
 fn heap_records() -> Vec<Record> {
@@ -172,29 +168,15 @@ fn heap_records() -> Vec<Record> {
     records
 }
 
-fn every_record() -> impl Iterator<Item = Record> {
-    [
-        scene::bound_records(),
-        heap_records(),
-        frame::frame_records(),
-        inspection::inspection_records(),
-        contact::contact_records(),
-        post::post_records(),
-    ]
-    .into_iter()
-    .flatten()
+/// This folder's structs.
+pub(crate) fn shared_records() -> impl Iterator<Item = Record> {
+    [scene::bound_records(), heap_records(), frame::wgsl_records()].into_iter().flatten()
 }
 
-/// The module `package::records`.
-pub(crate) fn wgsl() -> String {
+/// Its constants, and the heap with its readers.
+pub(crate) fn shared_wgsl() -> String {
     let mut source = String::from("var<storage> heap: array<vec4u>;\n");
-    source.extend([
-        scene::scene_constants(),
-        frame::frame_constants(),
-        inspection::inspection_constants(),
-        post::post_constants(),
-    ]);
-    source.extend(every_record().map(|record| record.declaration()));
+    source.extend([scene::wgsl_constants(), frame::wgsl_constants()]);
     source.extend(heap_records().iter().map(Record::reader));
     source
 }
@@ -202,19 +184,6 @@ pub(crate) fn wgsl() -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_field_has_the_same_offset_in_rust_and_wgsl() {
-        let module = naga::front::wgsl::parse_str(&wgsl()).unwrap();
-        for record in every_record() {
-            let is_it = |ty: &&naga::Type| ty.name.as_deref() == Some(record.name);
-            let twin = module.types.iter().map(|(_, ty)| ty).find(is_it).unwrap();
-            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("{twin:?}") };
-            let in_wgsl: Vec<_> = members.iter().map(|member| member.offset as usize).collect();
-            let in_rust: Vec<_> = record.fields.iter().map(|field| field.offset).collect();
-            assert_eq!((in_wgsl, *span as usize), (in_rust, record.bytes), "{}", record.name);
-        }
-    }
 
     #[test]
     fn records_in_the_heap_are_whole_quads() {

@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3, IVec3, Mat4, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::{constants, records};
 
-constants! { scene_constants:
+constants! {
     /// A place in the world is a whole cell and an `f32` offset, which resolves a micrometre.
     CELL_SIDE: f32 = 16.0;
     /// The most triangles in a cluster: the size of the one mesh that every draw instances.

@@ -4,10 +4,7 @@ use claykiln_plan::backend::FrameResults;
 use claykiln_scene::collision::{Hit, Picked};
 
 use super::queue::Drawn;
-use crate::{
-    layout::{HIT_LIST, Pick},
-    passes::Counters,
-};
+use crate::{cull::FrameCounters, layout::HIT_LIST, queries::Pick};
 
 /// The answers to all that one frame was asked.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +28,11 @@ impl Answer {
     }
 
     /// `None` if the frame was asked nothing.
-    pub(super) fn read(drawn: &Drawn, results: &FrameResults, counters: &Counters) -> Option<Self> {
+    pub(super) fn read(
+        drawn: &Drawn,
+        results: &FrameResults,
+        counters: &FrameCounters,
+    ) -> Option<Self> {
         if drawn.asked.queries.is_empty() && drawn.asked.pixels.is_empty() {
             return None;
         }

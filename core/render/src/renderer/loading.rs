@@ -14,12 +14,14 @@ use claykiln_scene::{
     view::View,
 };
 
-use super::{GpuRenderer, RenderError, queue::Sent};
+use super::GpuRenderer;
 use crate::{
-    frame::{FrameBuilder, Loader},
-    passes::Capacities,
+    cull::Capacities,
+    error::RenderError,
+    forward::pipelines,
+    frame_graph::{FrameGraph, Loader},
     resident::{Demands, Pace, Resident, Update},
-    shaders::forward,
+    sky::Sky,
 };
 
 /// What to do about the pipelines that a scene has come to need.
@@ -49,7 +51,7 @@ impl<B: Backend> GpuRenderer<B> {
         if plan.uploads.is_empty() && plan.pipelines.is_empty() {
             Ok(())
         } else {
-            self.queue.send(&mut self.frame, Sent::Uploads)
+            self.queue.send(&mut self.frame)
         }
     }
 
@@ -63,7 +65,7 @@ impl<B: Backend> GpuRenderer<B> {
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<BuildReport, RenderError> {
         let features = self.settings.features();
-        let mut requests = forward::synthetic_requests(synthetic, features)?;
+        let mut requests = pipelines::synthetic_requests(synthetic, features)?;
         if let Some(scene) = scene {
             requests.extend(Demands::of(scene, self.settings.path, features)?.pipelines()?);
         }
@@ -81,7 +83,7 @@ impl<B: Backend> GpuRenderer<B> {
         let outcome = self.send_changes(scene, view, building);
         if outcome.is_err() {
             // The next attempt writes the same places again, which one plan must not.
-            self.queue.send(&mut self.frame, Sent::Uploads)?;
+            self.queue.send(&mut self.frame)?;
         }
         outcome
     }
@@ -99,12 +101,12 @@ impl<B: Backend> GpuRenderer<B> {
         let edited = held.and_then(|held| Some((scene.journal.edits_since(held.revision?)?, held)));
 
         let (expected_bytes, mut sent) = (&Cell::new(u64::MAX), 0);
-        let mut send = |frame: &mut FrameBuilder| {
+        let mut send = |frame: &mut FrameGraph| {
             sent += frame.plan().upload_bytes.len();
             if let Building::WithProgress(progress) = &mut building {
                 progress(0.5 * (sent as f32 / expected_bytes.get() as f32).min(1.0));
             }
-            self.queue.send(frame, Sent::Uploads)
+            self.queue.send(frame)
         };
         let mut loader = Loader { frame: &mut self.frame, send: &mut send };
         let (settings, table, time_s) = (&self.settings, &mut self.table, view.time_s);
@@ -127,15 +129,15 @@ impl<B: Backend> GpuRenderer<B> {
                 caught_up.map(|(held, keeps_indices)| (held, keeps_indices, false))?
             }
         };
-        self.past.motion.take_if(|_| is_load);
-        if let Some(motion) = self.past.motion.as_mut().filter(|_| !keeps_indices) {
+        self.history.motion.take_if(|_| is_load);
+        if let Some(motion) = self.history.motion.as_mut().filter(|_| !keeps_indices) {
             // Every instance counts as new, but the camera's motion and the history still hold.
             motion.instances = 0;
         }
-        self.sky.show(loader.frame, &view.environment)?;
+        self.sky = Some(Sky::show(loader.frame, self.sky.take(), &view.environment)?);
         if is_load {
             loader.finish()?;
-            (self.pyramid_camera, self.queue.capacities) = (None, Capacities::UNKNOWN);
+            (self.hzb_camera, self.queue.capacities) = (None, Capacities::UNKNOWN);
         }
         match building {
             _ if self.frame.unready_count() == 0 => {}

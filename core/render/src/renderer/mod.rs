@@ -1,46 +1,44 @@
 //! Draws scenes on any [`Backend`].
 
 mod answers;
-mod choice;
-mod error;
+mod constants;
 mod loading;
 mod picture;
+mod planner;
 mod planning;
-mod purpose;
 mod queue;
 mod stats;
+mod stills;
 #[cfg(test)]
 mod tests;
 
 pub use answers::Answer;
-pub(crate) use choice::Settings;
-pub use choice::{Choices, Descriptors, DrawPath, Raster, Tier};
 use claykiln_plan::backend::{Backend, DeviceError, DeviceInfo};
 use claykiln_scene::{
-    collision::Query,
-    picture::Picture,
-    scene::Scene,
-    store::Store,
-    subject::HeldExposure,
-    view::{Labels, View},
+    collision::Query, scene::Scene, store::Store, subject::HeldExposure, view::View,
 };
-pub use error::RenderError;
 use glam::UVec2;
 use loading::Building;
-use purpose::{Past, Purpose};
-use queue::{Queue, Sent};
+use queue::Queue;
 
 use crate::{
-    frame::FrameBuilder,
-    inspect::{Debugging, FrameReport, Subject},
-    passes::{Asked, EarlierCamera},
-    resident::{self, Resident, Sky, Table},
+    choices::{Choices, DrawPath, Raster, Settings, Tier},
+    debug::{Debugging, Subject},
+    error::RenderError,
+    frame_graph::FrameGraph,
+    frame_setup::{FrameHistory, Purpose},
+    inspect::FrameReport,
+    queries::Asked,
+    resident::{self, Resident, Table},
+    sky::Sky,
+    views::HzbCamera,
 };
-pub use stats::{ClusterCounts, FrameStats, Totals};
 
-/// A frame whose lists overflowed is drawn again with longer ones. A list that fell short hides the
-/// length of those that it feeds, so this is the longest chain of them, with room to spare.
-const MOST_ATTEMPTS: u32 = 12;
+#[cfg(test)]
+use planner::Nowhere;
+pub use planner::Planner;
+pub use stats::{ClusterCounts, FrameStats, Totals};
+pub use stills::StartedPicture;
 
 /// Builds a scene's clusters and levels of detail, on every core. The first frame does so otherwise;
 /// calling this lets it happen while a device opens.
@@ -57,21 +55,21 @@ pub fn prepare_with(scene: &Scene, store: &dyn Store) {
 /// Keeps a scene on a device, and plans its frames.
 pub struct GpuRenderer<B> {
     queue: Queue<B>,
-    frame: FrameBuilder,
+    frame: FrameGraph,
     settings: Settings,
     resident: Option<Resident>,
     table: Table,
-    sky: Sky,
+    sky: Option<Sky>,
     asked: Asked,
     timed: bool,
     is_presenting: bool,
     debugging: Debugging,
-    /// What drew the depth pyramid that the device holds.
-    pyramid_camera: Option<EarlierCamera>,
-    past: Past,
+    /// What drew the HZB that the device holds.
+    hzb_camera: Option<HzbCamera>,
+    history: FrameHistory,
     exposure: HeldExposure,
     /// What the last frame drew into.
-    canvas: Option<picture::Canvas>,
+    images: Option<picture::FrameImages>,
 }
 
 impl<B: Backend> GpuRenderer<B> {
@@ -79,19 +77,19 @@ impl<B: Backend> GpuRenderer<B> {
     pub fn new(backend: B, choices: Choices) -> Result<Self, RenderError> {
         Ok(Self {
             settings: Settings::new(backend.info(), choices)?,
-            frame: FrameBuilder::new(backend.info().limits),
+            frame: FrameGraph::new(backend.info().limits),
             queue: Queue::new(backend),
             resident: None,
             table: Table::default(),
-            sky: Sky::default(),
+            sky: None,
             asked: Asked::default(),
             timed: false,
             is_presenting: false,
             debugging: Debugging::default(),
-            pyramid_camera: None,
-            past: Past::default(),
+            hzb_camera: None,
+            history: FrameHistory::default(),
             exposure: HeldExposure::default(),
-            canvas: None,
+            images: None,
         })
     }
 
@@ -174,7 +172,7 @@ impl<B: Backend> GpuRenderer<B> {
 
     /// Has the next frame neither blend with those before it nor measure motion from them.
     pub fn cut(&mut self) {
-        (self.past, self.exposure) = Default::default();
+        (self.history, self.exposure) = Default::default();
     }
 
     /// Starts one frame of one sample a pixel, and does not wait for it. Its motion is measured from
@@ -184,21 +182,13 @@ impl<B: Backend> GpuRenderer<B> {
         self.catch_up(scene, view, Building::WithoutStalling)?;
         let view = &view.for_drawing(scene, || self.exposure.stops_for(scene));
         let asked = std::mem::take(&mut self.asked);
-        self.plan_and_send(scene, view, Purpose::Frame, asked)
+        self.add_frame(scene, view, Purpose::Frame, asked)
     }
 
     /// Waits for every frame that has been submitted.
     pub async fn finish(&mut self) -> Result<(), RenderError> {
-        self.queue.finish(&mut self.frame).await
-    }
-
-    /// Waits for the last frame that was submitted, and gives its picture.
-    pub async fn picture(&mut self) -> Result<Picture, RenderError> {
-        let Some(canvas) = self.canvas else { return Ok(Picture::default()) };
-        canvas.read_back(&mut self.frame);
-        self.queue.send(&mut self.frame, Sent::Picture(canvas))?;
-        self.finish().await?;
-        Ok(self.queue.picture.take().unwrap_or_default())
+        let unsent = self.frame.planned().number;
+        self.queue.finish_before(&mut self.frame, unsent).await
     }
 
     /// If there is a last frame, lets `lend` give the backend an image, and has it
@@ -207,42 +197,9 @@ impl<B: Backend> GpuRenderer<B> {
         &mut self,
         lend: impl FnOnce(&mut B) -> Result<(), DeviceError>,
     ) -> Result<bool, RenderError> {
-        let Some(canvas) = self.canvas else { return Ok(false) };
+        let Some(images) = self.images else { return Ok(false) };
         lend(&mut self.queue.backend)?;
-        self.frame.plan().present = Some(canvas.color);
-        self.queue.send(&mut self.frame, Sent::Uploads).map(|()| true)
-    }
-
-    /// Draws one finished picture, which depends on nothing that was drawn before.
-    pub async fn render(&mut self, scene: &Scene, view: &View) -> Result<Picture, RenderError> {
-        view.validate()?;
-        self.exposure = HeldExposure::default();
-        let view = &view.for_drawing(scene, || self.exposure.stops_for(scene));
-        self.finish().await?;
-        let asked = std::mem::take(&mut self.asked);
-        let answered = self.queue.answers.len();
-        for _ in 0..MOST_ATTEMPTS {
-            let before = (self.queue.shortfalls, self.queue.samples_with_surface);
-            self.queue.answers.truncate(answered);
-            if view.labels.motion || view.effects.shutter_s > 0.0 {
-                let camera = view.earlier_camera.unwrap_or(view.camera);
-                let time_s = view.time_s - View::MOTION_INTERVAL_S;
-                let earlier =
-                    View { camera, time_s, labels: Labels::NONE, ..planning::plain(view) };
-                self.catch_up(scene, &earlier, Building::Now)?;
-                self.plan_and_send(scene, &earlier, Purpose::EarlierPose, Asked::default())?;
-            }
-            self.catch_up(scene, view, Building::Now)?;
-            for sample in 0..view.samples {
-                let asked = if sample == 0 { asked.clone() } else { Asked::default() };
-                self.plan_and_send(scene, view, Purpose::Sample(sample), asked)?;
-            }
-            let picture = self.picture().await?;
-            if self.queue.shortfalls == before.0 {
-                let is_all_background = self.queue.samples_with_surface == before.1;
-                return Ok(Picture { is_all_background, ..picture });
-            }
-        }
-        Err(RenderError::Overflow)
+        self.frame.plan().present = Some(images.color);
+        self.queue.send(&mut self.frame).map(|()| true)
     }
 }

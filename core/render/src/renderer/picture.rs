@@ -5,14 +5,11 @@ use claykiln_plan::{ImageId, Readback};
 use claykiln_scene::{picture::Picture, view::Labels};
 use glam::{UVec2, Vec4};
 
-use crate::{
-    frame::FrameBuilder,
-    passes::{LabelImages, LinearSums},
-};
+use crate::{display::LinearSums, frame_graph::FrameGraph, labels::LabelImages};
 
 /// The images that a frame drew into.
 #[derive(Clone, Copy)]
-pub(super) struct Canvas {
+pub(super) struct FrameImages {
     pub size: UVec2,
     pub color: ImageId,
     pub linear: Option<LinearSums>,
@@ -20,7 +17,7 @@ pub(super) struct Canvas {
     pub label_images: Option<LabelImages>,
 }
 
-impl Canvas {
+impl FrameImages {
     /// Colour, linear colour, depths and ids, normals, and motion, where each is wanted.
     fn wanted(&self) -> [Option<ImageId>; 5] {
         let (labels, images) = (self.labels, self.label_images);
@@ -33,8 +30,11 @@ impl Canvas {
         ]
     }
 
-    pub fn read_back(&self, frame: &mut FrameBuilder) {
+    /// Gives the place of the first image among the plan's readbacks.
+    pub fn read_back(&self, frame: &mut FrameGraph) -> usize {
+        let first = frame.planned().readbacks.len();
         frame.plan().readbacks.extend(self.wanted().into_iter().flatten().map(Readback::Image));
+        first
     }
 
     pub fn picture(&self, readbacks: &[Vec<u8>]) -> Picture {

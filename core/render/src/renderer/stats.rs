@@ -1,15 +1,17 @@
 //! What frames did. Every count is of what was recorded, or is read back from the device.
 
+use std::collections::BTreeMap;
+
 use claykiln_plan::backend::FrameResults;
 use serde::Serialize;
 
 use super::queue::Drawn;
 use crate::{
+    cull::FrameCounters,
     layout::{
         CHUNK_LIST, CHUNK_VERTICES, DRAWN_LIST, EARLY_STAGE, INSTANCES_TALLY, LATE_STAGE,
         MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, STAGES, TRIANGLES_TALLY,
     },
-    passes::Counters,
 };
 
 /// What one frame did.
@@ -32,9 +34,10 @@ pub struct FrameStats {
     pub vertices_deformed: u32,
     /// Device memory held in buffers and images.
     pub gpu_memory_bytes: u64,
-    /// The time that the device took, if it has timestamps. Every frame measures it.
+    /// The time that the device took, if it has timestamps. Every frame measures it. For a
+    /// finished picture it is the mean of the samples that were submitted together.
     pub gpu_ms: Option<f64>,
-    /// Each pass's name and time in milliseconds, if the frame was timed.
+    /// Each pass's name and time in milliseconds, if the frame was timed. No two have one name.
     pub pass_ms: Vec<(&'static str, f64)>,
     /// Whether a list overflowed, so that something was not drawn. Later frames get longer lists,
     /// and a finished picture is never incomplete.
@@ -59,18 +62,38 @@ pub struct ClusterCounts {
 }
 
 impl FrameStats {
+    /// For a report.
+    pub(super) fn counters(&self, results: &FrameResults) -> BTreeMap<String, u64> {
+        let counters = [
+            ("draw_calls", self.draw_calls.into()),
+            ("dispatches", self.dispatches.into()),
+            ("instances_total", self.instances_total.into()),
+            ("instances_visible", self.instances_visible.into()),
+            ("triangles_drawn", self.triangles_drawn.into()),
+            ("clusters_early", self.clusters.early.into()),
+            ("clusters_late", self.clusters.late.into()),
+            ("clusters_mirror", self.clusters.mirror.into()),
+            ("clusters_shadows", self.clusters.shadows.into()),
+            ("vertices_deformed", self.vertices_deformed.into()),
+            ("descriptor_writes", results.descriptor_writes.into()),
+            ("uploaded_bytes", results.uploaded_bytes),
+            ("gpu_memory_bytes", self.gpu_memory_bytes),
+        ];
+        counters.map(|(name, count)| (name.into(), count)).into()
+    }
+
     pub(super) fn record(
         &mut self,
         results: &FrameResults,
-        counters: &Counters,
+        counters: &FrameCounters,
         drawn: &Drawn,
         incomplete: bool,
     ) {
         let length = |stage, kind| counters.length(stage * STAGE_LISTS + kind);
         self.pass_ms.clone_from(&results.pass_ms);
         *self = Self {
-            draw_calls: results.draw_calls,
-            dispatches: results.dispatches,
+            draw_calls: results.draw_calls.saturating_sub(drawn.earlier_in_plan.draw_calls),
+            dispatches: results.dispatches.saturating_sub(drawn.earlier_in_plan.dispatches),
             instances_total: drawn.instances,
             instances_visible: counters.0[INSTANCES_TALLY as usize] + drawn.forward.instances,
             triangles_drawn: counters.0[TRIANGLES_TALLY as usize]
@@ -85,7 +108,7 @@ impl FrameStats {
                 .map(|stage| length(stage, CHUNK_LIST) * CHUNK_VERTICES)
                 .fold(drawn.forward.vertices_deformed, u32::saturating_add),
             gpu_memory_bytes: results.gpu_memory_bytes,
-            gpu_ms: results.gpu_ms,
+            gpu_ms: results.gpu_ms.map(|all| all / f64::from(drawn.earlier_in_plan.frames + 1)),
             pass_ms: std::mem::take(&mut self.pass_ms),
             incomplete,
             pipelines_pending: drawn.pipelines_pending,

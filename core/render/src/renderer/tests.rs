@@ -2,26 +2,29 @@
 
 mod edits;
 mod forward;
+mod reports;
 
-use std::{fmt::Write, sync::Arc};
+use std::{collections::HashSet, fmt::Write, sync::Arc};
 
 use claykiln_plan::{
-    Access, Bound, FramePlan, PipelineDescription, PipelineId, Work,
-    backend::{DeviceError, DeviceKind, FrameResults, Limits},
+    Access, Bound, FramePlan, Groups, PipelineDescription, PipelineId, Readback, Work,
+    backend::{Backend, DeviceError, DeviceKind, FrameResults, Limits},
     pipeline_sort::{BuildOptions, BuildReport},
 };
 use claykiln_scene::{
     demo::shapes,
     environment::Environment,
-    scene::*,
-    view::{Camera, Culling, Labels, Projection, Shadows},
+    scene::{Mirror, Scene, *},
+    view::{Camera, Culling, Effects, Labels, Projection, Shadows, View},
 };
-use glam::{DVec3, Quat, Vec3, Vec4};
+use glam::{DVec3, Quat, UVec2, Vec3, Vec4};
 
 use super::*;
 use crate::{
-    inspect::Nowhere,
-    passes::{self, Lists},
+    choices::{Choices, Raster, Tier},
+    cull::{FrameCounters, ListLayout},
+    error::RenderError,
+    renderer::Nowhere,
 };
 
 /// Keeps each plan on its way to no device.
@@ -59,8 +62,8 @@ impl Backend for Recorder {
         Ok(is_collected)
     }
 
-    async fn finish(&mut self) -> Result<(), DeviceError> {
-        self.device.finish().await
+    async fn finish_all_but(&mut self, newest: usize) -> Result<(), DeviceError> {
+        self.device.finish_all_but(newest).await
     }
 }
 
@@ -137,7 +140,10 @@ fn outline(plan: &FramePlan) -> String {
     let mut text = String::new();
     for pass in &plan.passes {
         let (size, bindings) = match pass.work {
-            Work::Compute { groups, bindings, .. } => (format!("{groups} groups"), bindings),
+            Work::Compute { groups: Groups::Direct(it), bindings, .. } => {
+                (format!("{it} groups"), bindings)
+            }
+            Work::Compute { bindings, .. } => ("indirect".into(), bindings),
             Work::Render { draws, .. } => {
                 let last = draws.of(&plan.draws).last().map(|draw| draw.bindings);
                 (format!("{} draws", draws.len), last.unwrap_or_default())
@@ -260,7 +266,7 @@ fn the_largest_picture_of_many_samples_fits_the_limits_of_webgpu() {
     let (mut renderer, scene) = (renderer(Limits::WEBGPU), scene(1));
     let view = View { size: UVec2::splat(View::MAX_SIDE), samples: 2, ..view() };
     renderer.load(&scene, &view, &mut |_| ()).unwrap();
-    assert_eq!(renderer.plan_and_send(&scene, &view, Purpose::Sample(1), Asked::default()), Ok(()));
+    assert_eq!(renderer.start(&scene, &view).map(drop), Ok(()));
 }
 
 #[test]
@@ -268,8 +274,44 @@ fn lists_that_one_view_outgrew_are_not_held_against_the_next() {
     let (mut renderer, scene) = (renderer(FAST), scene(1));
     frame(&mut renderer, &scene, &view());
     let resident = renderer.resident.as_ref().unwrap();
-    let lists = Lists::new(&renderer.queue.capacities, resident, Raster::Compute, 0, 0, &FAST);
-    renderer.queue.capacities.observe(&passes::Counters([1 << 24; _]), &lists);
+    let lists =
+        ListLayout::new(&renderer.queue.capacities, &resident.for_passes(false), 0, 0, &FAST);
+    renderer.queue.capacities.observe(&FrameCounters([1 << 24; _]), &lists);
     assert!(matches!(renderer.submit(&scene, &view()), Err(RenderError::TooLarge { .. })));
     assert_eq!(renderer.submit(&scene, &view()), Ok(()));
+}
+
+#[test]
+fn a_stills_labels_samples_and_readback_are_one_plan() {
+    let (mut renderer, scene) = (renderer(FAST), scene(1));
+    let mut view = View { samples: 16, ..view() };
+    view.labels.depth = true;
+    renderer.load(&scene, &view, &mut |_| ()).unwrap();
+    renderer.queue.backend.plans.clear();
+    renderer.start(&scene, &view).unwrap();
+    let [plan] = &renderer.queue.backend.plans[..] else { panic!("there are several") };
+    let count = |name| plan.passes.iter().filter(|pass| pass.name == name).count();
+    let images = plan.readbacks.iter().filter(|it| matches!(it, Readback::Image(_))).count();
+    assert_eq!(
+        (count("instances"), count("labels"), images, renderer.totals().frames),
+        (16, 1, 2, 16)
+    );
+}
+
+#[test]
+fn an_effect_adds_passes_of_their_own_names_and_one_that_nothing_reads_is_dropped() {
+    let (mut renderer, scene, mut view) = (renderer(FAST), scene(1), view());
+    let mut names = |view: &View| {
+        Vec::from_iter(frame(&mut renderer, &scene, view).passes.iter().map(|pass| pass.name))
+    };
+    assert!(!names(&view).contains(&"depth and motion"));
+    view.effects = Effects::STANDARD;
+    let names = names(&view);
+    assert!(
+        ["depth and motion", "taa", "bloom sum", "bloom sum #2"]
+            .iter()
+            .all(|it| names.contains(it)),
+        "{names:?}"
+    );
+    assert_eq!(HashSet::<_>::from_iter(&names).len(), names.len());
 }

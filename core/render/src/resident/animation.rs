@@ -16,8 +16,8 @@ use super::{
     room::{Leased, Room},
 };
 use crate::{
+    error::RenderError,
     layout::{self, CUBIC_SPLINE, LINEAR, Link, STEP, quads_of},
-    renderer::RenderError,
 };
 
 const PROPERTIES: [Property; 4] =

@@ -9,7 +9,7 @@ use claykiln_scene::{
 };
 use glam::UVec2;
 
-use crate::{frame::Loader, renderer::RenderError};
+use crate::{error::RenderError, frame_graph::Loader};
 
 /// A flat image of its own, with every mip level as blocks. Pages cannot hold one: they are
 /// filtered by hand, from rectangles that start at any texel.

@@ -6,21 +6,19 @@ use glam::Vec4;
 
 use super::room::{Room, Space};
 use crate::{
-    frame::{Loader, Sizing},
+    error::RenderError,
+    frame_graph::{Loader, Persistent, Sizing},
+    gpu_scene::SceneBuffers,
     layout::{Instance, Light, QUAD_BYTES, Vertex},
-    renderer::RenderError,
 };
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Buffers {
-    pub heap: BufferId,
-    pub vertices: BufferId,
-    pub instances: BufferId,
-    pub poses: BufferId,
-    pub lights: BufferId,
-}
+static HEAP: Persistent = Persistent::named("heap");
+static VERTICES: Persistent = Persistent::named("vertices");
+static INSTANCES: Persistent = Persistent::named("instances");
+static POSES: Persistent = Persistent::named("poses");
+static LIGHTS: Persistent = Persistent::named("lights");
 
-impl Buffers {
+impl SceneBuffers {
     /// Makes each long enough.
     pub(super) fn fit(
         loader: &mut Loader,
@@ -30,15 +28,15 @@ impl Buffers {
     ) -> Result<Self, RenderError> {
         let frame = &mut *loader.frame;
         let buffers = Self {
-            heap: frame.sized_buffer::<Vec4>("heap", room.end(Space::Heap), sizing)?,
-            vertices: frame.sized_buffer::<Vertex>(
-                "vertices",
+            heap: frame.persistent_buffer::<Vec4>(&HEAP, room.end(Space::Heap), sizing)?,
+            vertices: frame.persistent_buffer::<Vertex>(
+                &VERTICES,
                 room.end(Space::Vertices),
                 sizing,
             )?,
-            instances: frame.sized_buffer::<Instance>("instances", instances.into(), sizing)?,
-            poses: frame.sized_buffer::<Vec4>("poses", room.end(Space::Poses), sizing)?,
-            lights: frame.sized_buffer::<Light>("lights", lights.into(), sizing)?,
+            instances: frame.persistent_buffer::<Instance>(&INSTANCES, instances.into(), sizing)?,
+            poses: frame.persistent_buffer::<Vec4>(&POSES, room.end(Space::Poses), sizing)?,
+            lights: frame.persistent_buffer::<Light>(&LIGHTS, lights.into(), sizing)?,
         };
         // A plan's uploads come before its copies, which would undo them.
         if !frame.plan().passes.is_empty() {
@@ -51,7 +49,7 @@ impl Buffers {
 /// Writes to the scene's buffers.
 pub(super) struct Writer<'a, 'b> {
     pub loader: &'a mut Loader<'b>,
-    pub buffers: Buffers,
+    pub buffers: SceneBuffers,
 }
 
 impl Writer<'_, '_> {

@@ -7,7 +7,7 @@ use claykiln_scene::{
 };
 use rayon::prelude::*;
 
-use crate::{layout::CLUSTER_TRIANGLES, renderer::RenderError};
+use crate::{error::RenderError, layout::CLUSTER_TRIANGLES};
 
 /// Fewer triangles are built in under a second on one core, and are not worth the disk.
 const STORED_TRIANGLES: usize = 100_000;

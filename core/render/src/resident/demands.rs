@@ -8,11 +8,9 @@ use rayon::prelude::*;
 
 use super::rigs;
 use crate::{
-    renderer::DrawPath,
-    shaders::{
-        Features, Variant,
-        forward::{self, ForwardPass, Request},
-    },
+    choices::DrawPath,
+    forward::pipelines::{self, ForwardPass, Request},
+    shaders::{Features, Variant},
 };
 
 /// A material, on triangles or on lines and points.
@@ -78,7 +76,7 @@ impl Demands {
     ) -> Result<Self, ShaderError> {
         let requests = |it: Use| {
             let material = &scene.materials[it.material.index()];
-            let mut requests = forward::requests(material, it.is_stroke, features)?;
+            let mut requests = pipelines::requests(material, it.is_stroke, features)?;
             if !it.casts_forward(scene, path) {
                 requests.retain(|request| request.pass != ForwardPass::Casters);
             }

@@ -13,11 +13,11 @@ use super::{
     room::{Lease, Leased, Room, Space},
 };
 use crate::{
+    error::RenderError,
     layout::{
         self, Cluster, HAS_COLORS, HAS_TANGENTS, HAS_UV0, HAS_UV1, Level, Morph, NO_DIRECTION,
         Reach, Vertex,
     },
-    renderer::RenderError,
 };
 
 /// Geometries are packed on every core, in batches of about this many vertices.

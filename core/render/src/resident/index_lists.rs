@@ -7,7 +7,7 @@ use super::{
     buffers::Writer,
     room::{Leased, Room},
 };
-use crate::renderer::RenderError;
+use crate::error::RenderError;
 
 /// The two triangles of a quad.
 const QUAD: [u32; 6] = [0, 1, 2, 2, 1, 3];

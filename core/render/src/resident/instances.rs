@@ -26,25 +26,16 @@ use super::{
     techniques::Techniques,
 };
 use crate::{
+    error::RenderError,
+    gpu_scene::Workload,
     layout::{
         CASTS_FORWARD, IS_FORWARD, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, RANK_SHIFT,
         cell_origin,
     },
-    renderer::RenderError,
 };
 
 /// Gaps of this many instances, and this many clusters, cost a frame nothing that can be measured.
 const FREE_GAPS: [u64; 2] = [1 << 10, 1 << 16];
-
-/// How much there is to draw, at the most, in one view.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Workload {
-    pub jobs: u64,
-    pub clusters: u64,
-    pub triangles: u64,
-    /// Of the geometry that has the most.
-    pub most_triangles: u32,
-}
 
 /// What instances refer to.
 #[derive(Clone, Copy)]

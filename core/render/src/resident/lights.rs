@@ -9,8 +9,8 @@ use glam::{DAffine3, DVec3};
 
 use super::{anchors::Anchors, buffers::Writer};
 use crate::{
+    error::RenderError,
     layout::{self, cell_of, cell_origin},
-    renderer::RenderError,
 };
 
 pub(crate) struct Lights {

@@ -15,11 +15,12 @@ use super::{
     textures::{Reading, Textures},
 };
 use crate::{
+    choices::Tier,
+    error::RenderError,
     layout::{
         self, BLENDS_LEVELS, IS_BLENDED, IS_DOUBLE_SIDED, IS_MASKED, IS_SRGB, IS_UNLIT,
         MASK_LEVELS_BIT, Map, QUAD_BYTES, SHOWS_REFLECTION, USES_UV1,
     },
-    renderer::{RenderError, Tier},
 };
 
 #[repr(C)]

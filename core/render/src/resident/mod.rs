@@ -15,14 +15,12 @@ mod pages;
 mod rigs;
 mod room;
 mod sight;
-mod sky;
 mod table;
 mod techniques;
 mod textures;
 mod update;
 
 use animation::Animation;
-use buffers::Buffers;
 use claykiln_scene::{
     bounds::Aabb,
     scene::{Revision, Scene},
@@ -38,20 +36,21 @@ use sight::Sight;
 use textures::Textures;
 
 use crate::{
-    frame::FrameBuilder,
-    passes::ShadowMaps,
-    renderer::{RenderError, Settings},
+    choices::Settings,
+    error::RenderError,
+    frame_graph::{Constants, FrameGraph},
+    gpu_scene::{GpuScene, SceneBuffers},
     shaders::Features,
+    shadows::{ShadowAtlas, ShadowLights},
 };
+
 pub(crate) use clustering::clusters_of;
 pub(crate) use demands::Demands;
 pub(crate) use index_lists::IndexList;
 pub(crate) use instances::Owners;
 pub(crate) use sight::Member;
-pub(crate) use sky::Sky;
 pub(crate) use table::Table;
 pub(crate) use techniques::{Technique, Techniques};
-pub(crate) use textures::Texturing;
 pub(crate) use update::Update;
 
 /// What an update is for.
@@ -68,22 +67,22 @@ pub(crate) enum Pace {
 struct Tenancy<'a> {
     room: &'a mut Room,
     table: &'a mut Table,
-    frame: &'a mut FrameBuilder,
+    frame: &'a mut FrameGraph,
 }
 
 /// What the device holds of a scene, and where.
 pub(crate) struct Resident {
     /// `None` until the first update.
     pub revision: Option<Revision>,
-    pub buffers: Buffers,
+    pub buffers: SceneBuffers,
     pub instances: Instances,
     pub lights: Lights,
     /// Live edits only widen it.
     pub extent: Extent,
     /// Of the last update.
     pub pace: Pace,
-    /// Those that the last frame left on the device.
-    pub shadow_maps: Option<ShadowMaps>,
+    /// What the last frame left on the device.
+    pub shadow_atlas: Option<ShadowAtlas>,
     pub techniques: Techniques,
     pub index_lists: IndexLists,
     /// `None` where the host has nothing to cull.
@@ -104,7 +103,7 @@ pub(crate) struct Resident {
 
 impl Resident {
     /// Nothing, in the place of whatever the table held.
-    pub fn new(settings: &Settings, table: &mut Table, frame: &mut FrameBuilder) -> Self {
+    pub fn new(settings: &Settings, table: &mut Table, frame: &mut FrameGraph) -> Self {
         table.reset(frame, settings.table_slots);
         let (buffers, instances, lights, techniques, index_lists) = Default::default();
         let (room, geometries, materials, animation) = Default::default();
@@ -115,7 +114,7 @@ impl Resident {
             lights,
             extent: Extent { at_rest: Aabb::EMPTY, moves: false },
             pace: Pace::Finished,
-            shadow_maps: None,
+            shadow_atlas: None,
             techniques,
             index_lists,
             sight: None,
@@ -141,8 +140,33 @@ impl Resident {
         self.techniques.features()
     }
 
-    pub fn pose_quads(&self) -> u64 {
-        self.room.end(Space::Poses)
+    /// As passes see it. Clay also draws the instances that wait for their own pipelines, if it `stands_in`.
+    pub fn for_passes(&self, stands_in: bool) -> GpuScene {
+        let Self { instances, lights, .. } = self;
+        GpuScene {
+            buffers: self.buffers,
+            pages: self.textures.page_arrays,
+            frame: Constants::default(),
+            features: self.features(),
+            workload: instances.workload,
+            instances: instances.count(),
+            actors: instances.rigs.actor_count(),
+            chunks: instances.rigs.chunks,
+            pose_quads: self.room.end(Space::Poses),
+            id_bits: instances.id_bits(),
+            punctual_lights: lights.count() - lights.directional,
+            has_clay: instances.has_clay || stands_in,
+        }
+    }
+
+    pub fn shadow_lights(&self) -> ShadowLights<'_> {
+        let Self { lights, extent, pace, .. } = self;
+        ShadowLights {
+            toward_sun: lights.toward_sun,
+            placed: &lights.placed,
+            extent: *extent,
+            is_live: *pace == Pace::Live,
+        }
     }
 
     /// Tells the table what a frame needs, if it follows the view.

@@ -6,7 +6,7 @@ use claykiln_plan::{ImageRegion, backend::Limits};
 use etagere::{AllocId, Allocation, BucketedAtlasAllocator, size2};
 use glam::UVec2;
 
-use crate::renderer::RenderError;
+use crate::error::RenderError;
 
 /// Pages are sized so that there are about this many: the last, part empty, then wastes little.
 const USUAL_PAGES: u64 = 32;

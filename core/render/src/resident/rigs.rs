@@ -15,8 +15,8 @@ use super::{
     room::{Leased, Room, Space},
 };
 use crate::{
+    error::RenderError,
     layout::{self, CHUNK_VERTICES, DEFORMS, Instance, MOVES, Rig, quads_of},
-    renderer::RenderError,
 };
 
 struct Rigged {

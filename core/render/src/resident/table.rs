@@ -7,10 +7,10 @@ use claykiln_plan::{
 };
 
 use crate::{
-    descriptor_delta::{DescriptorDelta, Tenant},
-    frame::FrameBuilder,
-    inspect::{DescriptorStep, SlotReport},
-    renderer::{Descriptors, RenderError},
+    choices::Descriptors,
+    descriptor_delta::{DescriptorDelta, DescriptorStep, SlotReport, Tenant},
+    error::RenderError,
+    frame_graph::FrameGraph,
 };
 
 /// Something that an array can hold.
@@ -57,7 +57,7 @@ pub(crate) struct Table {
 
 impl Table {
     /// Empties the arrays, and gives them their numbers of slots.
-    pub(super) fn reset(&mut self, frame: &mut FrameBuilder, slots: [u32; TableArray::ALL.len()]) {
+    pub(super) fn reset(&mut self, frame: &mut FrameGraph, slots: [u32; TableArray::ALL.len()]) {
         let arrays = slots.map(|capacity| Array {
             capacity,
             delta: DescriptorDelta::new(0, capacity),
@@ -84,7 +84,7 @@ impl Table {
     }
 
     /// Its image goes once the frames in flight have finished, and its slot is free a frame later.
-    pub(super) fn remove(&mut self, frame: &mut FrameBuilder, descriptor: Descriptor) {
+    pub(super) fn remove(&mut self, frame: &mut FrameGraph, descriptor: Descriptor) {
         let array = &mut self.arrays[descriptor.array as usize];
         retire(frame, array.resources[descriptor.resource as usize].entry.take());
         array.vacant.push_back(descriptor.resource);
@@ -142,7 +142,7 @@ impl Table {
 
     /// Gives this plan the next copy, and brings that up to date. If something that is needed has to
     /// wait for a slot, this says `false`, and the plan must draw nothing.
-    pub fn advance(&mut self, frame: &mut FrameBuilder, heap: BufferId, way: Descriptors) -> bool {
+    pub fn advance(&mut self, frame: &mut FrameGraph, heap: BufferId, way: Descriptors) -> bool {
         frame.plan().table_copy = (frame.plan().table_copy + 1) % FRAMES_IN_FLIGHT;
         let mut is_whole = true;
         for (array, Array { resources, delta, .. }) in
@@ -199,7 +199,7 @@ impl Table {
     }
 }
 
-fn retire(frame: &mut FrameBuilder, entry: Option<TableEntry>) {
+fn retire(frame: &mut FrameGraph, entry: Option<TableEntry>) {
     if let Some(TableEntry::Image(image)) = entry {
         frame.plan().retired.push(Resource::from(image));
     }

@@ -11,13 +11,12 @@ use super::{
     materials,
 };
 use crate::{
-    frame::FrameBuilder,
-    layout::{CASTS_FORWARD, FIRST_CASCADE_VIEW, IS_FORWARD, NEEDS_STAND_IN},
-    renderer::{DrawPath, Settings},
-    shaders::{
-        Features,
-        forward::{ForwardPass, Request},
-    },
+    choices::{DrawPath, Settings},
+    forward::pipelines::{ForwardPass, Request},
+    frame_graph::FrameGraph,
+    layout::{CASTS_FORWARD, IS_FORWARD, NEEDS_STAND_IN},
+    shaders::Features,
+    views::ViewKind,
 };
 
 /// A scene can do without these for a few frames, and look much the same.
@@ -39,9 +38,9 @@ pub(crate) struct Technique {
 
 impl Technique {
     /// Whether the forward passes draw it in a view. The twin of `is_drawn_by_clay` in `instances.wgsl`.
-    pub fn draws(&self, view: u32, stands_in: bool) -> bool {
+    pub fn draws(&self, view: ViewKind, stands_in: bool) -> bool {
         let waits = stands_in && self.flags & NEEDS_STAND_IN != 0;
-        !waits && (view < FIRST_CASCADE_VIEW || self.flags & CASTS_FORWARD != 0)
+        !waits && (!view.is_shadow_map() || self.flags & CASTS_FORWARD != 0)
     }
 }
 
@@ -89,7 +88,7 @@ impl Techniques {
         scene: &Scene,
         changes: &Changes,
         (settings, pace): (&Settings, Pace),
-        frame: &mut FrameBuilder,
+        frame: &mut FrameGraph,
     ) -> Result<(), ShaderError> {
         self.can_wait = pace == Pace::Live;
         if frame.unready_count() == 0 {
@@ -141,7 +140,7 @@ impl Techniques {
         changed
     }
 
-    fn list(&mut self, scene: &Scene, demands: Demands, path: DrawPath, frame: &mut FrameBuilder) {
+    fn list(&mut self, scene: &Scene, demands: Demands, path: DrawPath, frame: &mut FrameGraph) {
         let (has_every_shader, known) = (frame.has_every_shader(), self.pipelines.len());
         for (it @ Use { material, is_stroke }, requests) in demands.forward {
             let (mut pipelines, mut is_ready) = ([[None; 3]; _], has_every_shader);
@@ -178,9 +177,9 @@ impl Techniques {
         }
     }
 
-    fn rank_pipelines(&mut self, frame: &FrameBuilder) {
+    fn rank_pipelines(&mut self, frame: &FrameGraph) {
         self.pipelines.sort_by_key(|&id| {
-            let PipelineDescription { shader, raster } = frame.describe(id);
+            let PipelineDescription { shader, raster } = frame.describe_pipeline(id);
             (&shader.name, shader.key, raster.map(|state| (state.blend, state.cull as u8)))
         });
         (0..).zip(&self.pipelines).for_each(|(rank, id)| self.ranks[id.0 as usize] = Some(rank));

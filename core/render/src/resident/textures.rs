@@ -29,18 +29,14 @@ use super::{
     room::Leased,
     table::{Descriptor, Table},
 };
-use crate::renderer::{RenderError, Tier};
+use crate::{
+    choices::{Texturing, Tier},
+    error::RenderError,
+    frame_graph::Persistent,
+};
 
 /// Mip levels are made on every core, for images of about this many texels at a time.
 const BATCH_TEXELS: u64 = 1 << 22;
-
-/// How a device holds textures.
-#[derive(Clone, Copy)]
-pub(crate) struct Texturing {
-    pub tier: Tier,
-    /// sRGB, or linear half floats that the host has decoded.
-    pub color_format: Format,
-}
 
 /// An image, as some material reads it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -140,12 +136,13 @@ pub(super) struct Textures {
     touched: BTreeSet<Reading>,
     /// On the compat tier, for each encoding. Its keys are a handle and a level or slice.
     pages: [Option<Pages>; 2],
+    pub page_arrays: [Option<claykiln_plan::ImageId>; 2],
 }
 
 impl Textures {
     pub fn new(texturing: Texturing) -> Self {
         let (readers, placed, touched, pages) = Default::default();
-        Self { texturing, readers, placed, touched, pages }
+        Self { texturing, readers, placed, touched, pages, page_arrays: [None; 2] }
     }
 
     pub fn tier(&self) -> Tier {
@@ -251,16 +248,23 @@ impl Textures {
         out: &mut Writer,
     ) -> Result<(), RenderError> {
         let mut arrays = Vec::new();
-        let names = [("linear_pages", Encoding::Linear), ("srgb_pages", Encoding::Srgb)];
-        for (pages, (name, encoding)) in self.pages.iter().flatten().zip(names) {
-            let array = out.loader.frame.image(ImageDescription {
-                name,
-                format: self.format(encoding),
-                size: UVec2::splat(pages.side),
-                levels: 1,
-                shape: ImageShape::Array(pages.count()),
-                usage: ImageUse::Texture,
-            })?;
+        static KEYS: [Persistent; 2] =
+            [Persistent::named("linear_pages"), Persistent::named("srgb_pages")];
+        for (pages, encoding) in self.pages.iter().flatten().zip([Encoding::Linear, Encoding::Srgb])
+        {
+            let key = &KEYS[encoding as usize];
+            let array = out.loader.frame.persistent_image(
+                key,
+                ImageDescription {
+                    name: key.name,
+                    format: self.format(encoding),
+                    size: UVec2::splat(pages.side),
+                    levels: 1,
+                    shape: ImageShape::Array(pages.count()),
+                    usage: ImageUse::Texture,
+                },
+            )?;
+            self.page_arrays[encoding as usize] = Some(array);
             arrays.push((pages, array));
         }
         let mut plain = Vec::new();
@@ -270,7 +274,7 @@ impl Textures {
                 plain.push(reading);
                 continue;
             };
-            let image = out.loader.frame.unnamed_image(blocks.description)?;
+            let image = out.loader.frame.owned_image(blocks.description)?;
             table.fill(descriptor, TableEntry::Image(image));
             blocks.write(image, out.loader)?;
         }
@@ -290,7 +294,7 @@ impl Textures {
                 Some(descriptor) => {
                     let frame = &mut *out.loader.frame;
                     let image =
-                        frame.unnamed_image(self.described(scene, reading, &frame.limits)?)?;
+                        frame.owned_image(self.described(scene, reading, &frame.limits)?)?;
                     table.fill(descriptor, TableEntry::Image(image));
                     (image, reading.regions(scene).collect())
                 }

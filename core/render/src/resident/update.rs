@@ -10,15 +10,17 @@ use claykiln_scene::{
 use super::{
     Member, Pace, Resident, Sight, Table, Tenancy,
     anchors::Anchors,
-    buffers::{Buffers, Writer},
+    buffers::Writer,
     clustering::{Clustering, clusters_of},
     instances::Parts,
     room::Space,
 };
 use crate::{
-    frame::{Loader, Sizing},
+    choices::{DrawPath, Settings, Tier},
+    error::RenderError,
+    frame_graph::{Loader, Sizing},
+    gpu_scene::SceneBuffers,
     layout::{FREE_ID_BITS, Instance, QUAD_BYTES},
-    renderer::{DrawPath, RenderError, Settings, Tier},
 };
 
 /// One update's terms, and its ways to the device.
@@ -148,7 +150,7 @@ impl Resident {
 
         let sizing = if self.revision.is_none() { Sizing::Exact } else { Sizing::Growing };
         let counts = [self.instances.count(), self.lights.count()];
-        let buffers = Buffers::fit(update.loader, sizing, room, counts)?;
+        let buffers = SceneBuffers::fit(update.loader, sizing, room, counts)?;
         if std::mem::replace(&mut self.buffers, buffers).heap != buffers.heap {
             update.table.move_blocks(buffers.heap);
         }

@@ -13,73 +13,18 @@ use wesl::{
     syntax::{AddressSpace, DeclarationKind, GlobalDeclaration},
 };
 
-use super::{Entry, Features, Variant};
-
-macro_rules! library {
-    ($($name:ident),*) => { [$((stringify!($name), include_str!(concat!(stringify!($name), ".wgsl")))),*] };
-}
-
-/// Names are not mangled, so that a plan can bind by them. Two modules define one name only
-/// where no shader imports both.
-const LIBRARY: &[(&str, &str)] = &library![
-    animation,
-    barycentrics,
-    blur_tiles,
-    brdf,
-    cluster_culling,
-    corners,
-    coverage,
-    culling,
-    deformation,
-    film,
-    glare,
-    graph,
-    graph_maths,
-    interpolated,
-    lamp_shadows,
-    lamps,
-    layers,
-    lighting,
-    lists,
-    lobes,
-    motion,
-    nearby,
-    occlusion,
-    pages,
-    post,
-    rebuilt,
-    retraced,
-    scattering,
-    scene,
-    shadowing,
-    sky_lobe,
-    spiral,
-    sums,
-    sunlight,
-    surface,
-    table,
-    textures,
-    thinning,
-    transmission,
-    vectors,
-    visibility
-];
+use super::{Features, Shader, Variant, registry};
 
 /// The functions that a material graph's code replaces.
 const GRAPH_FUNCTIONS: [&str; 2] = ["graph_offset", "graph_surface"];
 
-static RECORDS: LazyLock<String> = LazyLock::new(crate::layout::wgsl);
-
-/// The library, with one shader as its root.
+/// Every module, with the one of this name as the root. Names are not mangled, so that a plan can bind by them:
+/// two modules define one name only where no shader imports both.
 struct Sources(&'static str);
 
 impl Resolver for Sources {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
-        let source = match path.last() {
-            None => Some(self.0),
-            Some("records") => Some(RECORDS.as_str()),
-            Some(name) => LIBRARY.iter().find(|module| module.0 == name).map(|module| module.1),
-        };
+        let source = registry::module(path.last().unwrap_or(self.0));
         let missing = || ResolveError::ModuleNotFound(path.clone(), "not in the library".into());
         source.map(Cow::Borrowed).ok_or_else(missing)
     }
@@ -96,7 +41,7 @@ pub(super) fn code(variant: Variant) -> Result<Arc<ShaderCode>, ShaderError> {
 }
 
 fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderError> {
-    let Entry { name, source, varied, .. } = shader.entry();
+    let &Shader { name, module, varied, .. } = shader;
     let name =
         (features & varied).iter_names().fold(name.to_owned(), |name, (on, _)| name + " " + on);
     let flags = Features::all()
@@ -108,7 +53,7 @@ fn compose(Variant { shader, features }: Variant) -> Result<ShaderCode, ShaderEr
         features: wesl::Features { default: Feature::Error, flags: flags.collect() },
         ..CompileOptions::default()
     };
-    let joined = wesl::compile(&ModulePath::new_root(), &Sources(source), &NoMangler, &options)
+    let joined = wesl::compile(&ModulePath::new_root(), &Sources(module), &NoMangler, &options)
         .map_err(|problem| ShaderError::new(&name, problem.to_string()))?;
     let extension =
         if features.contains(Features::BINDLESS) { "enable wgpu_binding_array;\n" } else { "" };

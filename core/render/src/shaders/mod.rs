@@ -1,18 +1,19 @@
-//! The list of shaders, and the variants that are made of them.
+//! How a shader is declared, and how its variants are made.
 //!
-//! The modules in this folder are the library that the passes' shaders import. All are WGSL with
-//! the imports and `@if` attributes of WESL.
+//! Each feature's folder has its own WGSL, with the imports and `@if` attributes of WESL. A file is the module
+//! `package::NAME` wherever it lies. `build.rs` finds them all, and every [`shaders!`] in a folder's `mod.rs`.
 
 mod compose;
-pub(crate) mod forward;
-mod synthetic;
+mod registry;
+
+use std::sync::Arc;
 
 use bitflags::bitflags;
 use claykiln_plan::{
-    Cull, DepthState, Format, PipelineDescription, RasterState, ShaderError, backend::Limits,
+    ColorTargets, Cull, DepthState, Format, PipelineDescription, RasterState, ShaderCode,
+    ShaderError,
 };
-use forward::ForwardPass;
-use rayon::prelude::*;
+use claykiln_scene::scene::{AlphaMode, Material};
 
 bitflags! {
     /// The conditions that shaders test with `@if`.
@@ -60,199 +61,163 @@ bitflags! {
     }
 }
 
-/// What there is to know of one shader.
-struct Entry {
-    name: &'static str,
-    source: &'static str,
-    /// What it always has.
-    fixed: Features,
-    /// What it takes from the renderer and the scene.
-    varied: Features,
+impl Features {
+    /// What the shaders must be able to do for a material.
+    pub fn of(material: &Material) -> Self {
+        let mut features = Self::empty();
+        features.set(Self::MASKS, material.alpha_mode != AlphaMode::Opaque);
+        features.set(Self::DETAIL_MAPS, material.maps()[1..].iter().any(|(map, _)| map.is_some()));
+        features.set(Self::MIRROR, material.planar_reflection);
+        features.set(Self::LAYERS, material.has_layers());
+        features.set(Self::TRANSMISSION, material.transmits());
+        features.set(Self::SUBSURFACE, material.scatters());
+        features
+    }
 }
 
-macro_rules! shaders {
-    ($($name:ident: $file:literal, [$($fixed:ident),*], [$($varied:ident),*];)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Shader { $($name),* }
-
-        impl Shader {
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-
-            fn entry(self) -> Entry {
-                match self {$(Self::$name => Entry {
-                    name: stringify!($name),
-                    source: include_str!(concat!("../passes/", $file, ".wgsl")),
-                    fixed: Features::empty() $(| Features::$fixed)*,
-                    varied: Features::empty() $(| Features::$varied)*,
-                }),*}
-            }
-        }
+/// A set of [`Features`], in a constant.
+macro_rules! features {
+    ($($name:ident),*) => {
+        $crate::shaders::Features::empty()$(.union($crate::shaders::Features::$name))*
     };
 }
 
-shaders! {
-    Instances: "instances", [WRITES_POSES, WRITES_LISTS], [COMPUTE_RASTER, RIGS];
-    Clusters: "clusters", [WRITES_LISTS], [COMPUTE_RASTER];
-    Deform: "deform", [WRITES_VERTICES], [];
-    SmallTriangles: "small_triangles", [COMPUTE_RASTER, WRITES_LISTS], [MIRROR];
-    SmallCasters: "small_triangles", [COMPUTE_RASTER, WRITES_LISTS, DEPTH_ONLY], [];
-    LargeTriangles: "large_triangles", [COMPUTE_RASTER], [BINDLESS, MASKS, MIRROR];
-    LargeCasters: "large_triangles", [COMPUTE_RASTER, DEPTH_ONLY], [BINDLESS, MASKS];
-    Order: "order", [WRITES_LISTS], [];
-    HardwareTriangles: "hardware", [], [BINDLESS, MASKS, MIRROR];
-    HardwareCasters: "hardware", [DEPTH_ONLY], [BINDLESS, MASKS];
-    CameraPyramid: "pyramid", [WRITES_PYRAMIDS], [COMPUTE_RASTER];
-    Receivers: "receivers", [], [COMPUTE_RASTER, MIRROR];
-    ReceiverPyramid: "pyramid", [WRITES_PYRAMIDS, DEPTH_ONLY], [];
-    WipeShadows: "wipe_shadows", [COMPUTE_RASTER], [];
-    BinLights: "bin_lights", [WRITES_BINS], [];
-    ContactDistances: "contact", [FIRST_STEP], [COMPUTE_RASTER];
-    ContactSearch: "contact", [], [];
-    ContactBlur: "contact", [LAST_STEP], [];
-    Shade: "shade", [], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, LAYERS];
-    Subsurface: "subsurface", [], [];
-    Backdrop: "backdrop", [], [];
-    KeepPlacements: "motion", [], [];
-    DepthAndMotion: "post/depth_and_motion", [], [COMPUTE_RASTER, RIGS];
-    DefocusHalve: "post/depth_of_field", [FIRST_STEP], [];
-    DefocusGather: "post/depth_of_field", [], [];
-    DefocusBlend: "post/depth_of_field", [LAST_STEP], [];
-    Temporal: "post/temporal", [], [];
-    Upscale: "post/upscale", [], [];
-    StreakTiles: "post/motion_blur", [FIRST_STEP], [];
-    Streaks: "post/motion_blur", [], [];
-    BloomSelect: "post/bloom", [FIRST_STEP], [];
-    BloomHalve: "post/bloom", [], [];
-    BloomSum: "post/bloom", [LAST_STEP], [];
-    Display: "display", [], [];
-    Linear: "linear", [], [];
-    Labels: "labels", [RIGS], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS];
-    Pick: "pick", [], [COMPUTE_RASTER];
-    Explain: "explain", [], [COMPUTE_RASTER];
-    Debug: "debug", [], [COMPUTE_RASTER];
-    Overdraw: "hardware", [OVERDRAW], [];
-    ForwardDeform: "forward_deform", [WRITES_VERTICES], [];
-    ForwardReceivers: "forward_receivers", [], [];
-    SeedShadows: "wipe_shadows", [COMPUTE_RASTER, FORWARD], [];
-    WipeLabels: "wipe_labels", [COMPUTE_RASTER, FORWARD], [];
-    ForwardDepth: "forward_depth", [FORWARD], [BINDLESS, MASKS, MIRROR, GRAPH, STROKES];
-    ForwardShade: "forward_shade", [FORWARD], [BINDLESS, COMPUTE_RASTER, DETAIL_MAPS, MIRROR, GRAPH, STROKES, LAYERS];
-    ForwardLabels: "forward_labels", [FORWARD, LABELS, MASKS], [BINDLESS, COMPUTE_RASTER, RIGS, DETAIL_MAPS, GRAPH, STROKES];
+/// Declares a folder's shaders, each as a `static`, so that loading a scene builds those that it can need.
+macro_rules! shaders {
+    ($($name:ident = $shader:expr;)*) => {
+        $(pub(crate) static $name: Shader = $shader;)*
+        pub(crate) static SHADERS: &[&Shader] = &[$(&$name),*];
+    };
 }
 
-/// Those that only inspection uses.
-const ON_DEMAND: [Shader; 3] = [Shader::Explain, Shader::Debug, Shader::Overdraw];
+pub(crate) use {features, shaders};
+
+/// A WGSL module with entry points, and the conditions that it is compiled under.
+#[derive(Debug)]
+pub(crate) struct Shader {
+    name: &'static str,
+    module: &'static str,
+    fixed: Features,
+    varied: Features,
+    needed: Features,
+    excluded: Features,
+    is_on_demand: bool,
+    pub raster: Option<RasterState>,
+}
+
+impl Shader {
+    /// A compute shader with one variant, which every scene needs. No other has its `name`.
+    pub const fn new(name: &'static str, module: &'static str) -> Self {
+        let none = Features::empty();
+        Self {
+            name,
+            module,
+            fixed: none,
+            varied: none,
+            needed: none,
+            excluded: none,
+            is_on_demand: false,
+            raster: None,
+        }
+    }
+
+    /// It always has these. If they are the compute rasteriser or forward surfaces, it is only for those.
+    pub const fn with(self, fixed: Features) -> Self {
+        Self { fixed, needed: fixed.intersection(features![COMPUTE_RASTER, FORWARD]), ..self }
+    }
+
+    /// It takes these from the renderer and the scene.
+    pub const fn varying(self, varied: Features) -> Self {
+        Self { varied, ..self }
+    }
+
+    /// Only a scene with all of these needs it.
+    pub const fn only_for(self, needed: Features) -> Self {
+        Self { needed: self.needed.union(needed), ..self }
+    }
+
+    /// No scene with any of these needs it.
+    pub const fn not_for(self, excluded: Features) -> Self {
+        Self { excluded, ..self }
+    }
+
+    /// Only inspection uses it, so the first frame to do so builds it.
+    pub const fn on_demand(self) -> Self {
+        Self { is_on_demand: true, ..self }
+    }
+
+    /// It draws the front faces of triangles into these targets.
+    pub const fn drawing(self, colors: &[Format], depth: Option<DepthState>) -> Self {
+        Self {
+            raster: Some(RasterState {
+                colors: ColorTargets::new(colors),
+                depth,
+                cull: Cull::Back,
+                blend: false,
+            }),
+            ..self
+        }
+    }
+
+    /// It lays them over what is there.
+    pub const fn blending(mut self) -> Self {
+        if let Some(raster) = &mut self.raster {
+            raster.blend = true;
+        }
+        self
+    }
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Shader {}
+
+impl std::hash::Hash for Shader {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
 
 /// A shader with every condition settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
-    pub shader: Shader,
+    pub shader: &'static Shader,
     features: Features,
 }
 
 impl Variant {
-    pub fn of(shader: Shader, mut features: Features) -> Self {
-        let Entry { fixed, varied, .. } = shader.entry();
+    pub fn of(shader: &'static Shader, mut features: Features) -> Self {
         // Beside layers, the plain maps cost too little to be worth variants without them.
-        if (features & varied).contains(Features::LAYERS) {
+        if (features & shader.varied).contains(Features::LAYERS) {
             features |= Features::DETAIL_MAPS;
         }
-        Self { shader, features: fixed | (features & varied) }
+        Self { shader, features: shader.fixed | (features & shader.varied) }
     }
 
-    /// Every variant that a frame can need, whatever its view, but for [each material's](forward).
+    /// Every variant that a frame can need, whatever its view, but for each material's own.
     pub fn all_with(features: Features) -> impl Iterator<Item = Self> {
-        let is_needed = move |shader: &&Shader| match shader {
-            Shader::Order | Shader::HardwareTriangles | Shader::HardwareCasters => {
-                !features.contains(Features::COMPUTE_RASTER)
-            }
-            Shader::Deform => features.contains(Features::RIGS),
-            Shader::Subsurface => features.contains(Features::SUBSURFACE),
-            Shader::Backdrop => features.contains(Features::TRANSMISSION),
-            Shader::ForwardDeform => features.contains(Features::FORWARD | Features::RIGS),
-            Shader::ForwardReceivers => features.contains(Features::FORWARD),
-            Shader::ForwardDepth | Shader::ForwardShade | Shader::ForwardLabels => false,
-            _ if ON_DEMAND.contains(shader) => false,
-            _ => features
-                .contains(shader.entry().fixed & (Features::COMPUTE_RASTER | Features::FORWARD)),
+        let is_needed = move |it: &&Shader| {
+            !it.is_on_demand && features.contains(it.needed) && !features.intersects(it.excluded)
         };
-        Shader::ALL.iter().filter(is_needed).map(move |&shader| Self::of(shader, features))
+        registry::shaders().filter(is_needed).map(move |shader| Self::of(shader, features))
+    }
+
+    /// Those that inspection adds.
+    pub fn on_demand(features: Features) -> impl Iterator<Item = Self> {
+        registry::shaders()
+            .filter(|it| it.is_on_demand)
+            .map(move |shader| Self::of(shader, features))
+    }
+
+    pub fn code(self) -> Result<Arc<ShaderCode>, ShaderError> {
+        compose::code(self)
     }
 
     pub fn pipeline(self) -> Result<PipelineDescription, ShaderError> {
-        Ok(PipelineDescription { shader: compose::code(self)?, raster: self.raster() })
-    }
-
-    /// A forward material chooses its own faces and blending.
-    fn raster(self) -> Option<RasterState> {
-        let (color, depth) = match self.shader {
-            Shader::HardwareTriangles => (Some(Format::Rg32Uint), DepthState::TestAndWrite),
-            Shader::HardwareCasters | Shader::ForwardDepth => (None, DepthState::TestAndWrite),
-            Shader::ForwardShade => (Some(Format::Rgba16Float), DepthState::Test),
-            Shader::ForwardLabels => (Some(Format::Rgba32Uint), DepthState::TestAndWrite),
-            Shader::Overdraw => {
-                let color = Some(Format::Rgba16Float);
-                return Some(RasterState { color, depth: None, cull: Cull::Back, blend: true });
-            }
-            _ => return None,
-        };
-        Some(RasterState { color, depth: Some(depth), cull: Cull::Back, blend: false })
-    }
-}
-
-/// A pipeline for every variant that any scene can need on a device with these limits. Those for
-/// graphs call all that a graph can.
-pub fn every_variant(limits: &Limits) -> Result<Vec<PipelineDescription>, ShaderError> {
-    let mut possible = Features::RIGS | Features::MASKS | Features::DETAIL_MAPS | Features::MIRROR;
-    possible |= Features::FORWARD | Features::GRAPH | Features::STROKES;
-    possible |= Features::LAYERS | Features::TRANSMISSION | Features::SUBSURFACE;
-    possible.set(Features::BINDLESS, limits.has_table());
-    possible.set(Features::COMPUTE_RASTER, limits.wide_atomics);
-    let subsets = (0..=possible.bits()).map(Features::from_bits_retain);
-    let with = |features| {
-        Variant::all_with(features)
-            .chain(ForwardPass::ALL.map(|pass| pass.variant(features)))
-            .chain(ON_DEMAND.map(|shader| Variant::of(shader, features)))
-    };
-    let mut variants: Vec<_> =
-        subsets.filter(|&subset| possible.contains(subset)).flat_map(with).collect();
-    variants.sort_by_key(|variant| (variant.shader as usize, variant.features.bits()));
-    variants.dedup();
-    variants.into_par_iter().map(Variant::pipeline).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use claykiln_plan::SlotKind;
-
-    #[test]
-    fn every_variant_compiles() {
-        let limits = Limits { table_slots: [1; 4], wide_atomics: true, ..Limits::WEBGPU };
-        let pipelines = every_variant(&limits).unwrap_or_else(|error| panic!("{error}"));
-        assert!(pipelines.len() > Shader::ALL.len());
-    }
-
-    #[test]
-    fn the_portable_variants_keep_within_the_default_limits_of_webgpu() {
-        for PipelineDescription { shader, .. } in every_variant(&Limits::WEBGPU).unwrap() {
-            let count = |is_kind: fn(&SlotKind) -> bool| {
-                shader.slots.iter().filter(|slot| is_kind(&slot.kind)).count()
-            };
-            assert!(count(|kind| matches!(kind, SlotKind::Buffer { .. })) <= 8, "{}", shader.name);
-            assert!(
-                count(|kind| matches!(kind, SlotKind::StorageImage(_))) <= 4,
-                "{}",
-                shader.name
-            );
-            assert!(
-                count(|kind| matches!(kind, SlotKind::Texture { .. })) <= 16,
-                "{}",
-                shader.name
-            );
-            let portable = naga::valid::Capabilities::default();
-            let mut validator = naga::valid::Validator::new(Default::default(), portable);
-            assert!(validator.validate(&shader.parse().unwrap().0).is_ok(), "{}", shader.name);
-        }
+        Ok(PipelineDescription { shader: self.code()?, raster: self.shader.raster })
     }
 }

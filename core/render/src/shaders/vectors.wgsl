@@ -1,4 +1,4 @@
-// Directions and affine matrices.
+// Directions, affine matrices, and how radiance is stored.
 
 import package::records::NO_DIRECTION;
 
@@ -59,4 +59,13 @@ fn stretch(m: mat3x3f) -> f32 {
 // The edges of a box with this half size, as seen from its centre.
 fn box_axes(half_size: vec3f) -> mat3x3f {
     return mat3x3f(half_size.x, 0.0, 0.0, 0.0, half_size.y, 0.0, 0.0, 0.0, half_size.z);
+}
+
+// The most that a half float holds, near enough.
+const MAX_RADIANCE = 65000.0;
+
+// Rounded to the nearest half float. NVIDIA's stores round toward zero, which would darken the picture.
+fn for_storing(radiance: vec3f, coverage: f32) -> vec4f {
+    let out = vec4f(clamp(radiance, vec3f(), vec3f(MAX_RADIANCE)), coverage);
+    return bitcast<vec4f>((bitcast<vec4u>(out) + 0x1000u) & vec4u(~0x1fffu));
 }

@@ -1,7 +1,7 @@
 //! What each key does. Keys go by their place on a US keyboard, which keeps W, A, S and D together.
 
 use claykiln::glam::DVec3;
-use claykiln_render::inspect::DebugView;
+use claykiln_render::debug::DebugView;
 use winit::keyboard::KeyCode;
 
 const HELP: &str = "\

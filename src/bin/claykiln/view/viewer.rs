@@ -13,7 +13,7 @@ use claykiln::{
     glam::UVec2,
     view::{Camera, View},
 };
-use claykiln_render::inspect::{DebugView, Debugging};
+use claykiln_render::debug::{DebugView, Debugging};
 use winit::{
     dpi::PhysicalSize,
     event::{KeyEvent, WindowEvent},

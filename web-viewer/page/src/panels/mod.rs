@@ -18,7 +18,7 @@ mod tree;
 pub mod viewport;
 mod words;
 
-use claykiln_render::renderer::Choices;
+use claykiln_render::choices::Choices;
 use claykiln_scene::scene::Scene;
 use plot::Plot;
 use tree::Tree;
@@ -31,6 +31,7 @@ use crate::{
     reports::{Reports, Source},
     session::Session,
 };
+
 pub use quality::Quality;
 pub use tabs::Tab;
 pub use timeline::{Timeline, Transport};

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use claykiln_render::inspect::{DebugView, FrameReport, PassReport};
+use claykiln_render::{
+    debug::DebugView,
+    inspect::{FrameReport, PassReport},
+};
 
 use super::words::{count, duration, facts, note};
 use crate::{

@@ -1,6 +1,6 @@
 //! Chooses which report a panel shows, and says what that report is.
 
-use claykiln_render::renderer::{Choices, DrawPath, Tier};
+use claykiln_render::choices::{Choices, DrawPath, Tier};
 use web_sys::Event;
 
 use crate::{

@@ -1,6 +1,6 @@
 //! The row of controls at the top, and dropping files on the page.
 
-use claykiln_render::inspect::DebugView;
+use claykiln_render::debug::DebugView;
 use claykiln_scene::demo;
 use web_sys::{DragEvent, Event};
 

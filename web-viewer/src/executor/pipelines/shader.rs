@@ -70,17 +70,18 @@ impl<'a> Shader<'a> {
     }
 
     fn render_pipeline(&self, device: &wgpu::Device, raster: RasterState) -> wgpu::RenderPipeline {
-        let target = raster.color.map(|format| {
+        let target = |format| {
             Some(wgpu::ColorTargetState {
                 blend: raster.blend.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 ..convert::format(format).into()
             })
-        });
+        };
+        let targets = Vec::from_iter(raster.colors.iter().map(target));
         let fragment = self.has_fragment_stage.then_some(wgpu::FragmentState {
             module: &self.module,
             entry_point: None,
             compilation_options: COMPILATION,
-            targets: target.as_slice(),
+            targets: &targets,
         });
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.name),

@@ -3,9 +3,13 @@
 use std::{collections::BTreeSet, num::NonZeroU32};
 
 use claykiln_plan::{Cull, Draw, DrawCount};
-use claykiln_scene::graph::{Graph, Op, Output};
+use claykiln_scene::{
+    graph::{Graph, Op, Output},
+    view::Focus,
+};
 
 use super::*;
+use crate::{choices::Descriptors, debug::DebugView};
 
 const SPACING_M: f64 = 3.0;
 
@@ -211,7 +215,7 @@ fn loading_waits_for_what_is_being_built_in_the_background() {
 #[test]
 fn synthetic_requests_have_a_shape_for_every_48_and_compile() {
     let requests =
-        crate::shaders::forward::synthetic_requests(480, renderer(FAST).settings.features());
+        crate::forward::pipelines::synthetic_requests(480, renderer(FAST).settings.features());
     let requests = requests.unwrap();
     let shaders = |name: &str| {
         let named = requests.iter().filter(|request| request.shader.name.starts_with(name));
@@ -252,5 +256,48 @@ fn host_culling_follows_edits_of_a_few_instances_or_of_most() {
         });
         frame(&mut renderer, &scene, &facing(0, 4));
         assert_eq!(renderer.stats().instances_visible, in_view);
+    }
+}
+
+/// A pass panics if its shader has a slot that it does not fill.
+#[test]
+fn every_pass_of_a_scene_with_everything_is_given_all_that_its_shader_reads() {
+    let (mut scene, mut view) = (
+        scene(1),
+        View {
+            labels: Labels::ALL,
+            effects: Effects::STANDARD,
+            shadowed_lamps: 1,
+            samples: 2,
+            render_scale: 0.5,
+            linear_color: true,
+            ..view()
+        },
+    );
+    (view.effects.focus, view.effects.shutter_s) = (Some(Focus::new(3.0, 2.0)), 0.01);
+    let raised = Graph::builder().output(Output::VertexOffset, Vec3::Y).build().ok();
+    let mut clear = Material::plain(Vec3::ONE, 0.0, 0.0);
+    clear.transmission.strength = 1.0;
+    let skin =
+        Material { scattering_distance_m: Vec3::ONE, ..Material::plain(Vec3::ONE, 0.0, 0.5) };
+    for material in [Material { graph: raised, ..Material::default() }, glass(), clear, skin] {
+        add_object(&mut scene, 0, material, DVec3::Y);
+    }
+    for limits in [FAST, Limits::WEBGPU] {
+        let mut renderer = renderer(limits);
+        renderer.start(&scene, &view).unwrap();
+        for show in [None, None].into_iter().chain(DebugView::ALL.map(Some)) {
+            renderer.set_debugging(Debugging { show, culling_camera: None });
+            renderer.pick(UVec2::ZERO);
+            renderer.inspect(Some(Subject::Pixel(UVec2::ZERO)));
+            frame(&mut renderer, &scene, &view);
+        }
+        let passes = renderer.queue.backend.plans.iter().flat_map(|plan| &plan.passes);
+        let names: BTreeSet<_> = passes.map(|pass| pass.name).collect();
+        for name in
+            ["subsurface", "backdrop", "defocus blend", "motion blur", "taa", "overdraw", "explain"]
+        {
+            assert!(names.contains(name), "{name}");
+        }
     }
 }

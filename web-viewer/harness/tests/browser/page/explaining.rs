@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use claykiln_harness::Step;
-use claykiln_render::inspect::DebugView;
+use claykiln_render::debug::DebugView;
 
 use super::{
     visitor::{Visitor, assert_says, shows_green, shows_red},
@@ -92,7 +92,7 @@ fn the_switch_turns_the_effects_on_and_off(visitor: &mut Visitor) {
     let plain = visitor.click("#tab-passes").picture.color;
     let with_effects = visitor.click("#effects");
     assert!(with_effects.picture.color != plain && shows_red(&with_effects));
-    visitor.assert_reads("[data-pass='temporal blend']", "temporal blend");
+    visitor.assert_reads("[data-pass='taa']", "taa");
     assert!(visitor.click("#effects").picture.color == plain);
 }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use claykiln_harness::Model;
 use claykiln_render::{
-    inspect::{Capture, Origin, Planner},
-    renderer::{Choices, DrawPath},
+    choices::{Choices, DrawPath},
+    inspect::{Capture, Origin},
+    renderer::Planner,
 };
 use serde_json::json;
 
