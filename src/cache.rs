@@ -1,4 +1,4 @@
-//! Keeps clusters and compiled shaders on disk, where building them would be most of a start.
+//! Keeps meshlets and compiled shaders on disk, where building them would be most of a start.
 
 use std::{
     fs,
@@ -13,9 +13,9 @@ use std::{
 use claykiln_scene::{scene::Scene, store::Store};
 
 /// What each kind of file may take. To keep within it, those that were written first are removed.
-const MOST_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 2 << 30;
 /// Trimming lists the whole folder, so it makes room for this much at a time.
-const ROOM_BYTES: u64 = MOST_BYTES / 16;
+const ROOM_BYTES: u64 = MAX_BYTES / 16;
 
 /// A folder that keeps what is slow to build.
 ///
@@ -37,7 +37,7 @@ impl Cache {
         dirs::cache_dir().map(|folder| Self::at(folder.join("claykiln")))
     }
 
-    /// Like [`prepare`](crate::prepare), but a large scene's clusters are read from here, or else
+    /// Like [`prepare`](crate::prepare), but a large scene's meshlets are read from here, or else
     /// built and kept here.
     pub fn prepare(&self, scene: &Scene) {
         claykiln_render::renderer::prepare_with(scene, &self.files("clusters"));
@@ -81,7 +81,7 @@ impl Files {
         Ok(())
     }
 
-    fn trim(&self, most_bytes: u64) -> io::Result<()> {
+    fn trim(&self, max_bytes: u64) -> io::Result<()> {
         let described = |entry: fs::DirEntry| {
             let is_ours = entry.file_name().to_str()?.ends_with(&self.ending);
             let metadata = entry.metadata().ok().filter(|_| is_ours)?;
@@ -93,7 +93,7 @@ impl Files {
         let mut newer_bytes = 0;
         for (_, bytes, path) in files.into_iter().rev() {
             newer_bytes += bytes;
-            if newer_bytes > most_bytes {
+            if newer_bytes > max_bytes {
                 // Another process may have been quicker.
                 _ = fs::remove_file(path);
             }
@@ -113,7 +113,7 @@ impl Store for Files {
         }
         let before = self.written_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         if before.div_ceil(ROOM_BYTES) < (before + bytes.len() as u64).div_ceil(ROOM_BYTES) {
-            _ = self.trim(MOST_BYTES - ROOM_BYTES);
+            _ = self.trim(MAX_BYTES - ROOM_BYTES);
         }
     }
 }
@@ -201,7 +201,7 @@ mod tests {
         let unfinished = tempfile::NamedTempFile::with_suffix_in(&files.ending, &files.folder);
         let (file, path) = unfinished.unwrap().keep().unwrap();
         // It has no contents, so it takes no room on the disk that runs the test.
-        file.set_len(MOST_BYTES).unwrap();
+        file.set_len(MAX_BYTES).unwrap();
         file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
         assert_eq!(files.get(1), None);
         files.put(1, &[7]);

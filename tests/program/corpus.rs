@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::folder::*;
 
-const LEAST_OVERLAP: f64 = 0.96;
+const MIN_OVERLAP: f64 = 0.96;
 
 /// A model, its camera and its published pictures.
 pub struct Case {
@@ -75,7 +75,7 @@ fn silhouettes_overlap_the_published_ones() {
     for case in models.into_iter().filter_map(Case::named) {
         let overlap = overlap(&case.draw(1, " --post off --samples 4"), &case.path_traced());
         println!("{}: {overlap:.4}", case.json["name"]);
-        assert!(overlap >= LEAST_OVERLAP);
+        assert!(overlap >= MIN_OVERLAP);
     }
 }
 

@@ -23,7 +23,7 @@ const TEST_SITE: &str = "target/wasm/site";
 pub const PAGE_FOLDER: &str = "target/page";
 const PAGE_PROFILE: &str = "page";
 /// The most that a visitor should have to download before the page starts.
-const MOST_GZIPPED_MB: f64 = 3.0;
+const MAX_GZIPPED_MB: f64 = 3.0;
 
 /// Installs what [`lint`] and [`test()`] need and is missing. `sh` is in the workspace's root.
 pub fn set_up(sh: &Shell) -> Result<()> {
@@ -63,7 +63,7 @@ pub fn page(sh: &Shell) -> Result<()> {
     let module = sh.read_binary_file(format!("{PAGE_FOLDER}/claykiln_page_bg.wasm"))?;
     let size_mb = gzipped_mb(&module)?;
     eprintln!("The WebAssembly is {size_mb:.2} MB gzipped.");
-    ensure!(size_mb <= MOST_GZIPPED_MB, "the limit is {MOST_GZIPPED_MB} MB");
+    ensure!(size_mb <= MAX_GZIPPED_MB, "the limit is {MAX_GZIPPED_MB} MB");
     Ok(())
 }
 

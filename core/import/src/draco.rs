@@ -47,14 +47,14 @@ impl Stream {
         place: impl Display + Copy,
     ) -> Result<Decoded> {
         /// Room for sixteen attributes of four floats, as the data may hold some that go unread.
-        const MOST_VERTEX_BYTES: u64 = 256;
+        const MAX_VERTEX_BYTES: u64 = 256;
         let damaged = |problem: &dyn Display| {
             invalid(place, format!("its Draco data is damaged, or unlike its accessors: {problem}"))
         };
         let limits = DecodeLimits::default()
             .with_max_points(vertices)
             .with_max_faces(corners / 3)
-            .with_max_decoded_bytes(vertices * MOST_VERTEX_BYTES);
+            .with_max_decoded_bytes(vertices * MAX_VERTEX_BYTES);
         let mut source = DecoderBuffer::new(buffers.view(self.view, place)?).with_limits(limits);
         let mut mesh = Mesh::new();
         MeshDecoder::new().decode(&mut source, &mut mesh).map_err(|error| damaged(&error))?;

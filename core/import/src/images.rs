@@ -62,7 +62,7 @@ fn reader(bytes: &[u8]) -> ImageResult<ImageReader<Cursor<&[u8]>>> {
 type Problem = Box<dyn std::error::Error + Send + Sync>;
 
 /// A PNG of one bit a texel, at the best that deflate can do. A JPEG holds fewer.
-const MOST_TEXELS_A_BYTE: u64 = 8 * 1032;
+const MAX_TEXELS_A_BYTE: u64 = 8 * 1032;
 
 /// Reads the header alone. A decoder would allocate the whole image before it missed the data.
 fn size_of_image(bytes: &[u8]) -> std::result::Result<(u32, u32), Problem> {
@@ -73,7 +73,7 @@ fn size_of_image(bytes: &[u8]) -> std::result::Result<(u32, u32), Problem> {
     // A WebP of one colour has the same length at any size.
     let has_bound = reader.format() != Some(ImageFormat::WebP);
     let (width, height) = reader.into_dimensions()?;
-    let is_short = u64::from(width) * u64::from(height) > bytes.len() as u64 * MOST_TEXELS_A_BYTE;
+    let is_short = u64::from(width) * u64::from(height) > bytes.len() as u64 * MAX_TEXELS_A_BYTE;
     if has_bound && is_short && width.max(height) <= Image::MAX_SIDE {
         return Err(format!("{} bytes cannot hold {width}x{height} texels", bytes.len()).into());
     }

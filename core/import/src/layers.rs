@@ -85,7 +85,7 @@ pub(super) fn read(
             strength_texture: map(&json.iridescence_texture),
             ior: size(json.iridescence_ior, usual.ior).max(1.0),
             thickness_nm: size(json.iridescence_thickness_maximum, usual.thickness_nm),
-            least_thickness_nm: size(json.iridescence_thickness_minimum, usual.least_thickness_nm),
+            min_thickness_nm: size(json.iridescence_thickness_minimum, usual.min_thickness_nm),
             thickness_texture: map(&json.iridescence_thickness_texture),
             _non_exhaustive: (),
         };

@@ -9,12 +9,12 @@ use crate::{
 };
 
 /// The best that any of the codecs can do: 2 bits for a byte that 256 vertices share.
-const MOST_EXPANSION: u64 = 1024;
+const MAX_EXPANSION: u64 = 1024;
 
 /// Refuses a size that the compressed bytes cannot stand for.
 pub(super) fn decoded_bytes(view: &Meshopt, place: Place) -> Result<u64> {
     let (bytes, stored) = (view.count.0.saturating_mul(view.byte_stride.0), view.byte_length.0);
-    if bytes > stored * MOST_EXPANSION {
+    if bytes > stored * MAX_EXPANSION {
         return Err(invalid(place, format!("{stored} bytes of meshopt data cannot hold {bytes}")));
     }
     Ok(bytes)

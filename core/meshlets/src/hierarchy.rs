@@ -7,17 +7,17 @@ use meshoptimizer_rs::{
     clusterlod::{self, GroupOutput, LodBounds},
 };
 
-use crate::{CLUSTER_TRIANGLES, deviation::deviation, importance::Importance};
+use crate::{MESHLET_TRIANGLES, deviation::deviation, importance::Importance};
 
 /// The error of a parent that does not exist. It stays finite under any likely scale.
 const NEVER: f32 = 1e30;
 /// A simplification that costs nothing still has an error, so that full detail can be asked for.
-const LEAST_ERROR: f32 = 1e-20;
+const MIN_ERROR: f32 = 1e-20;
 /// The simplifier's error, which alone knows of shading and texture, is a mean over the triangles
 /// that a collapse touches. What changes at one corner has a mean of a third of its peak.
 const WORST_FROM_MEAN: f32 = 3.0;
-/// The last cluster is halved until it has no more than this: about what closes a solid.
-const FEWEST_TRIANGLES: usize = 8;
+/// The last meshlet is halved until it has no more than this: about what closes a solid.
+const MIN_TRIANGLES: usize = 8;
 
 /// How far a simplified surface strays, anywhere within a sphere.
 #[derive(Clone, Copy)]
@@ -42,9 +42,9 @@ pub(super) fn build(
         return Ok(Vec::new());
     }
     let importance = Importance::of(geometry);
-    let mut config = clusterlod::default_config(CLUSTER_TRIANGLES as usize)?;
-    // Each triangle fetches its own vertices, so only the count of triangles limits a cluster.
-    config.max_vertices = 3 * CLUSTER_TRIANGLES as usize;
+    let mut config = clusterlod::default_config(MESHLET_TRIANGLES as usize)?;
+    // Each triangle fetches its own vertices, so only the count of triangles limits a meshlet.
+    config.max_vertices = 3 * MESHLET_TRIANGLES as usize;
     config.simplify_preserve_folds = true;
     // The fallback ignores attributes. A group that is stuck stays as it is.
     config.simplify_fallback_sloppy = false;
@@ -62,10 +62,10 @@ pub(super) fn build(
     let details = details(poses, &groups);
     let mut patches = Vec::new();
     for (output, &parent) in groups.into_iter().zip(&details) {
-        patches.extend(output.clusters.into_iter().map(|cluster| {
+        patches.extend(output.clusters.into_iter().map(|meshlet| {
             let original = Detail { error: 0.0, ..parent };
-            let own = usize::try_from(cluster.refined).map_or(original, |group| details[group]);
-            Patch { indices: cluster.indices, own, parent, level: output.group.depth as u32 }
+            let own = usize::try_from(meshlet.refined).map_or(original, |group| details[group]);
+            Patch { indices: meshlet.indices, own, parent, level: output.group.depth as u32 }
         }));
     }
     if patches.iter().filter(|patch| patch.parent.error == NEVER).count() == 1 {
@@ -84,23 +84,23 @@ fn total_error(poses: [&[Vec3]; 2], before: &[u32], after: &[u32], earlier: f32,
     let known = (WORST_FROM_MEAN * mean - earlier).max(0.0);
     let poses = poses.into_iter().filter(|positions| !positions.is_empty());
     let worst = poses.fold(known, |known, positions| deviation(positions, before, after, known));
-    (earlier + worst).clamp(LEAST_ERROR, NEVER / 2.0)
+    (earlier + worst).clamp(MIN_ERROR, NEVER / 2.0)
 }
 
 /// The detail of what each group is simplified into. A group comes after those that it is made of.
 fn details(poses: [&[Vec3]; 2], groups: &[GroupOutput]) -> Vec<Detail> {
     let mut simplified = vec![Vec::new(); groups.len()];
-    for cluster in groups.iter().flat_map(|output| &output.clusters) {
-        if let Some(indices) = simplified.get_mut(cluster.refined as usize) {
-            indices.extend_from_slice(&cluster.indices);
+    for meshlet in groups.iter().flat_map(|output| &output.clusters) {
+        if let Some(indices) = simplified.get_mut(meshlet.refined as usize) {
+            indices.extend_from_slice(&meshlet.indices);
         }
     }
     let mut details: Vec<Detail> = Vec::with_capacity(groups.len());
-    for (GroupOutput { group, clusters }, after) in groups.iter().zip(simplified) {
+    for (GroupOutput { group, clusters: meshlets }, after) in groups.iter().zip(simplified) {
         let LodBounds { center, radius, error: mean } = group.simplified;
         let before: Vec<_> =
-            clusters.iter().flat_map(|cluster| &cluster.indices).copied().collect();
-        let sources = clusters.iter().filter_map(|cluster| details.get(cluster.refined as usize));
+            meshlets.iter().flat_map(|meshlet| &meshlet.indices).copied().collect();
+        let sources = meshlets.iter().filter_map(|meshlet| details.get(meshlet.refined as usize));
         let earlier = sources.map(|source| source.error).fold(0.0, f32::max);
         let error = if after.is_empty() {
             NEVER
@@ -112,7 +112,7 @@ fn details(poses: [&[Vec3]; 2], groups: &[GroupOutput]) -> Vec<Detail> {
     details
 }
 
-/// Halves the root again and again. A whole cluster is still too much for an object of a few pixels.
+/// Halves the root again and again. A whole meshlet is still too much for an object of a few pixels.
 fn add_tail(
     patches: &mut Vec<Patch>,
     positions: &[Vec3],
@@ -126,10 +126,10 @@ fn add_tail(
         | SimplifyOptions::PRESERVE_FOLDS;
     while let Some(root) = patches.last_mut().filter(|root| root.parent.error == NEVER) {
         let triangles = root.indices.len() / 3;
-        if triangles <= FEWEST_TRIANGLES {
+        if triangles <= MIN_TRIANGLES {
             break;
         }
-        let target_index_count = 3 * (triangles / 2).max(FEWEST_TRIANGLES);
+        let target_index_count = 3 * (triangles / 2).max(MIN_TRIANGLES);
         let settings = SimplifySettings { target_index_count, target_error: f32::MAX, options };
         let meshopt::SimplifiedMesh { indices, error } = meshopt::simplify_with_attributes(
             &root.indices,

@@ -1,7 +1,7 @@
-//! Cuts a geometry into clusters, at every level of detail.
+//! Cuts a geometry into meshlets, at every level of detail.
 //!
-//! Neighbouring clusters are grouped, simplified with the group's border held still, and cut again,
-//! until one is left (Karis et al., "Nanite: A Deep Dive"). Every cluster knows the error of the
+//! Neighbouring meshlets are grouped, simplified with the group's border held still, and cut again,
+//! until one is left (Karis et al., "Nanite: A Deep Dive"). Every meshlet knows the error of the
 //! group that made it and of the group that replaces it. All that share a group choose alike, so any
 //! mixture of levels meets without a crack.
 //!
@@ -18,7 +18,7 @@ mod stored;
 mod tests;
 
 pub use meshopt::Error;
-pub use records::{CHUNK_VERTICES, CLUSTER_TRIANGLES, Cluster, Level};
+pub use records::{CHUNK_VERTICES, Level, MESHLET_TRIANGLES, Meshlet};
 
 use claykiln_scene::{
     scene::{Geometry, StoredGeometry, Topology},
@@ -29,21 +29,21 @@ use meshoptimizer_rs::{self as meshopt, BoundsPositions, Positions, Workspace};
 
 /// A geometry in the order in which the device holds it.
 #[derive(Debug, Default, PartialEq)]
-pub struct Clustered {
+pub struct Meshlets {
     /// The geometry's index of each vertex. Coarse levels use the first ones only, so a distant
     /// actor deforms few.
     pub vertex_order: Vec<u32>,
-    /// Each cluster's triangles in turn, as places in `vertex_order`.
+    /// Each meshlet's triangles in turn, as places in `vertex_order`.
     pub indices: Vec<u32>,
     /// Coarsest first.
-    pub clusters: Vec<Cluster>,
+    pub meshlets: Vec<Meshlet>,
     /// Each is a run of those.
     pub levels: Vec<Level>,
-    /// How far from the centre of the geometry's box any cluster's sphere reaches.
+    /// How far from the centre of the geometry's box any meshlet's sphere reaches.
     pub lod_radius: f32,
 }
 
-impl Clustered {
+impl Meshlets {
     /// Those of a scene's geometry. They are built the first time that they are asked for, and every copy
     /// of the scene then shares them.
     pub fn shared<'a>(
@@ -68,7 +68,7 @@ impl Clustered {
 
     /// Builds them, on one core or many.
     pub fn of(geometry: &Geometry) -> Result<Self, meshopt::Error> {
-        // Lines and points have no clusters, and keep their order.
+        // Lines and points have no meshlets, and keep their order.
         if geometry.topology != Topology::Triangles {
             let vertex_order = (0..geometry.positions.len() as u32).collect();
             return Ok(Self { vertex_order, indices: geometry.indices.clone(), ..Self::default() });
@@ -84,7 +84,7 @@ impl Clustered {
         let mut out = Self::default();
         out.indices.reserve_exact(patches.iter().map(|patch| patch.indices.len()).sum());
         for level in patches.chunk_by(|a, b| a.level == b.level) {
-            let first = out.clusters.len();
+            let first = out.meshlets.len();
             for patch in level {
                 let bounds = meshopt::compute_cluster_bounds_with_positions(
                     &patch.indices,
@@ -93,19 +93,19 @@ impl Clustered {
                 )?;
                 out.add(geometry, patch, &bounds, &mut places);
             }
-            let clusters = || out.clusters[first..].iter();
+            let meshlets = || out.meshlets[first..].iter();
             out.levels.push(Level {
-                least_error: clusters().map(|cluster| cluster.error).fold(f32::MAX, f32::min),
-                most_parent_error: clusters()
-                    .map(|cluster| cluster.parent_error)
+                min_error: meshlets().map(|meshlet| meshlet.error).fold(f32::MAX, f32::min),
+                max_parent_error: meshlets()
+                    .map(|meshlet| meshlet.parent_error)
                     .fold(0.0, f32::max),
                 first: first as u32,
-                end: out.clusters.len() as u32,
+                end: out.meshlets.len() as u32,
             });
         }
         let centre = geometry.bounds().centre().as_vec3();
         let spheres =
-            out.clusters.iter().flat_map(|cluster| [cluster.sphere, cluster.parent_sphere]);
+            out.meshlets.iter().flat_map(|meshlet| [meshlet.sphere, meshlet.parent_sphere]);
         out.lod_radius =
             spheres.map(|sphere| sphere.xyz().distance(centre) + sphere.w).fold(0.0, f32::max);
         out.vertex_order.shrink_to_fit();
@@ -134,7 +134,7 @@ impl Clustered {
         }
         let centre = least.midpoint(most);
         let [x, y, z] = bounds.cone_axis_s8;
-        self.clusters.push(Cluster {
+        self.meshlets.push(Meshlet {
             centre,
             first_triangle,
             half_size: (most - centre).max(centre - least),
@@ -150,6 +150,6 @@ impl Clustered {
 
     /// Of every level together.
     pub fn triangle_count(&self) -> u32 {
-        self.clusters.last().map_or(0, |last| last.first_triangle + last.triangles)
+        self.meshlets.last().map_or(0, |last| last.first_triangle + last.triangles)
     }
 }

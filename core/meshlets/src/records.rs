@@ -1,20 +1,20 @@
-//! Clusters as the device reads them.
+//! Meshlets as the device reads them.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-/// The most triangles in a cluster: the size of the one mesh that every draw instances.
-pub const CLUSTER_TRIANGLES: u32 = 64;
+/// The most triangles in a meshlet: the size of the one mesh that every draw instances.
+pub const MESHLET_TRIANGLES: u32 = 64;
 /// Vertices are deformed in runs of this many.
 pub const CHUNK_VERTICES: u32 = 32;
 
-/// A run of clusters of about the same detail.
+/// A run of meshlets of about the same detail.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub struct Level {
-    pub least_error: f32,
-    pub most_parent_error: f32,
+    pub min_error: f32,
+    pub max_parent_error: f32,
     pub first: u32,
     pub end: u32,
 }
@@ -23,7 +23,7 @@ pub struct Level {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Cluster {
+pub struct Meshlet {
     pub centre: Vec3,
     pub first_triangle: u32,
     pub half_size: Vec3,

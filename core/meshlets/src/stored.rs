@@ -1,12 +1,12 @@
-//! Clusters as bytes, for a cache. The form is this build's own: another one has other keys.
+//! Meshlets as bytes, for a cache. The form is this build's own: another one has other keys.
 
 use bytemuck::pod_collect_to_vec;
 use claykiln_scene::{scene::Geometry, store};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::Clustered;
+use crate::Meshlets;
 
-/// All that decides the clusters, beside the geometry. The manifest's pin of the simplifier changes
+/// All that decides the meshlets, beside the geometry. The manifest's pin of the simplifier changes
 /// only with the version.
 const RECIPE: [&str; 7] = [
     env!("CARGO_PKG_VERSION"),
@@ -34,12 +34,12 @@ pub(super) fn key_of(geometry: &Geometry) -> u128 {
     hasher.digest128()
 }
 
-impl Clustered {
+impl Meshlets {
     pub(super) fn to_bytes(&self, key: u128) -> Vec<u8> {
         let lists: [&[u8]; 5] = [
             bytemuck::cast_slice(&self.vertex_order),
             bytemuck::cast_slice(&self.indices),
-            bytemuck::cast_slice(&self.clusters),
+            bytemuck::cast_slice(&self.meshlets),
             bytemuck::cast_slice(&self.levels),
             bytemuck::bytes_of(&self.lod_radius),
         ];
@@ -48,11 +48,11 @@ impl Clustered {
 
     /// `None` unless `bytes` are whole, and were made for `key`.
     pub(super) fn from_bytes(bytes: &[u8], key: u128) -> Option<Self> {
-        let [vertex_order, indices, clusters, levels, lod_radius] = store::unseal(key, bytes)?;
+        let [vertex_order, indices, meshlets, levels, lod_radius] = store::unseal(key, bytes)?;
         Some(Self {
             vertex_order: pod_collect_to_vec(vertex_order),
             indices: pod_collect_to_vec(indices),
-            clusters: pod_collect_to_vec(clusters),
+            meshlets: pod_collect_to_vec(meshlets),
             levels: pod_collect_to_vec(levels),
             lod_radius: bytemuck::try_pod_read_unaligned(lod_radius).ok()?,
         })

@@ -7,20 +7,20 @@ use claykiln_scene::{
 use glam::{Vec2, Vec4};
 
 use super::*;
-use crate::CLUSTER_TRIANGLES;
+use crate::MESHLET_TRIANGLES;
 
 /// The triangles that are drawn where `unseen` gives the error that a sphere may have.
 fn cut(geometry: &Geometry, unseen: impl Fn(Vec4) -> f32) -> Vec<[u32; 3]> {
-    let built = Clustered::of(geometry).unwrap();
-    let is_chosen = |cluster: &&Cluster| {
-        cluster.error <= unseen(cluster.sphere)
-            && cluster.parent_error > unseen(cluster.parent_sphere)
+    let built = Meshlets::of(geometry).unwrap();
+    let is_chosen = |meshlet: &&Meshlet| {
+        meshlet.error <= unseen(meshlet.sphere)
+            && meshlet.parent_error > unseen(meshlet.parent_sphere)
     };
-    let triangles_of = |cluster: &Cluster| {
-        &built.indices.as_chunks::<3>().0[cluster.first_triangle as usize..]
-            [..cluster.triangles as usize]
+    let triangles_of = |meshlet: &Meshlet| {
+        &built.indices.as_chunks::<3>().0[meshlet.first_triangle as usize..]
+            [..meshlet.triangles as usize]
     };
-    let chosen = built.clusters.iter().filter(is_chosen).flat_map(triangles_of);
+    let chosen = built.meshlets.iter().filter(is_chosen).flat_map(triangles_of);
     chosen.map(|corners| corners.map(|place| built.vertex_order[place as usize])).collect()
 }
 
@@ -77,34 +77,33 @@ fn a_closed_surface_stays_closed_from_any_point_of_view() {
 
 #[test]
 fn a_distant_object_has_a_handful_of_triangles_on_the_first_vertices() {
-    let built = Clustered::of(&shapes::sphere(1.0, 48)).unwrap();
-    let coarsest = built.clusters[0];
+    let built = Meshlets::of(&shapes::sphere(1.0, 48)).unwrap();
+    let coarsest = built.meshlets[0];
     assert!(coarsest.triangles <= 16 && coarsest.chunks == 1, "{coarsest:?}");
     assert!(
-        built.clusters.iter().all(|cluster| (1..=CLUSTER_TRIANGLES).contains(&cluster.triangles))
+        built.meshlets.iter().all(|meshlet| (1..=MESHLET_TRIANGLES).contains(&meshlet.triangles))
     );
 }
 
 #[test]
 fn boxes_hold_their_triangles_and_levels_bound_their_errors() {
     let ring = ring();
-    let built = Clustered::of(&ring).unwrap();
+    let built = Meshlets::of(&ring).unwrap();
     for level in &built.levels {
-        for cluster in &built.clusters[level.first as usize..level.end as usize] {
+        for meshlet in &built.meshlets[level.first as usize..level.end as usize] {
             assert!(
-                level.least_error <= cluster.error
-                    && cluster.parent_error <= level.most_parent_error
+                level.min_error <= meshlet.error && meshlet.parent_error <= level.max_parent_error
             );
-            for &place in &built.indices[3 * cluster.first_triangle as usize..]
-                [..3 * cluster.triangles as usize]
+            for &place in &built.indices[3 * meshlet.first_triangle as usize..]
+                [..3 * meshlet.triangles as usize]
             {
                 let position = ring.positions[built.vertex_order[place as usize] as usize];
-                assert!((position - cluster.centre).abs().cmple(cluster.half_size).all());
-                assert!(place < cluster.chunks * CHUNK_VERTICES);
+                assert!((position - meshlet.centre).abs().cmple(meshlet.half_size).all());
+                assert!(place < meshlet.chunks * CHUNK_VERTICES);
             }
         }
     }
-    assert_eq!(built.levels.last().unwrap().end as usize, built.clusters.len());
+    assert_eq!(built.levels.last().unwrap().end as usize, built.meshlets.len());
 }
 
 #[test]
@@ -187,11 +186,11 @@ impl claykiln_scene::store::Store for OneSlot {
 }
 
 #[test]
-fn stored_clusters_serve_only_when_whole_and_of_the_same_geometry() {
+fn stored_meshlets_serve_only_when_whole_and_of_the_same_geometry() {
     let (store, mut ball) = (OneSlot::default(), shapes::sphere(1.0, 16));
     let builds_after = |ball: &Geometry, damage: fn(&mut Vec<u8>)| {
         damage(&mut store.0.lock().unwrap().0);
-        assert_eq!(Clustered::through(&store, ball), Clustered::of(ball));
+        assert_eq!(Meshlets::through(&store, ball), Meshlets::of(ball));
         store.0.lock().unwrap().1
     };
     assert_eq!(builds_after(&ball, |_| ()), 1);

@@ -124,15 +124,15 @@ impl Brdf {
         let left = emitted - sheen.as_ref().map_or(0.0, |it| it.color.max_element() * it.albedo);
 
         let mut gloss = Gloss::black(normal, surface.roughness);
-        if let Some(groove) = normal.cross(layers.grain).try_normalize() {
+        if let Some(groove) = normal.cross(layers.anisotropy_direction).try_normalize() {
             gloss.axes = Mat3::from_cols(groove.cross(normal), groove, normal);
             gloss.anisotropy = layers.anisotropy;
         }
         let sums = gloss.split_sum(toward_eye);
         let reflectance = |f0: Vec3, strength: f32| {
-            let fresnel = layers.film.map_or([f0, Vec3::ONE], |film| {
-                let filmed = film.reflectance(f0, n_dot_v);
-                [f0, Vec3::ONE].map(|bare| bare.lerp(filmed, film.strength))
+            let fresnel = layers.iridescence.map_or([f0, Vec3::ONE], |iridescence| {
+                let iridescent = iridescence.reflectance(f0, n_dot_v);
+                [f0, Vec3::ONE].map(|bare| bare.lerp(iridescent, iridescence.strength))
             });
             Reflectance::new(fresnel.map(|it| it * strength), sums)
         };
@@ -147,7 +147,7 @@ impl Brdf {
         Self { normal, toward_eye, coat, sheen, gloss, diffuse, transmitted, emitted }
     }
 
-    /// Lamps behind a surface show in it as they would in a white mirror on its far side.
+    /// Punctual lights behind a surface show in it as they would in a white mirror on its far side.
     pub fn far_side(&self, roughness: f32) -> Self {
         let (normal, toward_eye) = (-self.normal, self.toward_eye.reflect(self.normal));
         let mut gloss = Gloss::black(normal, roughness);

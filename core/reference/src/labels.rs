@@ -6,8 +6,8 @@ use claykiln_scene::{
     visibility::{
         canvas::Canvas,
         lens::Lens,
+        posed_scene::{PosedScene, Rig},
         raster::Fragment,
-        stage::{Rig, Stage},
         triangle::{Point, Triangle},
     },
 };
@@ -16,9 +16,14 @@ use glam::{DMat3, Vec2};
 use crate::surface::Surface;
 
 /// Fills in the labels that the view asks for, from what the first sample sees.
-pub(super) fn fill(picture: &mut Picture, stage: &Stage, lens: &Lens, seen: &Canvas<Fragment>) {
-    let Stage { scene, view, .. } = stage;
-    let sample = FirstSample { stage, lens, seen };
+pub(super) fn fill(
+    picture: &mut Picture,
+    posed_scene: &PosedScene,
+    lens: &Lens,
+    seen: &Canvas<Fragment>,
+) {
+    let PosedScene { scene, view, .. } = posed_scene;
+    let sample = FirstSample { posed_scene, lens, seen };
     if view.labels.depth {
         picture.depth = sample.label(|point| lens.depth_of(point.position()) as f32);
     }
@@ -34,7 +39,7 @@ pub(super) fn fill(picture: &mut Picture, stage: &Stage, lens: &Lens, seen: &Can
 }
 
 struct FirstSample<'a> {
-    stage: &'a Stage<'a>,
+    posed_scene: &'a PosedScene<'a>,
     lens: &'a Lens,
     seen: &'a Canvas<Fragment>,
 }
@@ -44,20 +49,20 @@ impl FirstSample<'_> {
     fn label<T: Default + Send>(&self, value: impl Fn(&Point) -> T + Sync) -> Vec<T> {
         self.seen.to_rows(|pixel, fragment| {
             let triangle =
-                fragment.id().map(|id| Triangle::new(self.stage, &self.lens.viewport, id));
+                fragment.id().map(|id| Triangle::new(self.posed_scene, &self.lens.viewport, id));
             triangle.map_or_else(T::default, |triangle| value(&triangle.at(pixel)))
         })
     }
 
     fn motion(&self) -> Vec<Vec2> {
-        let Stage { scene, view, .. } = self.stage;
+        let PosedScene { scene, view, .. } = self.posed_scene;
         let earlier_rig = Rig::at(scene, view.time_s - View::MOTION_INTERVAL_S);
         let earlier_camera = view.earlier_camera.unwrap_or(view.camera);
         let earlier = Lens::new(earlier_camera, view.size, Vec2::ZERO).viewport;
         let now = &self.lens.viewport;
         self.label(|point| {
             let instance =
-                self.stage.instance_in(&earlier_rig, point.triangle.id.instance as usize);
+                self.posed_scene.instance_in(&earlier_rig, point.triangle.id.instance as usize);
             let [a, b, c] = point.triangle.vertices.map(|vertex| instance.world_position(vertex));
             let was = earlier.clip(DMat3::from_cols(a, b, c) * point.weights);
             let moved =

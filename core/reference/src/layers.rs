@@ -7,7 +7,7 @@ use claykiln_scene::{
 };
 use glam::{FloatExt, Mat3, Vec2, Vec3, Vec4Swizzles};
 
-use crate::{film::Film, surface::MIN_ROUGHNESS};
+use crate::{iridescence::ThinFilm, surface::MIN_ROUGHNESS};
 
 /// What a surface has beyond metallic-roughness.
 #[derive(Clone, Copy, Default)]
@@ -15,9 +15,9 @@ pub(super) struct Layers {
     /// What the dielectric reflects head on, before `specular`.
     pub f0: Vec3,
     pub specular: f32,
-    pub film: Option<Film>,
+    pub iridescence: Option<ThinFilm>,
     /// The direction in which highlights stretch, and from 0 to 1, how far.
-    pub grain: Vec3,
+    pub anisotropy_direction: Vec3,
     pub anisotropy: f32,
     pub sheen_color: Vec3,
     pub sheen_roughness: f32,
@@ -54,13 +54,14 @@ impl Layers {
         let ior = instance.material.ior;
         let tint = specular.color * color(&specular.color_texture).xyz();
         let thickest = linear(&iridescence.thickness_texture).y;
-        let film = Film {
+        let iridescence = ThinFilm {
             strength: iridescence.strength * linear(&iridescence.strength_texture).x,
             ior: iridescence.ior,
-            thickness_nm: iridescence.least_thickness_nm.lerp(iridescence.thickness_nm, thickest),
+            thickness_nm: iridescence.min_thickness_nm.lerp(iridescence.thickness_nm, thickest),
         };
         let brushing = linear(&anisotropy.texture);
-        let grain = anisotropy.texture.map_or(Vec2::X, |_| 2.0 * brushing.xy() - 1.0);
+        let anisotropy_direction =
+            anisotropy.texture.map_or(Vec2::X, |_| 2.0 * brushing.xy() - 1.0);
         let coat_normal = clearcoat.normal_texture.map_or(axes.z_axis, |_| {
             mapped_normal(axes, linear(&clearcoat.normal_texture).xyz(), clearcoat.normal_scale)
         });
@@ -74,8 +75,12 @@ impl Layers {
         Some(Self {
             f0: (((ior - 1.0) / (ior + 1.0)).powi(2) * tint).min(Vec3::ONE),
             specular: specular.strength * color(&specular.strength_texture).w,
-            film: (film.strength > 0.0 && film.thickness_nm > 0.0).then_some(film),
-            grain: axes * Vec2::from_angle(anisotropy.rotation_rad).rotate(grain).extend(0.0),
+            iridescence: (iridescence.strength > 0.0 && iridescence.thickness_nm > 0.0)
+                .then_some(iridescence),
+            anisotropy_direction: axes
+                * Vec2::from_angle(anisotropy.rotation_rad)
+                    .rotate(anisotropy_direction)
+                    .extend(0.0),
             anisotropy: anisotropy.strength * brushing.z,
             sheen_color: sheen.color * color(&sheen.color_texture).xyz(),
             sheen_roughness: MIN_ROUGHNESS.max(sheen.roughness * color(&sheen.roughness_texture).w),

@@ -12,12 +12,12 @@
 mod blend;
 mod brdf;
 mod display;
-mod film;
+mod iridescence;
 mod labels;
-mod lamp_shadows;
 mod layers;
 mod lighting;
 mod lobes;
+mod punctual_shadows;
 mod shadow_map;
 mod shadows;
 mod sky;
@@ -33,8 +33,8 @@ use claykiln_scene::{
     visibility::{
         canvas::Canvas,
         lens::Lens,
+        posed_scene::PosedScene,
         raster::{self, Fragment, Layer},
-        stage::Stage,
     },
 };
 use glam::{Vec2, Vec4};
@@ -47,8 +47,8 @@ use transmission::Backdrop;
 pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
     view.validate()?;
     let view = &view.for_drawing(scene, || scene.auto_exposure_stops());
-    let stage = Stage::new(scene, view);
-    let mut shadows = ShadowMaps::fit(&stage);
+    let posed_scene = PosedScene::new(scene, view);
+    let mut shadows = ShadowMaps::fit(&posed_scene);
     let mut picture = Picture { size: view.size, is_all_background: true, ..Picture::default() };
     let mut sums = Canvas::filled(view.size, Vec4::ZERO);
     let mut linear_sums = view.linear_color.then(|| Canvas::filled(view.size, Vec4::ZERO));
@@ -56,11 +56,11 @@ pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
     for sample in 0..view.samples {
         let offset = View::sample_offset(sample, view.samples);
         let lens = Lens::new(view.camera, view.size, offset);
-        let reflection = stage
-            .mirror()
-            .map(|mirror| look(&stage, &lens.mirrored(mirror), shadows.as_mut(), None).radiance);
+        let reflection = posed_scene.mirror().map(|mirror| {
+            look(&posed_scene, &lens.mirrored(mirror), shadows.as_mut(), None).radiance
+        });
         let Look { radiance, opaque, shows_surface } =
-            look(&stage, &lens, shadows.as_mut(), reflection.as_ref());
+            look(&posed_scene, &lens, shadows.as_mut(), reflection.as_ref());
         picture.is_all_background &= !shows_surface;
         add(&mut sums, &radiance, |radiance| display::premultiplied(view, radiance));
         if let Some(sums) = &mut linear_sums {
@@ -68,9 +68,9 @@ pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
         }
         if sample == 0 && view.labels != Labels::NONE {
             let lens = Lens::new(view.camera, view.size, Vec2::ZERO);
-            let serves = offset == Vec2::ZERO && !stage.blends();
-            let solid = if serves { opaque } else { nearest(&stage, &lens, Layer::Solid) };
-            labels::fill(&mut picture, &stage, &lens, &solid);
+            let serves = offset == Vec2::ZERO && !posed_scene.blends();
+            let solid = if serves { opaque } else { nearest(&posed_scene, &lens, Layer::Solid) };
+            labels::fill(&mut picture, &posed_scene, &lens, &solid);
         }
     }
     picture.color = sums.to_rows(|_, sum| display::encoded(sum, view.samples));
@@ -98,24 +98,24 @@ struct Look {
 }
 
 fn look(
-    stage: &Stage,
+    posed_scene: &PosedScene,
     lens: &Lens,
     mut shadows: Option<&mut ShadowMaps>,
     reflection: Option<&Canvas<Vec4>>,
 ) -> Look {
-    let mut opaque = nearest(stage, lens, Layer::Opaque);
-    let blended = blend::far_to_near(stage, lens);
+    let mut opaque = nearest(posed_scene, lens, Layer::Opaque);
+    let blended = blend::far_to_near(posed_scene, lens);
     match &mut shadows {
-        Some(shadows) if blended.is_empty() && !stage.transmits() => {
-            shadows.draw_for(stage, lens, &opaque)
+        Some(shadows) if blended.is_empty() && !posed_scene.transmits() => {
+            shadows.draw_for(posed_scene, lens, &opaque)
         }
         // The others are lit as they are found, so what they read is not known beforehand.
-        Some(shadows) => shadows.draw_whole(stage),
+        Some(shadows) => shadows.draw_whole(posed_scene),
         None => {}
     }
-    let mut lighting = Lighting::new(stage, lens, shadows.as_deref(), reflection);
+    let mut lighting = Lighting::new(posed_scene, lens, shadows.as_deref(), reflection);
     let mut radiance = lighting.shade(&opaque);
-    if stage.transmits() {
+    if posed_scene.transmits() {
         lighting.backdrop = Some(Backdrop::new(&radiance, &opaque));
         transmission::draw(&lighting, &mut opaque, &mut radiance);
     }
@@ -125,8 +125,8 @@ fn look(
     Look { shows_surface: behind.is_none_or(|it| it != radiance.tiles), radiance, opaque }
 }
 
-fn nearest(stage: &Stage, lens: &Lens, layer: Layer) -> Canvas<Fragment> {
+fn nearest(posed_scene: &PosedScene, lens: &Lens, layer: Layer) -> Canvas<Fragment> {
     let mut seen = Canvas::filled(lens.viewport.size, Fragment::NONE);
-    raster::draw(stage, &lens.viewport, layer, &mut seen);
+    raster::draw(posed_scene, &lens.viewport, layer, &mut seen);
     seen
 }

@@ -7,8 +7,8 @@ use claykiln_scene::{
     visibility::{
         canvas::{Canvas, place_in_tile},
         lens::Lens,
+        posed_scene::PosedScene,
         raster::Fragment,
-        stage::Stage,
         triangle::for_each_point,
     },
 };
@@ -29,7 +29,7 @@ const MAX_RADIANCE: f32 = 65_000.0;
 const RIPPLE: f32 = 0.1;
 
 /// A light where its node has put it.
-pub(super) struct Lamp {
+pub(super) struct PunctualLight {
     light: Light,
     position: DVec3,
     /// The opposite of the direction in which it shines.
@@ -37,11 +37,11 @@ pub(super) struct Lamp {
     node: NodeId,
 }
 
-impl Lamp {
-    pub fn on(stage: &Stage, node: NodeId, light: Light) -> Self {
-        let world_from_node = stage.rig.pose.world_from_node[node.index()];
+impl PunctualLight {
+    pub fn on(posed_scene: &PosedScene, node: NodeId, light: Light) -> Self {
+        let world_from_node = posed_scene.rig.pose.world_from_node[node.index()];
         let backward = world_from_node.matrix3.z_axis.normalize_or(DVec3::Z);
-        let light = Light { intensity: light.intensity * stage.view.light_scale, ..light };
+        let light = Light { intensity: light.intensity * posed_scene.view.light_scale, ..light };
         Self { light, position: world_from_node.translation, backward, node }
     }
 
@@ -59,39 +59,40 @@ impl Lamp {
 
 /// Everything that lights the surfaces of one drawing.
 pub(super) struct Lighting<'a> {
-    pub stage: &'a Stage<'a>,
+    pub posed_scene: &'a PosedScene<'a>,
     pub lens: &'a Lens,
     shadows: Option<&'a ShadowMaps>,
     /// The radiance that the camera's mirror image sees.
     reflection: Option<&'a Canvas<Vec4>>,
     /// What transmissive surfaces show, once the opaque ones are drawn.
     pub backdrop: Option<Backdrop>,
-    lamps: Vec<Lamp>,
+    punctual_lights: Vec<PunctualLight>,
 }
 
 impl<'a> Lighting<'a> {
     pub fn new(
-        stage: &'a Stage,
+        posed_scene: &'a PosedScene,
         lens: &'a Lens,
         shadows: Option<&'a ShadowMaps>,
         reflection: Option<&'a Canvas<Vec4>>,
     ) -> Self {
-        let lamp = |(node, light)| Lamp::on(stage, node, light);
-        let lamps = stage.scene.lights_at(stage.view.time_s).map(lamp).collect();
-        Self { stage, lens, shadows, reflection, backdrop: None, lamps }
+        let punctual = |(node, light)| PunctualLight::on(posed_scene, node, light);
+        let punctual_lights =
+            posed_scene.scene.lights_at(posed_scene.view.time_s).map(punctual).collect();
+        Self { posed_scene, lens, shadows, reflection, backdrop: None, punctual_lights }
     }
 
     /// The radiance of each pixel, with an alpha of 1; or zero where the picture's background shows,
     /// unless that is the environment.
     pub fn shade(&self, seen: &Canvas<Fragment>) -> Canvas<Vec4> {
-        let (view, viewport) = (self.stage.view, &self.lens.viewport);
+        let (view, viewport) = (self.posed_scene.view, &self.lens.viewport);
         let shows_sky =
             view.background == Background::Environment || viewport.mirror_plane.is_some();
         let mut radiance = Canvas::filled(seen.size, Vec4::ZERO);
         radiance.tiles.par_iter_mut().enumerate().for_each(|(tile, values)| {
             let mut surfaces = Vec::with_capacity(values.len());
             let mut store = |pixel, lit: Vec3| values[place_in_tile(pixel)] = lit.extend(1.0);
-            for_each_point(self.stage, viewport, seen, tile, |pixel, point| match point {
+            for_each_point(self.posed_scene, viewport, seen, tile, |pixel, point| match point {
                 Some(point) => surfaces.push((pixel, Surface::at(&point))),
                 None if shows_sky => {
                     store(pixel, sky::background(&view.environment, self.lens, pixel))
@@ -114,14 +115,20 @@ impl<'a> Lighting<'a> {
             return;
         }
         let bounds = Aabb::of_points(surfaces.iter().map(|(_, surface)| surface.position));
-        let lamps: Vec<_> = self.lamps.iter().filter(|lamp| lamp.may_reach(&bounds)).collect();
+        let punctual_lights: Vec<_> =
+            self.punctual_lights.iter().filter(|punctual| punctual.may_reach(&bounds)).collect();
         let bounded = |value: f32| if value > 0.0 { value.min(MAX_RADIANCE) } else { 0.0 };
         for (pixel, surface) in surfaces {
-            visit(*pixel, surface, self.radiance(*pixel, surface, &lamps).map(bounded));
+            visit(*pixel, surface, self.radiance(*pixel, surface, &punctual_lights).map(bounded));
         }
     }
 
-    fn radiance(&self, pixel: UVec2, surface: &Surface, lamps: &[&Lamp]) -> Vec3 {
+    fn radiance(
+        &self,
+        pixel: UVec2,
+        surface: &Surface,
+        punctual_lights: &[&PunctualLight],
+    ) -> Vec3 {
         if surface.unlit {
             return surface.base_color;
         }
@@ -129,7 +136,7 @@ impl<'a> Lighting<'a> {
             return surface.base_color + surface.emission;
         }
         let brdf = Brdf::new(surface, -self.lens.ray(pixel));
-        let irradiance = sky::irradiance(&self.stage.view.environment, surface.normal);
+        let irradiance = sky::irradiance(&self.posed_scene.view.environment, surface.normal);
         let mirrored = |normal, roughness| self.reflected(pixel, surface, normal, roughness);
         let mut sum = brdf.ambient(irradiance, mirrored) * surface.occlusion;
         if let Some(layers) = surface.layers.as_deref().filter(|it| it.transmission > 0.0) {
@@ -139,20 +146,20 @@ impl<'a> Lighting<'a> {
             let behind = transmission::seen_through(self, pixel, surface, layers);
             sum += brdf.transmitted
                 * layers.unabsorbed
-                * (behind + self.direct(&back, &far_side, lamps));
+                * (behind + self.direct(&back, &far_side, punctual_lights));
         }
-        sum + surface.emission * brdf.emitted + self.direct(surface, &brdf, lamps)
+        sum + surface.emission * brdf.emitted + self.direct(surface, &brdf, punctual_lights)
     }
 
-    /// What `brdf` makes of the lamps.
-    fn direct(&self, surface: &Surface, brdf: &Brdf, lamps: &[&Lamp]) -> Vec3 {
+    /// What `brdf` makes of the punctual lights.
+    fn direct(&self, surface: &Surface, brdf: &Brdf, punctual_lights: &[&PunctualLight]) -> Vec3 {
         let mut sum = Vec3::ZERO;
-        for lamp in lamps {
-            let (toward_light, fall_off) = lamp.seen_from(surface.position);
+        for punctual in punctual_lights {
+            let (toward_light, fall_off) = punctual.seen_from(surface.position);
             if fall_off > 0.0 && brdf.normal.dot(toward_light) > 0.0 {
                 let lit =
-                    self.shadows.map_or(1.0, |it| it.lit_share(lamp.node, self.lens, surface));
-                let lux = lamp.light.color * (lamp.light.intensity * fall_off * lit);
+                    self.shadows.map_or(1.0, |it| it.lit_share(punctual.node, self.lens, surface));
+                let lux = punctual.light.color * (punctual.light.intensity * fall_off * lit);
                 sum += brdf.direct(toward_light) * lux;
             }
         }
@@ -164,7 +171,7 @@ impl<'a> Lighting<'a> {
         let alpha = roughness.powi(2);
         let mirrorlike = (1.0 - alpha) * ((1.0 - alpha).sqrt() + alpha);
         let direction = normal.lerp(self.lens.ray(pixel).reflect(normal), mirrorlike).normalize();
-        let distant = sky::radiance(&self.stage.view.environment, direction, roughness);
+        let distant = sky::radiance(&self.posed_scene.view.environment, direction, roughness);
         let Some(picture) = self.reflection.filter(|_| surface.planar_reflection) else {
             return distant;
         };

@@ -5,8 +5,8 @@ use claykiln_scene::{
     visibility::{
         canvas::Canvas,
         lens::Viewport,
+        posed_scene::PosedScene,
         raster::{self, Layer},
-        stage::Stage,
     },
 };
 use glam::{DMat4, DVec2, DVec3, IVec2, UVec2, Vec2};
@@ -60,13 +60,13 @@ impl ShadowMap {
     }
 
     /// Draws the tiles that are `wanted` and not yet there.
-    pub fn draw(&mut self, stage: &Stage, wanted: impl Fn(usize) -> bool) {
+    pub fn draw(&mut self, posed_scene: &PosedScene, wanted: impl Fn(usize) -> bool) {
         let is_missing = |tile: usize| self.depths.tiles[tile].is_empty() && wanted(tile);
         let mut missing = Canvas::sparse(self.viewport.size, 0.0, is_missing);
         if missing.tiles.iter().all(Vec::is_empty) {
             return;
         }
-        raster::draw(stage, &self.viewport, Layer::Casters, &mut missing);
+        raster::draw(posed_scene, &self.viewport, Layer::Casters, &mut missing);
         for (tile, drawn) in self.depths.tiles.iter_mut().zip(missing.tiles) {
             if tile.is_empty() {
                 *tile = drawn;

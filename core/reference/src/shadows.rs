@@ -1,63 +1,68 @@
-//! The shadows of one picture: the sun's cascades, and the maps of the lamps that are chosen.
+//! The shadows of one picture: the sun's cascades, and the maps of the punctual lights that are chosen.
 
 use claykiln_scene::{
     scene::NodeId,
     shadows::{
         cascades::{self, CASCADES, Cascade, Extent, OVERLAP},
-        lamp_maps::{self, Lamp},
+        punctual_maps::{self, PunctualLight},
     },
     view::Shadows,
     visibility::{
-        canvas::Canvas, lens::Lens, raster::Fragment, stage::Stage, triangle::for_each_point,
+        canvas::Canvas, lens::Lens, posed_scene::PosedScene, raster::Fragment,
+        triangle::for_each_point,
     },
 };
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::{lamp_shadows::LampShadows, shadow_map::ShadowMap, surface::Surface};
+use crate::{punctual_shadows::PunctualShadows, shadow_map::ShadowMap, surface::Surface};
 
 pub(super) struct ShadowMaps {
     sun: Option<(NodeId, SunShadows)>,
-    lamps: Vec<(NodeId, LampShadows)>,
+    punctual_lights: Vec<(NodeId, PunctualShadows)>,
 }
 
 impl ShadowMaps {
     /// With nothing drawn yet in the cascades, or `None` if the picture has no shadows.
-    pub fn fit(stage: &Stage) -> Option<Self> {
+    pub fn fit(posed_scene: &PosedScene) -> Option<Self> {
         let placed = |(node, light): (NodeId, _)| {
-            (node, Lamp::new(light, stage.rig.pose.world_from_node[node.index()]))
+            (node, PunctualLight::new(light, posed_scene.rig.pose.world_from_node[node.index()]))
         };
-        let (nodes, lamps): (Vec<_>, Vec<_>) =
-            stage.scene.lights_at(stage.view.time_s).map(placed).unzip();
-        if stage.view.shadows == Shadows::Off || lamps.is_empty() {
+        let (nodes, punctual_lights): (Vec<_>, Vec<_>) =
+            posed_scene.scene.lights_at(posed_scene.view.time_s).map(placed).unzip();
+        if posed_scene.view.shadows == Shadows::Off || punctual_lights.is_empty() {
             return None;
         }
-        let extent = Extent::of(stage.scene);
-        let sun = stage.scene.sun().and_then(|sun| {
-            let toward_sun = lamps[nodes.iter().position(|&node| node == sun)?].backward;
-            Some((sun, SunShadows::fit(stage, toward_sun, extent)?))
+        let extent = Extent::of(posed_scene.scene);
+        let sun = posed_scene.scene.sun().and_then(|sun| {
+            let toward_sun = punctual_lights[nodes.iter().position(|&node| node == sun)?].backward;
+            Some((sun, SunShadows::fit(posed_scene, toward_sun, extent)?))
         });
-        let chosen = lamp_maps::choose(stage.view, &lamps, extent.at_rest);
-        let lamps = chosen.iter().map(|lamp| (nodes[lamp.index], LampShadows::draw(stage, lamp)));
-        Some(Self { sun, lamps: lamps.collect() })
+        let chosen = punctual_maps::choose(posed_scene.view, &punctual_lights, extent.at_rest);
+        let punctual_lights = chosen
+            .iter()
+            .map(|punctual| (nodes[punctual.index], PunctualShadows::draw(posed_scene, punctual)));
+        Some(Self { sun, punctual_lights: punctual_lights.collect() })
     }
 
-    pub fn draw_whole(&mut self, stage: &Stage) {
-        self.sun.iter_mut().for_each(|(_, sun)| sun.draw_whole(stage));
+    pub fn draw_whole(&mut self, posed_scene: &PosedScene) {
+        self.sun.iter_mut().for_each(|(_, sun)| sun.draw_whole(posed_scene));
     }
 
     /// Draws what the lighting of `seen` reads.
-    pub fn draw_for(&mut self, stage: &Stage, lens: &Lens, seen: &Canvas<Fragment>) {
-        self.sun.iter_mut().for_each(|(_, sun)| sun.draw_for(stage, lens, seen));
+    pub fn draw_for(&mut self, posed_scene: &PosedScene, lens: &Lens, seen: &Canvas<Fragment>) {
+        self.sun.iter_mut().for_each(|(_, sun)| sun.draw_for(posed_scene, lens, seen));
     }
 
     /// How much of the light on `node` reaches `surface`, from 0 to 1.
     pub fn lit_share(&self, node: NodeId, lens: &Lens, surface: &Surface) -> f32 {
         match &self.sun {
             Some((sun, shadows)) if *sun == node => shadows.lit_share(lens, surface),
-            _ => {
-                self.lamps.iter().find(|it| it.0 == node).map_or(1.0, |it| it.1.lit_share(surface))
-            }
+            _ => self
+                .punctual_lights
+                .iter()
+                .find(|it| it.0 == node)
+                .map_or(1.0, |it| it.1.lit_share(surface)),
         }
     }
 }
@@ -69,25 +74,25 @@ struct SunShadows {
 }
 
 impl SunShadows {
-    fn fit(stage: &Stage, toward_sun: DVec3, extent: Extent) -> Option<Self> {
-        let cascades = cascades::fit(stage.view, toward_sun, extent, 0.0)?;
-        let side = stage.view.shadow_detail.cascade_side();
+    fn fit(posed_scene: &PosedScene, toward_sun: DVec3, extent: Extent) -> Option<Self> {
+        let cascades = cascades::fit(posed_scene.view, toward_sun, extent, 0.0)?;
+        let side = posed_scene.view.shadow_detail.cascade_side();
         let maps = cascades.map(|cascade| ShadowMap::new(cascade.clip_from_world, side));
         Some(Self { cascades, maps, toward_sun })
     }
 
-    fn draw_whole(&mut self, stage: &Stage) {
-        self.maps.iter_mut().for_each(|map| map.draw(stage, |_| true));
+    fn draw_whole(&mut self, posed_scene: &PosedScene) {
+        self.maps.iter_mut().for_each(|map| map.draw(posed_scene, |_| true));
     }
 
-    fn draw_for(&mut self, stage: &Stage, lens: &Lens, seen: &Canvas<Fragment>) {
-        if stage.view.samples > 1 {
+    fn draw_for(&mut self, posed_scene: &PosedScene, lens: &Lens, seen: &Canvas<Fragment>) {
+        if posed_scene.view.samples > 1 {
             // Each sample would find a few more tiles, and send all the casters through again.
-            return self.draw_whole(stage);
+            return self.draw_whole(posed_scene);
         }
         let read_by = |tile| {
             let mut read = Vec::new();
-            for_each_point(stage, &lens.viewport, seen, tile, |_, point| {
+            for_each_point(posed_scene, &lens.viewport, seen, tile, |_, point| {
                 let Some(position) = point.map(|point| point.position()) else { return };
                 for (map, _) in self.shares(lens, position) {
                     read.extend(self.maps[map].tiles_near(position).map(|tile| (map, tile)));
@@ -104,7 +109,7 @@ impl SunShadows {
             wanted[map][tile] = true;
         }
         for (map, wanted) in self.maps.iter_mut().zip(wanted) {
-            map.draw(stage, |tile| wanted[tile]);
+            map.draw(posed_scene, |tile| wanted[tile]);
         }
     }
 

@@ -68,11 +68,11 @@ impl Backdrop {
 
 /// Adds the nearest transmissive surfaces to `seen`, and replaces their pixels of `radiance`.
 pub(super) fn draw(lighting: &Lighting, seen: &mut Canvas<Fragment>, radiance: &mut Canvas<Vec4>) {
-    let (stage, viewport) = (lighting.stage, &lighting.lens.viewport);
-    raster::draw(stage, viewport, Layer::Glass, seen);
+    let (posed_scene, viewport) = (lighting.posed_scene, &lighting.lens.viewport);
+    raster::draw(posed_scene, viewport, Layer::Glass, seen);
     radiance.tiles.par_iter_mut().enumerate().for_each(|(tile, values)| {
         let mut surfaces = Vec::new();
-        for_each_point(stage, viewport, seen, tile, |pixel, point| {
+        for_each_point(posed_scene, viewport, seen, tile, |pixel, point| {
             let glass = point.filter(|point| point.triangle.instance.material.transmits());
             surfaces.extend(glass.map(|point| (pixel, Surface::at(&point))));
         });
@@ -96,18 +96,18 @@ pub(super) fn seen_through(
     let (lens, ray) = (lighting.lens, lighting.lens.ray(pixel));
     let path = ray.refract(surface.normal, 1.0 / layers.ior) * layers.thickness_m;
     let exit = surface.position + path.as_dvec3();
-    let (onward, least_w) = match lens.camera.projection {
+    let (onward, min_w) = match lens.camera.projection {
         Projection::Orthographic { .. } => (ray, 1.0),
         other => ((exit - lens.camera.eye()).as_vec3().normalize_or(ray), other.depth_range().0),
     };
     let [from, to] = [surface.position, exit].map(|point| {
         let clip = lens.viewport.clip(point);
-        lens.viewport.pixel_from_clip(clip.with_w(clip.w.max(least_w)))
+        lens.viewport.pixel_from_clip(clip.with_w(clip.w.max(min_w)))
     });
     let roughness = roughness(surface, layers);
     let width = roughness * roughness * BLUR_HEIGHTS * lens.viewport.size.y as f32;
     let place = pixel.as_vec2() + 0.5 + (to - from).as_vec2();
     let behind = lighting.backdrop.as_ref().map_or(Vec4::ZERO, |it| it.at(place, width));
-    let distant = sky::radiance(&lighting.stage.view.environment, onward, roughness);
+    let distant = sky::radiance(&lighting.posed_scene.view.environment, onward, roughness);
     behind.truncate() + (1.0 - behind.w) * distant
 }

@@ -116,7 +116,7 @@ impl Settings {
             _ if tier == Tier::Bindless && device.limits.multi_draw => Merging::MultiDraw,
             _ => Merging::Instances,
         };
-        let most_slots = descriptor_capacity.map_or(u32::MAX, NonZeroU32::get);
+        let max_slots = descriptor_capacity.map_or(u32::MAX, NonZeroU32::get);
         Ok(Self {
             texturing: Texturing { tier, color_format: color_format(device) },
             raster: raster.unwrap_or(if prefers_compute {
@@ -127,7 +127,7 @@ impl Settings {
             path,
             merging,
             descriptors,
-            table_slots: device.limits.table_slots.map(|slots| slots.min(most_slots)),
+            table_slots: device.limits.table_slots.map(|slots| slots.min(max_slots)),
         })
     }
 

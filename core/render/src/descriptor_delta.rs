@@ -15,7 +15,7 @@ pub const FRAMES_KEPT: usize = FRAMES_IN_FLIGHT + 1;
 
 /// A resource, by its index, and the slot that it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tenant {
+pub struct SlotEntry {
     /// In the array.
     pub slot: u32,
     /// Among those that there are.
@@ -26,9 +26,9 @@ pub struct Tenant {
 #[derive(Clone, Debug, Default)]
 pub struct Delta {
     /// Those that got a slot. One that comes back before its slot is free keeps it, and is not here.
-    pub entered: Vec<Tenant>,
+    pub entered: Vec<SlotEntry>,
     /// Those that the last frame needed, and this one does not.
-    pub left: Vec<Tenant>,
+    pub left: Vec<SlotEntry>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -96,7 +96,7 @@ impl DescriptorDelta {
             let state = &mut self.states[resource as usize];
             if let Some(slot) = state.slot.filter(|_| state.listed_in != self.lists) {
                 state.left_in = Some(self.frame);
-                delta.left.push(Tenant { slot, resource });
+                delta.left.push(SlotEntry { slot, resource });
             }
         }
         let mut is_whole = true;
@@ -107,7 +107,7 @@ impl DescriptorDelta {
                 let fresh = (self.never_used < self.capacity).then_some(self.never_used);
                 self.never_used += u32::from(fresh.is_some());
                 state.slot = fresh.or_else(|| self.vacated.pop());
-                delta.entered.extend(state.slot.map(|slot| Tenant { slot, resource }));
+                delta.entered.extend(state.slot.map(|slot| SlotEntry { slot, resource }));
                 is_whole &= state.slot.is_some();
             }
         }
@@ -120,7 +120,7 @@ impl DescriptorDelta {
         self.frame += 1;
         let expired = &mut self.deltas[self.frame as usize % FRAMES_KEPT];
         expired.entered.clear();
-        for Tenant { slot, resource } in expired.left.drain(..) {
+        for SlotEntry { slot, resource } in expired.left.drain(..) {
             let state = &mut self.states[resource as usize];
             if state.left_in == Some(self.frame - FRAMES_KEPT as u64) {
                 (state.slot, state.left_in) = (None, None);
@@ -136,13 +136,13 @@ impl DescriptorDelta {
 
     /// What to write into this frame's copy of the array, which was last written
     /// [`FRAMES_IN_FLIGHT`] frames ago.
-    pub fn replay(&self) -> impl Iterator<Item = Tenant> {
+    pub fn replay(&self) -> impl Iterator<Item = SlotEntry> {
         let delta = |ago| &self.deltas[(self.frame as usize + FRAMES_KEPT - ago) % FRAMES_KEPT];
         (0..FRAMES_IN_FLIGHT).rev().flat_map(move |ago| delta(ago).entered.iter().copied())
     }
 
     /// Those that have left, and whose slots are not free yet.
-    pub fn waiting(&self) -> impl Iterator<Item = Tenant> {
+    pub fn waiting(&self) -> impl Iterator<Item = SlotEntry> {
         (0..FRAMES_KEPT as u64).filter_map(|ago| self.frame.checked_sub(ago)).flat_map(
             move |frame| {
                 let left = self.deltas[frame as usize % FRAMES_KEPT].left.iter().copied();
@@ -152,10 +152,11 @@ impl DescriptorDelta {
     }
 
     /// All that this frame needs and has a slot for.
-    pub fn tenants(&self) -> impl Iterator<Item = Tenant> {
-        let tenant =
-            |&resource: &u32| Some(Tenant { slot: self.states[resource as usize].slot?, resource });
-        self.needed_before.iter().filter_map(tenant)
+    pub fn entries(&self) -> impl Iterator<Item = SlotEntry> {
+        let entry = |&resource: &u32| {
+            Some(SlotEntry { slot: self.states[resource as usize].slot?, resource })
+        };
+        self.needed_before.iter().filter_map(entry)
     }
 }
 
@@ -202,7 +203,7 @@ mod tests {
         assert!(array.advance());
         let Delta { entered, left } = array.newest().clone();
         [entered, left, array.replay().collect::<Vec<_>>()]
-            .map(|tenants| tenants.iter().map(|tenant| tenant.resource).collect())
+            .map(|entries| entries.iter().map(|entry| entry.resource).collect())
     }
 
     #[test]
@@ -236,7 +237,7 @@ mod tests {
         ) {
             let mut array = DescriptorDelta::new(RESOURCES as usize, capacity);
             let mut copies = [(); FRAMES_IN_FLIGHT].map(|()| vec![None; capacity as usize]);
-            let (mut in_flight, mut frames) = (VecDeque::<Vec<Tenant>>::new(), 0);
+            let (mut in_flight, mut frames) = (VecDeque::<Vec<SlotEntry>>::new(), 0);
             let mut needed = BTreeSet::new();
             for listed in history {
                 if let Some(listed) = &listed {
@@ -252,15 +253,15 @@ mod tests {
                     let is_whole = if listed.is_some() { array.advance() } else { array.hold(); true };
                     frames += 1;
                     let copy = &mut copies[frames % FRAMES_IN_FLIGHT];
-                    for Tenant { slot, resource } in array.replay() {
+                    for SlotEntry { slot, resource } in array.replay() {
                         let mut read = in_flight.iter().flatten();
                         prop_assert!(read.all(|other| other.slot != slot || other.resource == resource));
                         copy[slot as usize] = Some(resource);
                     }
-                    in_flight.push_front(array.tenants().filter(|_| is_whole).collect());
+                    in_flight.push_front(array.entries().filter(|_| is_whole).collect());
                     in_flight.truncate(FRAMES_IN_FLIGHT);
                     if is_whole {
-                        let held = array.tenants().filter(|it| copy[it.slot as usize] == Some(it.resource));
+                        let held = array.entries().filter(|it| copy[it.slot as usize] == Some(it.resource));
                         prop_assert_eq!(&held.map(|it| it.resource).collect::<BTreeSet<_>>(), &needed);
                         break;
                     }

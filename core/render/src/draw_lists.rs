@@ -9,7 +9,7 @@ use crate::{
     batch::{Batches, Item, Merging},
     forward::{ForwardCounts, ForwardDraws, ViewDraws, pipelines::ForwardPass},
     layout::{IS_BLENDED, IS_DOUBLE_SIDED, IS_UNLIT, cell_origin},
-    resident::{IndexList, Member, Resident, Technique, Techniques},
+    resident::{HostInstance, IndexList, Resident, Technique, Techniques},
     views::{ViewKind, ViewRow, Views},
 };
 
@@ -23,15 +23,15 @@ fn tasks_a_thread(primitives: usize) -> usize {
 
 /// For each view, the members that it may show. There are no lists if the host follows no instance.
 #[derive(Default)]
-pub(crate) struct Seen<'a>(Vec<Vec<&'a Member>>);
+pub(crate) struct Seen<'a>(Vec<Vec<&'a HostInstance>>);
 
 impl<'a> Seen<'a> {
     pub fn new(scene: &Scene, resident: &'a Resident, views: &Views, culls: bool) -> Self {
-        let Some(sight) = &resident.sight else { return Self::default() };
+        let Some(host_culler) = &resident.host_culler else { return Self::default() };
         let seen_from = |view: &ViewRow| {
-            let mut members = sight.within(culls.then_some(&view.volume.frustum));
-            if let Some(thinning) = &views.thinning {
-                members.retain(|member| thinning.keeps(&member.ball));
+            let mut members = host_culler.within(culls.then_some(&view.volume.frustum));
+            if let Some(density_culling) = &views.density_culling {
+                members.retain(|member| density_culling.keeps(&member.bounding_sphere));
             }
             if view.kind == ViewKind::Mirror {
                 members
@@ -43,14 +43,14 @@ impl<'a> Seen<'a> {
             views
                 .rows()
                 .par_iter()
-                .with_min_len(tasks_a_thread(sight.member_count()))
+                .with_min_len(tasks_a_thread(host_culler.member_count()))
                 .map(seen_from)
                 .collect(),
         )
     }
 
     /// The lists of the views that are shaded, and those of the shadow maps.
-    pub fn by_kind(&self, views: &Views) -> (&[Vec<&'a Member>], &[Vec<&'a Member>]) {
+    pub fn by_kind(&self, views: &Views) -> (&[Vec<&'a HostInstance>], &[Vec<&'a HostInstance>]) {
         self.0.split_at(views.shaded().len().min(self.0.len()))
     }
 }
@@ -76,7 +76,7 @@ enum List {
 /// A member that the forward passes draw in some view.
 #[derive(Clone, Copy)]
 struct Drawn<'a> {
-    member: &'a Member,
+    member: &'a HostInstance,
     technique: &'a Technique,
     techniques: &'a Techniques,
     indices: IndexList,
@@ -113,18 +113,13 @@ impl Listing<'_> {
     /// Every list is built as a task of its own.
     pub fn forward(&self, seen: &Seen) -> ForwardDraws {
         let mut forward = ForwardDraws::default();
-        if self.resident.sight.is_none() {
+        if self.resident.host_culler.is_none() {
             return forward;
         }
-        let least_tasks = tasks_a_thread(seen.0.iter().map(Vec::len).sum());
+        let min_tasks = tasks_a_thread(seen.0.iter().map(Vec::len).sum());
         let of_view = |(members, view): (&Vec<_>, &ViewRow)| self.drawn(view.kind, members);
-        let drawn: Vec<_> = seen
-            .0
-            .par_iter()
-            .zip(self.views.rows())
-            .with_min_len(least_tasks)
-            .map(of_view)
-            .collect();
+        let drawn: Vec<_> =
+            seen.0.par_iter().zip(self.views.rows()).with_min_len(min_tasks).map(of_view).collect();
 
         let mut lists = Vec::new();
         forward.views.resize_with(drawn.len(), ViewDraws::default);
@@ -145,7 +140,7 @@ impl Listing<'_> {
         if self.is_labelled {
             lists.push((&mut forward.labels, self.camera(), List::All(ForwardPass::Labels)));
         }
-        lists.into_par_iter().with_min_len(least_tasks).for_each(|(batches, view, list)| {
+        lists.into_par_iter().with_min_len(min_tasks).for_each(|(batches, view, list)| {
             let drawn = drawn[view].iter();
             let solid = drawn.clone().filter(|it| !it.has(IS_BLENDED));
             *batches = match list {
@@ -164,8 +159,8 @@ impl Listing<'_> {
         self.views.camera().id.0 as usize
     }
 
-    fn drawn<'a>(&'a self, view: ViewKind, members: &[&'a Member]) -> Vec<Drawn<'a>> {
-        let drawn = |&member: &&'a Member| {
+    fn drawn<'a>(&'a self, view: ViewKind, members: &[&'a HostInstance]) -> Vec<Drawn<'a>> {
+        let drawn = |&member: &&'a HostInstance| {
             let techniques = &self.resident.techniques;
             let technique = techniques.of(self.scene, member.primitive)?;
             let indices = self.resident.index_lists.of(self.scene, member.primitive.geometry);

@@ -33,8 +33,8 @@ pub enum RenderError {
         /// How many it may.
         limit: u64,
     },
-    /// A geometry could not be cut into clusters.
-    #[error("geometry {index} cannot be cut into clusters: {problem}")]
+    /// A geometry could not be cut into meshlets.
+    #[error("geometry {index} cannot be cut into meshlets: {problem}")]
     #[non_exhaustive]
     Geometry {
         /// Its place among the scene's.

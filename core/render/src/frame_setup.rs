@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A camera that turns more than 30° in a frame has cut: at 60 frames a second that is five turns.
-const LEAST_COSINE_OF_A_TURN: f64 = 0.866;
+const MIN_COSINE_OF_A_TURN: f64 = 0.866;
 
 /// Why a view is drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,5 +111,5 @@ impl FrameSetup {
 }
 
 fn is_cut(motion: &PoseHistory, view: &View) -> bool {
-    motion.earlier_camera.forward().dot(view.camera.forward()) < LEAST_COSINE_OF_A_TURN
+    motion.earlier_camera.forward().dot(view.camera.forward()) < MIN_COSINE_OF_A_TURN
 }

@@ -22,10 +22,10 @@ pub(crate) struct SceneBuffers {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Workload {
     pub jobs: u64,
-    pub clusters: u64,
+    pub meshlets: u64,
     pub triangles: u64,
     /// Of the geometry that has the most.
-    pub most_triangles: u32,
+    pub max_triangles: u32,
 }
 
 #[derive(Clone, Copy)]

@@ -11,6 +11,8 @@ pub mod bounds;
 pub mod camera;
 pub mod collision;
 pub mod demo;
+#[doc(hidden)]
+pub mod density_culling;
 pub mod environment;
 mod error;
 pub mod graph;
@@ -26,8 +28,6 @@ pub mod store;
 pub mod subject;
 pub mod text;
 pub mod texture;
-#[doc(hidden)]
-pub mod thinning;
 pub mod view;
 #[doc(hidden)]
 pub mod visibility;

@@ -120,7 +120,7 @@ pub async fn subgroups_come_with_wide_atomics(backend: impl Backend) {
         return;
     }
     let mut script = Script::new(backend);
-    let tally = script.pipeline(
+    let counter = script.pipeline(
         "@group(0) @binding(0) var<storage, read_write> sums: array<atomic<u32>, 4>;
         @compute @workgroup_size(128)
         fn main(@builtin(local_invocation_index) i: u32, @builtin(subgroup_invocation_id) lane: u32) {
@@ -137,7 +137,7 @@ pub async fn subgroups_come_with_wide_atomics(backend: impl Backend) {
         None,
     );
     let sums = script.buffer(&[0; 4]);
-    script.dispatch(tally, &[write(sums)]);
+    script.dispatch(counter, &[write(sums)]);
     script.read_back(sums, 4);
     assert_eq!(words(&script.run().await, 0), [128, 127 * 128 / 2, 64, 1]);
 }

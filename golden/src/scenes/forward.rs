@@ -9,7 +9,7 @@ use claykiln_scene::{
     view::{Background, Shadows, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, material, matte};
+use super::{BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, material, matte};
 
 fn glass(color: Vec3, alpha: f32) -> Material {
     material(|m| (m.base_color, m.alpha_mode) = (color.extend(alpha), AlphaMode::Blend))
@@ -18,7 +18,7 @@ fn glass(color: Vec3, alpha: f32) -> Material {
 /// Panes listed from near to far, a double-sided ball and a textured alpha, over shadowed ground and
 /// a transparent background. Only what has an alpha of 0.5 or more casts a shadow.
 pub fn blending() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(5.0);
     let panes = [(RED, 0.35), (GREEN, 0.6), (BLUE, 0.45)];
     for (step, (color, alpha)) in (0..).map(f64::from).zip(panes) {
@@ -78,9 +78,9 @@ fn clear_of_edges(mut points: Geometry, at: [f64; 3], view: &View) -> Geometry {
 /// A lit coil and lit points round two balls, which hide parts of them; a coloured star and a row of
 /// points with no normals; a blended line; and a line that starts behind the eye.
 pub fn strokes() -> (Scene, View) {
-    let (_, mut view) = Stage::default().seen_from([0.31, 0.17, 4.6], [0.0; 3]);
+    let (_, mut view) = SceneBuilder::default().seen_from([0.31, 0.17, 4.6], [0.0; 3]);
     view.background = Background::Color([24, 26, 32]);
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let round = |turns: f32| Vec3::new((TAU * turns).cos(), 0.0, (TAU * turns).sin());
     let steps = |count: u16| (0..=count).map(move |step| f32::from(step) / f32::from(count));
 

@@ -9,7 +9,7 @@ use claykiln_scene::{
 };
 
 use super::{
-    BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material,
+    BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, checker, material,
     materials::{bump_map, cell, facing_the_wall},
 };
 
@@ -122,7 +122,7 @@ fn attributes() -> GraphBuilder {
 /// By rows: two materials of one shape, maths and attributes; three noises and computed coordinates;
 /// a 3D texture, a cube, a normal map and a mask.
 pub fn graphs() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let squares = stage.texture([32, 32], checker(8, [[30, 60, 200, 255], [240, 240, 240, 255]]));
     let volume = stage.texture([4, 16], |texel| {
         [texel.x, texel.y % 4, texel.y / 4, 3].map(|step| 30 + 75 * step as u8)
@@ -176,7 +176,7 @@ fn waving(frequency: Vec3, swing: Input, shift: Vec3, color: Vec3) -> Material {
 /// A flag that waves, a ball that swells along its normals, and a box that rests far outside the
 /// view and is moved into it. Each has a shadow, and moves.
 pub fn vertex_offset() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(6.0);
     let mut cloth = waving(5.0 * Vec3::X, Vec3::new(0.0, 0.12, -0.1).into(), Vec3::ZERO, RED);
     cloth.double_sided = true;

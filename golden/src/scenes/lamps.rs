@@ -8,12 +8,12 @@ use claykiln_scene::{
     view::{Background, Shadows, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
+use super::{BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, checker, material, matte};
 
 /// A point light among a ball, a limb, a cut-out and a pane, whose shadows cross its cube's seams; and a
 /// spot, whose caster is out of view.
 pub fn lamp_shadows() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.floor(9.0);
     stage.object(shapes::quad([9.0, 5.0]), matte(WHITE), [0.0, 2.5, -2.5]);
     stage.object(shapes::sphere(0.35, 20), matte(RED), [0.75, 0.6, 0.6]);

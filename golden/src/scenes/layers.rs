@@ -8,7 +8,7 @@ use claykiln_scene::{
 };
 
 use super::{
-    BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material,
+    BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, checker, material,
     materials::{bump_map, cell, facing_the_wall},
     matte,
 };
@@ -19,7 +19,7 @@ fn edited(mut material: Material, edit: impl FnOnce(&mut Material)) -> Material 
 }
 
 /// Twelve balls, in the sun and a lamp.
-fn exhibit(mut stage: Stage, surfaces: [Material; 12]) -> (Scene, View) {
+fn exhibit(mut stage: SceneBuilder, surfaces: [Material; 12]) -> (Scene, View) {
     stage.light(Light::new(LightKind::Point, Vec3::ONE, 9.0), [2.5, -1.0, 2.5], [0.0, 0.0, -1.0]);
     for (index, surface) in surfaces.into_iter().enumerate() {
         stage.object(shapes::sphere(0.5, 24), surface, cell(index, [4, 3]));
@@ -50,12 +50,12 @@ pub fn layers() -> (Scene, View) {
         }),
         matte(WHITE),
     ];
-    exhibit(Stage::sunlit(), surfaces)
+    exhibit(SceneBuilder::sunlit(), surfaces)
 }
 
 /// Each of the layers' twelve maps on a ball of its own. No two of the image's channels are alike.
 pub fn layer_maps() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut pattern = stage.texture([32, 32], |texel| {
         let stripes =
             [texel.x / 8, texel.y / 8, (texel.x + texel.y) / 8, texel.x / 8 + texel.y / 8];
@@ -106,7 +106,7 @@ fn glass(roughness: f32, thickness: f32) -> Material {
 /// Before a chequered wall and the sky. Above: thin panes that are tinted, frosted, and blended.
 /// Below: solid balls that are clear, rough, and absorbing on a scaled node.
 pub fn transmission() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let squares = Some(stage.texture([64, 32], checker(4, [[60, 60, 70, 255], [240; 4]])));
     stage.object(
         shapes::quad([3.4, 2.0]),
@@ -145,7 +145,7 @@ pub fn transmission() -> (Scene, View) {
 
 /// The shadow of a bar across two bumpy balls, of which the right one scatters red light furthest.
 pub fn subsurface() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut skin = Material::plain(Vec3::new(0.8, 0.5, 0.4), 0.0, 0.45);
     skin.normal_texture = Some(bump_map(&mut stage, Vec2::splat(0.5)));
     stage.object(shapes::sphere(0.52, 24), skin.clone(), cell(0, [2, 1]));

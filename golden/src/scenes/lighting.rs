@@ -8,7 +8,7 @@ use claykiln_scene::{
     view::{Background, Shadows, ToneMap, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, material, matte};
+use super::{BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, material, matte};
 
 const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
 
@@ -20,7 +20,7 @@ fn at_night((scene, mut view): (Scene, View)) -> (Scene, View) {
 
 /// Point lights with and without a range, a soft and a hard spot, and two directional lights.
 pub fn punctual_lights() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.floor(8.0);
     stage.object(shapes::sphere(0.6, 24), Material::plain(WHITE, 0.0, 0.3), [0.0, 0.6, 0.0]);
     let spot = LightKind::spot;
@@ -36,7 +36,7 @@ pub fn punctual_lights() -> (Scene, View) {
 
 /// A carpet of 1,000 small lights.
 pub fn thousand_lights() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.floor(22.0);
     stage.object(shapes::torus(1.5, 0.3, 24), matte(WHITE), [0.0, 0.0, 2.0]);
     for index in 0..1000 {
@@ -49,7 +49,7 @@ pub fn thousand_lights() -> (Scene, View) {
 
 /// Pillars through all four cascades and past the last, and a caster that is out of view.
 pub fn cascades() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(200.0);
     let pillar = stage.mesh(shapes::cuboid([0.4, 4.0, 0.4]), matte(RED));
     for index in 0..12 {
@@ -64,7 +64,7 @@ pub fn cascades() -> (Scene, View) {
 
 /// Metal and paint under an environment with a colour for each axis, and no light besides.
 pub fn environment() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     for (index, roughness) in [0.0, 0.2, 0.5, 1.0].into_iter().enumerate() {
         for (y, metallic) in [(0.55, 1.0), (-0.55, 0.0)] {
             let surface = Material::plain(WHITE, metallic, roughness);
@@ -83,7 +83,7 @@ pub fn environment() -> (Scene, View) {
 /// Rows of colours, each swatch twice as bright as the last. The edges run a quarter of a pixel
 /// from the pixels' centres, so that no rasteriser's rounding counts against the curve.
 fn swatches(tone_map: ToneMap) -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     for (row, color) in [WHITE, RED, GREEN, BLUE, YELLOW].into_iter().enumerate() {
         for stop in 0..10 {
             let mut glowing = Material::plain(Vec3::ZERO, 1.0, 1.0);
@@ -115,7 +115,7 @@ pub fn tone_none() -> (Scene, View) {
 
 /// A smooth and a rippled mirror, with shadows, a box through the plane and a ball below it.
 pub fn reflection() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let ripples = stage.texture([1, 64], |texel| {
         [128, (128.0 + 25.0 * (texel.y as f32 * std::f32::consts::TAU / 8.0).sin()) as u8, 255, 255]
     });

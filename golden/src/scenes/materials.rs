@@ -9,7 +9,7 @@ use claykiln_scene::{
     view::{Shadows, ToneMap, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
+use super::{BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, checker, material, matte};
 
 const BLACK_AND_WHITE: [[u8; 4]; 2] = [[10, 10, 10, 255], [245, 245, 245, 255]];
 
@@ -20,7 +20,7 @@ pub(super) fn cell(index: usize, [columns, rows]: [usize; 2]) -> [f64; 3] {
 }
 
 /// Slightly askew, so that no texel's edge runs along a row of pixel centres.
-pub(super) fn facing_the_wall(stage: Stage, distance: f64) -> (Scene, View) {
+pub(super) fn facing_the_wall(stage: SceneBuilder, distance: f64) -> (Scene, View) {
     stage.seen_from([0.31, 0.17, distance], [0.0; 3])
 }
 
@@ -32,7 +32,7 @@ fn with_no_curve((scene, mut view): (Scene, View)) -> (Scene, View) {
 }
 
 /// Red grows to the right and green downward, and blue alternates, so no two texels are alike.
-fn chart(stage: &mut Stage, size: [u32; 2]) -> Texture {
+fn chart(stage: &mut SceneBuilder, size: [u32; 2]) -> Texture {
     stage.texture(size, |texel| {
         let ramp = 70 + 185 * texel / (UVec2::from(size) - 1).max(UVec2::ONE);
         [ramp.x as u8, ramp.y as u8, 40 + 200 * (texel.element_sum() % 2) as u8, 255]
@@ -51,7 +51,7 @@ fn overhanging(texture: &mut Texture) {
 
 /// Roughness grows to the right and metalness downward.
 pub fn metal_rough() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     for index in 0..12 {
         let surface = Material::plain(YELLOW, (index / 4) as f32 / 2.0, (index % 4) as f32 / 3.0);
         stage.object(shapes::sphere(0.5, 24), surface, cell(index, [4, 3]));
@@ -61,7 +61,7 @@ pub fn metal_rough() -> (Scene, View) {
 
 /// Base colour, metallic-roughness, occlusion, emission, one image as all four, and unlit.
 pub fn maps() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let map = Some(chart(&mut stage, [8, 8]));
     let squares = Some(stage.texture([32, 16], checker(4, BLACK_AND_WHITE)));
     let surfaces = [
@@ -89,7 +89,7 @@ pub fn normal_map() -> (Scene, View) {
 }
 
 /// A normal map of three bumps each way, whose x and y are multiplied by `signs`.
-pub(super) fn bump_map(stage: &mut Stage, signs: Vec2) -> Texture {
+pub(super) fn bump_map(stage: &mut SceneBuilder, signs: Vec2) -> Texture {
     stage.texture([64, 64], |texel| {
         let slope = (texel.as_vec2() * (3.0 * TAU / 64.0)).map(f32::sin) * Vec2::new(0.6, -0.6);
         let encoded = (slope * signs).extend(1.0).normalize() * 127.0 + 128.0;
@@ -99,7 +99,7 @@ pub(super) fn bump_map(stage: &mut Stage, signs: Vec2) -> Texture {
 
 /// [`normal_map`], with the map's red and green multiplied by `signs`.
 pub fn bumps(signs: Vec2) -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let bumps = bump_map(&mut stage, signs);
     let plane = shapes::quad([1.0, 1.0]);
     let mut without_tangents = plane.clone();
@@ -125,7 +125,7 @@ pub fn bumps(signs: Vec2) -> (Scene, View) {
 /// The wrap modes across, magnified linearly above and by the nearest texel below.
 pub fn samplers() -> (Scene, View) {
     use Wrap::{Clamp, Mirror, Repeat};
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let mut texture = chart(&mut stage, [4, 4]);
     overhanging(&mut texture);
     let wraps = [[Repeat; 2], [Clamp; 2], [Mirror; 2], [Clamp, Mirror]];
@@ -141,7 +141,7 @@ pub fn samplers() -> (Scene, View) {
 /// levels, and with no mips.
 pub fn mips() -> (Scene, View) {
     use Filter::{Linear, Nearest};
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let mut texture = stage.texture([64, 64], checker(16, BLACK_AND_WHITE));
     texture.transform = Affine2::from_scale(Vec2::new(1.0, 12.0));
     let filters =
@@ -155,7 +155,7 @@ pub fn mips() -> (Scene, View) {
 
 /// Sizes that are not powers of two, repeated: magnified above, and minified below.
 pub fn odd_textures() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let sizes = [[1, 1], [3, 5], [1, 7], [13, 2], [37, 91], [255, 129], [300, 1], [127, 127]];
     for (index, size) in sizes.into_iter().enumerate() {
         let mut texture = chart(&mut stage, size);
@@ -167,7 +167,7 @@ pub fn odd_textures() -> (Scene, View) {
 
 /// Each set of coordinates, plain and transformed; two maps on different sets; a missing set.
 pub fn uv_sets() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let first = chart(&mut stage, [8, 8]);
     let mut second = first;
     second.uv_set = 1;
@@ -193,7 +193,7 @@ pub fn uv_sets() -> (Scene, View) {
 
 /// Colours on vertices: lit, times a texture, and with their alpha as a mask.
 pub fn vertex_colors() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut ball = shapes::sphere(0.52, 16);
     ball.colors = ball.normals.iter().map(|n| n.extend(n.y) * 0.5 + 0.5).collect();
     let squares = stage.texture([32, 16], checker(4, BLACK_AND_WHITE));
@@ -206,7 +206,7 @@ pub fn vertex_colors() -> (Scene, View) {
 
 /// Sheets with holes at two cutoffs, an object behind them, and their shadows.
 pub fn mask() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(7.0);
     let holes = stage.texture([64, 64], |texel| {
         let from_hole = ((texel % 16).as_vec2() - 7.5).length();
@@ -225,7 +225,7 @@ pub fn mask() -> (Scene, View) {
 
 /// Bowls from outside and inside: single-sided above, double-sided below.
 pub fn double_sided() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let bowl = shapes::lathe(&[[0.5, 0.25], [0.45, 0.0], [0.3, -0.2], [0.0, -0.28]], 20);
     for (row, color) in [RED, BLUE].into_iter().enumerate() {
         let mut surface = matte(color);

@@ -1,8 +1,8 @@
 //! The golden scenes: small, generated, and each aimed at one feature.
 
-mod contact;
 mod forward;
 mod graphs;
+mod gtao;
 mod lamps;
 mod layers;
 mod lighting;
@@ -21,7 +21,7 @@ use claykiln_scene::{
 };
 #[cfg(all(test, feature = "compare"))]
 pub(crate) use materials::bumps;
-pub use stage::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
+pub use stage::{BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, checker, material, matte};
 
 /// A scene that has a stored picture.
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +88,7 @@ pub fn all() -> Vec<GoldenScene> {
             interpolations, skin, mirrored_skin, morphs, cross_fade, beyond_rest_bounds,
             motion_vectors,
         ],
-        contact: [ambient_occlusion, bounced_light],
+        gtao: [ambient_occlusion, bounced_light],
         layers: [layers, layer_maps, transmission, subsurface],
         forward: [blending, strokes],
         graphs: [graphs, vertex_offset],

@@ -13,7 +13,7 @@ use claykiln_scene::{
     view::{Shadows, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, YELLOW, matte};
+use super::{BLUE, GREEN, RED, SceneBuilder, YELLOW, matte};
 
 const PLAYS: &str = "the clip is the scene's own";
 
@@ -22,7 +22,7 @@ fn about_z(angle_rad: f32) -> [f32; 4] {
 }
 
 /// A clip that bends a straight chain of `joints` by `angle_rad` in all.
-fn bend(stage: &mut Stage, joints: &[NodeId], angle_rad: f32) -> ClipId {
+fn bend(stage: &mut SceneBuilder, joints: &[NodeId], angle_rad: f32) -> ClipId {
     let keys: [&[f32]; 2] = [&about_z(0.0), &about_z(angle_rad / joints.len() as f32)];
     stage.clip(&Vec::from_iter(joints.iter().map(|&joint| (joint, Rotation, Linear, &keys[..]))))
 }
@@ -43,7 +43,7 @@ fn at_time(time_s: f32, (scene, mut view): (Scene, View)) -> (Scene, View) {
 
 /// Step, linear and cubic across; translation, rotation and scale down. Each box carries a ball.
 pub fn interpolations() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let ball = stage.mesh(shapes::sphere(0.12, 12), matte(YELLOW));
     let rows: [(_, _, [&[f32]; 3]); 3] = [
         (Translation, RED, [&[0.0; 3], &[-0.3, 0.1, 0.0], &[0.4, -0.1, 0.0]]),
@@ -72,7 +72,7 @@ pub fn interpolations() -> (Scene, View) {
 
 /// Limbs with two, four and ten weights for each vertex.
 pub fn skin() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     for (x, joint_count, color) in [(-1.7, 2, RED), (-0.5, 4, GREEN), (0.7, 10, BLUE)] {
         let (root, joints) = stage.limb(joint_count, color, [x, 0.0, 0.0]);
         let clip = bend(&mut stage, &joints, -1.6);
@@ -83,7 +83,7 @@ pub fn skin() -> (Scene, View) {
 
 /// A character, and a copy under a node that mirrors it.
 pub fn mirrored_skin() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let (original, joints) = stage.limb(4, YELLOW, [0.5, 0.0, 0.0]);
     let clip = bend(&mut stage, &joints, -1.6);
     let mirror = Transform::new(DVec3::ZERO, Quat::IDENTITY, Vec3::new(-1.0, 1.0, 1.0));
@@ -95,7 +95,7 @@ pub fn mirrored_skin() -> (Scene, View) {
 
 /// One mesh at rest, with each of two targets, and with both animated.
 pub fn morphs() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut ball = shapes::sphere(0.4, 20);
     let mut tall = target(&ball, |point| point * Vec3::new(-0.4, 1.2, -0.4));
     let stretched = |&n: &Vec3| (n / Vec3::new(0.6, 2.2, 0.6)).normalize() - n;
@@ -113,7 +113,7 @@ pub fn morphs() -> (Scene, View) {
 
 /// Copies of one character, from before a cross-fade on the left to after it on the right.
 pub fn cross_fade() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let (original, joints) = stage.limb(4, GREEN, [0.0, 0.0, -2.0]);
     let from = Track::once(bend(&mut stage, &joints, 1.2));
     let to = Track::looping(bend(&mut stage, &joints[1..], -2.4)).timed(0.2, 1.5);
@@ -128,7 +128,7 @@ pub fn cross_fade() -> (Scene, View) {
 
 /// A skin, a morph and a rigid body that rest 100 m away and are animated into view.
 pub fn beyond_rest_bounds() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(8.0);
     let (_, joints) = stage.limb(3, RED, [-101.5, 0.0, 0.0]);
     let mut ball = shapes::sphere(0.45, 16);
@@ -148,7 +148,7 @@ pub fn beyond_rest_bounds() -> (Scene, View) {
 
 /// A moving camera over a still floor, a spinning box, a bending limb and a swelling ball.
 pub fn motion_vectors() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(8.0);
     let (limb, joints) = stage.limb(4, GREEN, [0.0; 3]);
     let block = stage.object(shapes::cuboid([1.0, 0.4, 0.4]), matte(RED), [-1.4, 0.8, 0.0]);

@@ -7,7 +7,7 @@ use claykiln_scene::{
     view::{Background, Focus, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, YELLOW, checker, material, matte, motion};
+use super::{BLUE, GREEN, RED, SceneBuilder, YELLOW, checker, material, matte, motion};
 
 /// A spinning box, a bending limb and a swelling ball, blended over frames.
 pub fn temporal() -> (Scene, View) {
@@ -32,7 +32,7 @@ pub fn motion_blur() -> (Scene, View) {
 
 /// A row of balls on a chequered floor: one too near, one in focus, and two too far.
 pub fn depth_of_field() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let squares = Some(stage.texture([64, 64], checker(4, [[230; 4], [70, 70, 70, 255]])));
     let floor = material(|m| m.base_color_texture = squares);
     stage.object(shapes::grid([12.0; 2], [4, 4]), floor, [0.0; 3]);
@@ -49,7 +49,7 @@ pub fn depth_of_field() -> (Scene, View) {
 
 /// Lamps of three strengths, over a slab and over black. The first is too dim to bloom.
 pub fn bloom() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.object(shapes::cuboid([4.0, 1.0, 0.1]), matte(Vec3::splat(0.1)), [0.0, -0.5, -0.3]);
     for (x, light) in [(-1.4, 3.0 * GREEN), (-0.2, 100.0 * YELLOW), (1.2, 400.0 * BLUE)] {
         stage.object(shapes::sphere(0.12, 16), material(|m| m.emissive = light), [x, 0.0, 0.0]);

@@ -7,11 +7,11 @@ use claykiln_scene::{
     view::{Background, Projection, Shadows, View},
 };
 
-use super::{BLUE, GREEN, RED, Stage, WHITE, YELLOW, checker, material, matte};
+use super::{BLUE, GREEN, RED, SceneBuilder, WHITE, YELLOW, checker, material, matte};
 
 /// One mesh: plain, mirrored once, mirrored twice; squashed, sheared by its parent, and by a matrix.
 pub fn mirrored() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let knob = shapes::translated(shapes::sphere(0.25, 16), [0.25, 0.25, 0.2]);
     let mesh = stage.mesh(shapes::merge([shapes::cuboid([0.6, 0.6, 0.4]), knob]), matte(GREEN));
     let scaled =
@@ -31,7 +31,7 @@ pub fn mirrored() -> (Scene, View) {
 
 /// No normals, the same mirrored, and normals of no length; and an instance of no size.
 pub fn flat_normals() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut ball = shapes::sphere(0.52, 10);
     let bare = stage.mesh(Geometry::new(ball.positions.clone(), ball.indices.clone()), matte(RED));
     for (x, scale) in [(-1.1, Vec3::ONE), (0.0, Vec3::new(1.0, -1.5, 1.0)), (0.6, Vec3::ZERO)] {
@@ -44,7 +44,7 @@ pub fn flat_normals() -> (Scene, View) {
 
 /// A few solids and a lamp on a floor, round `centre`, with shadows.
 fn still_life(centre: DVec3) -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let at = |x, y, z| (centre + DVec3::new(x, y, z)).to_array();
     stage.object(shapes::grid([6.0, 6.0], [2, 2]), matte(WHITE * 0.6), at(0.0, 0.0, 0.0));
     stage.object(shapes::cuboid([0.8, 1.4, 0.8]), matte(RED), at(-1.1, 0.7, 0.0));
@@ -72,7 +72,7 @@ pub fn far_from_origin() -> (Scene, View) {
 
 /// A floor of two huge triangles, a wall that runs behind the eye, and a ball cut open.
 pub fn near_plane() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.object(shapes::grid([2000.0, 2000.0], [1, 1]), matte(GREEN), [0.0; 3]);
     let squares = stage.texture([64, 16], checker(2, [[200, 60, 40, 255], [240; 4]]));
     let tiled = material(|m| m.base_color_texture = Some(squares));
@@ -87,7 +87,7 @@ pub fn near_plane() -> (Scene, View) {
 
 /// Spokes thinner than a pixel and a bright ring, with eight samples over nothing.
 pub fn anti_aliasing() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let spoke = stage.mesh(shapes::quad([2.6, 0.015]), matte(BLUE));
     for index in 0..7 {
         let turn = Quat::from_rotation_z(0.05 + 0.45 * index as f32);

@@ -53,12 +53,12 @@ pub fn checker(side: u32, colors: [[u8; 4]; 2]) -> impl Fn(UVec2) -> [u8; 4] {
 
 /// A scene in the making. Every method panics if the scene refuses what it is given.
 #[derive(Debug, Default)]
-pub struct Stage {
+pub struct SceneBuilder {
     /// What has been added.
     pub scene: Scene,
 }
 
-impl Stage {
+impl SceneBuilder {
     /// A stage with a sun, high on the viewer's left.
     pub fn sunlit() -> Self {
         let mut stage = Self::default();

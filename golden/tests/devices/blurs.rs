@@ -1,6 +1,6 @@
 //! Depth of field, motion blur and bloom, against the answers from optics.
 
-use claykiln_golden::scenes::{self, Stage, material};
+use claykiln_golden::scenes::{self, SceneBuilder, material};
 use claykiln_scene::{
     demo::shapes,
     glam::{Affine3A, DVec3, Vec3, Vec4},
@@ -30,7 +30,7 @@ pub fn unlit(color: Vec3) -> Material {
 }
 
 /// From the origin along -Z, with linear colour and nothing behind the scene.
-pub fn facing(stage: Stage, projection: Projection) -> (Scene, View) {
+pub fn facing(stage: SceneBuilder, projection: Projection) -> (Scene, View) {
     let (scene, mut view) = stage.seen_from([0.0; 3], [0.0, 0.0, -1.0]);
     (view.size, view.camera.projection) = (SIZE.into(), projection);
     (view.background, view.labels) = (Background::Transparent, Labels::NONE);
@@ -44,7 +44,7 @@ pub fn in_pixels() -> Projection {
 }
 
 /// Slides `node` to the right, through where it is at half a second.
-pub fn slide(stage: &mut Stage, node: NodeId, metres_a_second: f32) {
+pub fn slide(stage: &mut SceneBuilder, node: NodeId, metres_a_second: f32) {
     let at = stage.scene.node(node).unwrap().transform.matrix().translation.as_vec3();
     let [start, end] =
         [-0.5, 0.5].map(|time_s| (at + Vec3::X * metres_a_second * time_s).to_array());
@@ -80,7 +80,7 @@ fn the_circle_of_confusion_is_that_of_a_thin_lens(renderer: &mut Renderer) {
         (0.4, 1.0, 1.0),
         (0.5, 50.0, 2.0),
     ] {
-        let mut stage = Stage::default();
+        let mut stage = SceneBuilder::default();
         stage.object(shapes::quad([8.0; 2]), unlit(Vec3::ONE), [-4.0, 0.0, -f64::from(distance_m)]);
         stage.object(shapes::quad([80.0; 2]), unlit(Vec3::ZERO), [0.0, 0.0, -backdrop_m]);
         let focus = Focus::new(FOCUS_M, f_number);
@@ -116,7 +116,7 @@ enum Mover {
 
 /// A white half whose edge passes the middle at half a second, before a black backdrop.
 fn passing_edge(mover: Mover, px_a_second: f32) -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(shapes::quad([400.0; 2]), unlit(Vec3::ZERO), [0.0, 0.0, -10.0]);
     let (mut half, mut white) = (shapes::quad([200.0; 2]), unlit(Vec3::ONE));
     let place = Node::at(DVec3::new(-100.0, 0.0, -5.0));
@@ -170,7 +170,7 @@ fn a_streak_is_as_long_as_the_way_moved_while_the_shutter_is_open(renderer: &mut
 
 fn bloom_moves_bright_light_and_makes_none(renderer: &mut Renderer) {
     for (radiance, lost_share) in [(3.9, 0.0), (8.0, 0.25), (4000.0, 0.5)] {
-        let mut stage = Stage::default();
+        let mut stage = SceneBuilder::default();
         let lamp = material(|m| (m.base_color, m.emissive) = (Vec4::W, Vec3::splat(radiance)));
         stage.object(shapes::quad([0.5; 2]), lamp, [0.3, 0.1, -5.0]);
         let (scene, mut view) = facing(stage, in_pixels());
@@ -179,8 +179,8 @@ fn bloom_moves_bright_light_and_makes_none(renderer: &mut Renderer) {
         view.effects.bloom = 0.5;
         let bloomed = renderer.draw(&scene, &view);
 
-        let light = |picture: &Picture, least_alpha: f32| -> f32 {
-            picture.linear_color.iter().filter(|it| it.w >= least_alpha).map(|it| it.x).sum()
+        let light = |picture: &Picture, min_alpha: f32| -> f32 {
+            picture.linear_color.iter().filter(|it| it.w >= min_alpha).map(|it| it.x).sum()
         };
         let [everywhere, on_lamp] = [0.0, 1.0].map(|it| light(&bloomed, it) / light(&plain, it));
         println!("of {radiance}: {everywhere:.4} in all, {on_lamp:.4} on the lamp");
@@ -199,7 +199,7 @@ fn with_every_effect(view: &mut View) {
 }
 
 fn no_effect_darkens_an_outline_on_a_transparent_background(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     for at in [[-0.5, 0.0, -2.0], [0.0, 0.0, -3.0], [1.5, 0.0, -6.0]] {
         let ball = stage.object(shapes::sphere(0.3, 12), unlit(Vec3::new(0.8, 0.4, 0.1)), at);
         slide(&mut stage, ball, 4.0);

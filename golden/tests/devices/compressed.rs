@@ -5,7 +5,7 @@ use std::{cell::Cell, rc::Rc};
 use claykiln_golden::{
     check_against,
     compare::Tolerance,
-    scenes::{Stage, material},
+    scenes::{SceneBuilder, material},
 };
 use claykiln_plan::{
     FramePlan, PipelineDescription,
@@ -43,7 +43,7 @@ fn noise(level_count: u32) -> Image {
 
 /// Panels at distances that reach several levels.
 fn panels(image: Image, surface: impl Fn(Texture) -> Material) -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let texture = Texture::new(stage.scene.add_image(image));
     for (x, z) in [(-0.6, 0.0), (0.6, -2.0), (3.0, -6.0)] {
         stage.object(shapes::quad([1.0; 2]), surface(texture), [x, 0.0, z]);

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use claykiln_golden::scenes::{self, BLUE, RED, Stage, WHITE, YELLOW, checker, material, matte};
+use claykiln_golden::scenes::{
+    self, BLUE, RED, SceneBuilder, WHITE, YELLOW, checker, material, matte,
+};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec3, Quat, UVec2, Vec3},
@@ -38,8 +40,8 @@ pub fn yard() -> (Scene, View) {
     yard_with(|_| matte(WHITE))
 }
 
-fn yard_with(wall: fn(&mut Stage) -> Material) -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+fn yard_with(wall: fn(&mut SceneBuilder) -> Material) -> (Scene, View) {
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(60.0);
     let surface = wall(&mut stage);
     let mesh = stage.mesh(shapes::cuboid([5.0, 4.0, 0.3]), surface);
@@ -134,7 +136,7 @@ fn a_removed_occluder(renderer: &mut Renderer) {
 
 fn a_camera_inside_the_bounds(renderer: &mut Renderer) {
     let build = || {
-        let mut stage = Stage::sunlit();
+        let mut stage = SceneBuilder::sunlit();
         stage.object(shapes::sphere(9.0, 48), material(|m| m.double_sided = true), [0.0; 3]);
         stage.object(shapes::torus(2.0, 0.4, 64), matte(BLUE), [0.0; 3]);
         stage.object(shapes::cuboid([1.0; 3]), matte(RED), [0.0; 3]);
@@ -171,7 +173,7 @@ fn objects_behind_cut_outs(renderer: &mut Renderer) {
 
 fn objects_smaller_than_a_pixel(renderer: &mut Renderer) {
     let build = || {
-        let mut stage = Stage::sunlit();
+        let mut stage = SceneBuilder::sunlit();
         let grain = stage.mesh(shapes::sphere(0.012, 6), matte(YELLOW));
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..3000 {
@@ -197,7 +199,7 @@ fn hidden_and_unseen_casters_keep_their_shadows(renderer: &mut Renderer) {
     const BEHIND_THE_SCREEN: [f64; 3] = [-0.6, 1.0, -1.0];
     const OVERHEAD: [f64; 3] = [-17.0, 24.0, 16.0];
     let build = |casters: &[[f64; 3]]| {
-        let mut stage = Stage::sunlit();
+        let mut stage = SceneBuilder::sunlit();
         stage.floor(12.0);
         let upright = Transform::new([-1.3, 1.5, 1.5].into(), Quat::IDENTITY, Vec3::ONE);
         let screen = stage.mesh(shapes::quad([2.6, 3.0]), matte(BLUE));
@@ -241,7 +243,7 @@ fn nothing_that_the_reference_shows_is_culled(renderer: &mut Renderer) {
 
 fn a_quantised_mesh_at_a_tiny_scale(renderer: &mut Renderer) {
     let build = || {
-        let mut stage = Stage::sunlit();
+        let mut stage = SceneBuilder::sunlit();
         let mesh = stage.mesh(shapes::sphere(8191.0, 32), matte(RED));
         let tiny = Transform::new(DVec3::ZERO, Quat::IDENTITY, Vec3::splat(6e-9));
         stage.node(Node::at(tiny).with_mesh(mesh));

@@ -1,6 +1,6 @@
 //! What is right with no option set, on each device as in the reference.
 
-use claykiln_golden::scenes::{RED, Stage, material, matte};
+use claykiln_golden::scenes::{RED, SceneBuilder, material, matte};
 use claykiln_scene::{
     demo::shapes,
     glam::{DVec2, DVec3, Quat, Vec3, Vec4},
@@ -33,7 +33,7 @@ fn cut_out(side: u32) -> View {
 }
 
 fn a_fine_cut_out_keeps_its_coverage_and_its_colour(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     // A third of it is solid, in wires that are far finer than a pixel.
     let wires = stage.texture([510, 510], |at| {
         if (at.x + at.y) % 3 == 0 { [255, 220, 40, 255] } else { [0; 4] }
@@ -54,7 +54,7 @@ fn a_fine_cut_out_keeps_its_coverage_and_its_colour(renderer: &mut Renderer) {
 }
 
 fn bloom_adds_no_alpha(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(shapes::quad([0.5; 2]), material(|it| it.emissive = Vec3::splat(200.0)), [0.0; 3]);
     let mut view = cut_out(32);
     view.effects.bloom = 0.1;
@@ -65,7 +65,7 @@ fn bloom_adds_no_alpha(renderer: &mut Renderer) {
 }
 
 fn colour_lines_up_with_the_labels(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(shapes::sphere(0.9, 64), matte(RED), [0.0; 3]);
     let mut view = cut_out(96);
     let exact = claykiln_reference::render(&stage.scene, &view).unwrap().ids;
@@ -83,7 +83,7 @@ fn colour_lines_up_with_the_labels(renderer: &mut Renderer) {
 }
 
 fn a_label_brings_full_detail(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(shapes::sphere(0.9, 64), matte(RED), [0.0; 3]);
     let mut triangles = |labels, exact_labels| {
         let mut view = cut_out(16);
@@ -98,7 +98,7 @@ fn a_label_brings_full_detail(renderer: &mut Renderer) {
 
 fn thickness_follows_each_axis_of_a_scale(renderer: &mut Renderer) {
     let mut middle = |size: Vec3, scale: Vec3, rotation| {
-        let mut stage = Stage::default();
+        let mut stage = SceneBuilder::default();
         let glass = material(|it| {
             (it.roughness, it.transmission.strength, it.transmission.thickness) =
                 (0.0, 1.0, size.min_element());
@@ -119,7 +119,7 @@ fn thickness_follows_each_axis_of_a_scale(renderer: &mut Renderer) {
 }
 
 fn lights_in_lux_are_tamed_and_an_empty_view_is_known(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(shapes::sphere(0.5, 16), matte(RED), [0.0; 3]);
     stage.light(Light::new(LightKind::Directional, Vec3::ONE, 1e5), [0.0; 3], [0.0, -1.0, -1.0]);
     stage.light(Light::new(LightKind::Point, Vec3::ONE, 1e6), [3.0, 0.0, 0.0], [0.0, 0.0, -1.0]);

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use claykiln_golden::scenes::{Stage, material};
+use claykiln_golden::scenes::{SceneBuilder, material};
 use claykiln_render::{
     choices::{Choices, Descriptors, DrawPath},
     error::RenderError,
@@ -24,7 +24,7 @@ const SLOTS: u32 = 4;
 
 /// Panels along +X, each of its own colour. Half have a graph that reads a volume and a cube too.
 fn gallery() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     for index in 0..PANELS {
         let mut texture = |height, blue| {
             stage.texture([1, height], |_| [10 * index, 255 - 10 * index, blue, 255])

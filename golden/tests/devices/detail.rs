@@ -3,7 +3,7 @@
 use claykiln_golden::{
     Table, check_against,
     compare::Tolerance,
-    scenes::{BLUE, GREEN, Stage, WHITE, checker, material, matte},
+    scenes::{BLUE, GREEN, SceneBuilder, WHITE, checker, material, matte},
 };
 use claykiln_scene::{
     demo::shapes,
@@ -30,7 +30,7 @@ fn hills() -> Geometry {
 }
 
 fn one_pixel_of_error_looks_like_full_detail(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.object(hills(), matte(GREEN), [0.0, -0.3, -16.0]);
     let squares = stage.texture([64, 32], checker(8, [[200, 60, 40, 255], [240; 4]]));
     let ball = material(|m| m.base_color_texture = Some(squares));
@@ -45,7 +45,7 @@ fn one_pixel_of_error_looks_like_full_detail(renderer: &mut Renderer) {
     assert_looks_like_full_detail(renderer, "hills", &scene, view);
 }
 
-/// Foliage, thin rods, vertex colours and skins. Every device chooses the same clusters.
+/// Foliage, thin rods, vertex colours and skins. Every device chooses the same meshlets.
 #[test]
 fn the_plaza_at_one_pixel_of_error_looks_like_full_detail() {
     let (scene, view) = demo_at("plaza", [640, 360]);
@@ -78,7 +78,7 @@ fn simplified_surfaces_have_no_cracks(renderer: &mut Renderer) {
     let open = (hills(), [0.0, 2.5, 18.0], [0.0, 0.0, 13.0]);
     let closed_with_a_seam = (shapes::torus(8.0, 2.0, 192), [8.0, 0.5, -3.0], [0.0, 0.0, -9.0]);
     for (shape, eye, target) in [open, closed_with_a_seam] {
-        let mut stage = Stage::sunlit();
+        let mut stage = SceneBuilder::sunlit();
         let mut surface = matte(BLUE);
         surface.double_sided = true;
         stage.object(shape, surface, [0.0; 3]);

@@ -5,7 +5,7 @@ use std::{env, time::Duration};
 use claykiln_golden::{
     Table, check_against,
     compare::Tolerance,
-    scenes::{self, Stage, material},
+    scenes::{self, SceneBuilder, material},
 };
 use claykiln_render::choices::{Choices, DrawPath};
 use claykiln_scene::{
@@ -113,7 +113,7 @@ fn picks_find_forward_surfaces_as_the_reference_does(renderer: &mut Renderer) {
 
 /// Nothing of Clay's is in view, so only the pane says where the caster's shadow will be read.
 fn culling_changes_no_forward_surface_or_its_shadow(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.object(shapes::grid([6.0; 2], [1, 1]), glass(), [0.0; 3]);
     stage.object(shapes::cuboid([1.0; 3]), material(|_| ()), [-6.0, 8.0, 5.0]);
     let (scene, mut view) = stage.seen_from([0.0, 4.0, 4.0], [0.0; 3]);
@@ -128,7 +128,7 @@ fn culling_changes_no_forward_surface_or_its_shadow(renderer: &mut Renderer) {
 }
 
 fn a_coat_shows_on_the_very_triangles_that_it_covers(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     for surface in [glass(), material(|_| ())] {
         stage.object(shapes::grid([20.0; 2], [2, 2]), surface.clone(), [0.0; 3]);
         stage.object(shapes::sphere(0.6, 16), surface, [0.0, 0.8, 0.0]);
@@ -140,7 +140,7 @@ fn a_coat_shows_on_the_very_triangles_that_it_covers(renderer: &mut Renderer) {
 }
 
 fn a_simplified_surface_does_not_poke_through_its_coat(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let body = stage.object(shapes::torus(1.0, 0.4, 96), material(|_| ()), [0.0; 3]);
     stage.object(shapes::torus(1.0, 0.402, 96), glass(), [0.0; 3]);
     let (scene, mut view) = stage.seen_from([0.0, 3.0, 4.0], [0.0; 3]);
@@ -155,7 +155,7 @@ fn a_simplified_surface_does_not_poke_through_its_coat(renderer: &mut Renderer) 
 }
 
 fn flat_normals_keep_their_digits_far_from_a_meshs_origin(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut shape = shapes::cuboid([1.0; 3]);
     shape.positions.iter_mut().for_each(|position| *position += 1e5);
     shape.normals.clear();
@@ -168,7 +168,7 @@ fn flat_normals_keep_their_digits_far_from_a_meshs_origin(renderer: &mut Rendere
 fn a_stand_in_draws_a_new_material_until_its_pipelines_are_built() {
     for device in [Device::Compute, Device::Wgpu] {
         let mut renderer = device.open();
-        let mut stage = Stage::sunlit();
+        let mut stage = SceneBuilder::sunlit();
         stage.floor(4.0);
         let (mut scene, view) = stage.seen_from([0.0, 1.5, 4.0], [0.0, 1.0, 0.0]);
         let frame = |renderer: &mut Renderer, scene: &Scene| {

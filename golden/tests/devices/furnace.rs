@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use claykiln_golden::scenes::Stage;
+use claykiln_golden::scenes::SceneBuilder;
 use claykiln_scene::{
     demo::shapes,
     glam::{UVec2, Vec2, Vec3},
@@ -39,7 +39,7 @@ const LAYERS: [(&str, Layer); 12] = [
 ];
 
 /// Suns on a Fibonacci lattice, which together stand for a radiance of 1 from every direction.
-fn ring_with_suns(stage: &mut Stage) {
+fn ring_with_suns(stage: &mut SceneBuilder) {
     let sun = Light::new(LightKind::Directional, Vec3::ONE, 4.0 * PI / SUNS as f32);
     for index in 0..SUNS {
         let height = 1.0 - 2.0 * (index as f32 + 0.5) / SUNS as f32;
@@ -73,7 +73,7 @@ fn check(label: &str, mut draw: impl FnMut(&Scene, &View) -> Picture) {
         let strays =
             [(false, 0.0), (false, 1.0), (true, 0.6), (true, 1.0)].map(|(has_suns, roughness)| {
                 let (mut stage, mut white) =
-                    (Stage::default(), Material::plain(Vec3::ONE, 0.0, roughness));
+                    (SceneBuilder::default(), Material::plain(Vec3::ONE, 0.0, roughness));
                 layer(&mut white);
                 // The table is for round highlights, and stands in for a stretched one.
                 let limit = match (has_suns, white.anisotropy.strength > 0.0) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use claykiln_golden::scenes::{Stage, material};
+use claykiln_golden::scenes::{SceneBuilder, material};
 use claykiln_render::{
     debug::{DebugView, Debugging, Subject},
     inspect::{Fate, FrameReport},
@@ -24,7 +24,7 @@ use crate::{
 on_every_device!(
     each_object_has_the_fate_that_its_place_gives_it,
     a_clear_pane_is_said_to_cast_no_shadow,
-    a_pixel_names_its_cluster_or_its_batch,
+    a_pixel_names_its_meshlet_or_its_batch,
     a_frozen_camera_shows_what_it_would_draw,
     overdraw_counts_the_layers,
     each_debug_view_and_image_is_a_picture_of_its_own,
@@ -43,7 +43,7 @@ struct Yard {
 
 /// Seen from 10 m up +Z, with a wall at the origin.
 fn yard() -> Yard {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let mut object = |shape, at| stage.object(shape, material(|_| ()), at);
     let wall = object(shapes::quad([5.0, 4.0]), [0.0; 3]);
     let hidden = object(shapes::cuboid([1.0; 3]), [0.0, 0.0, -4.5]);
@@ -94,12 +94,12 @@ fn each_object_has_the_fate_that_its_place_gives_it(renderer: &mut Renderer) {
         );
         subjects.remove(0).views.into_iter().map(|view| view.fate).collect::<Vec<_>>()
     };
-    assert_eq!(fates(yard.wall)[0].to_string(), "Drawn, with 2 triangles. Clusters: 1 drawn.");
+    assert_eq!(fates(yard.wall)[0].to_string(), "Drawn, with 2 triangles. Meshlets: 1 drawn.");
     assert_eq!(fates(yard.pane)[0], Fate::DrawnForward);
     assert_eq!(fates(yard.speck)[0], Fate::TooSmall);
     assert_eq!(
         fates(yard.turned)[0].to_string(),
-        "Its box passed, but no cluster did. Clusters: 1 facing away."
+        "Its box passed, but no meshlet did. Meshlets: 1 facing away."
     );
     let Fate::Occluded { nearest_m, occluder_m, .. } = fates(yard.hidden)[0] else {
         panic!("not occluded")
@@ -118,7 +118,7 @@ fn each_object_has_the_fate_that_its_place_gives_it(renderer: &mut Renderer) {
 }
 
 fn a_clear_pane_is_said_to_cast_no_shadow(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let clear = material(|it| (it.metallic, it.transmission.strength) = (0.0, 1.0));
     let pane = stage.object(shapes::quad([1.0; 2]), clear, [0.0; 3]);
     let (scene, mut view) = stage.seen_from([0.0, 0.0, 4.0], [0.0; 3]);
@@ -129,7 +129,7 @@ fn a_clear_pane_is_said_to_cast_no_shadow(renderer: &mut Renderer) {
     assert_eq!(fates[1..], vec![Fate::CastsNoShadow; 4]);
 }
 
-fn a_pixel_names_its_cluster_or_its_batch(renderer: &mut Renderer) {
+fn a_pixel_names_its_meshlet_or_its_batch(renderer: &mut Renderer) {
     let Yard { scene, view, pane, .. } = yard();
     let mut at = |scene: &Scene, view: &View, x, y| {
         report(renderer, scene, view, Some(Subject::Pixel(UVec2::new(x, y)))).subjects.pop()
@@ -142,14 +142,14 @@ fn a_pixel_names_its_cluster_or_its_batch(renderer: &mut Renderer) {
     );
     assert!(blended.pipeline.unwrap().contains("ForwardShade"));
 
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(shapes::sphere(1.0, 64), material(|_| ()), [0.0; 3]);
     let (scene, mut view) = stage.seen_from([0.0, 0.0, 20.0], [0.0; 3]);
     let [full, coarse] = [0.0, 2.0].map(|error_px| {
         view.lod_error_px = error_px;
         at(&scene, &view, 80, 60).unwrap().pixel.unwrap()
     });
-    assert!((full.lod, full.error) == (0, 0.0) && coarse.lod > 0 && coarse.cluster < full.cluster);
+    assert!((full.lod, full.error) == (0, 0.0) && coarse.lod > 0 && coarse.meshlet < full.meshlet);
 }
 
 fn a_frozen_camera_shows_what_it_would_draw(renderer: &mut Renderer) {
@@ -176,7 +176,7 @@ fn a_frozen_camera_shows_what_it_would_draw(renderer: &mut Renderer) {
 }
 
 fn overdraw_counts_the_layers(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     // Each is too narrow to hide the next, and they all cover the middle.
     for layer in 0..9 {
         stage.object(

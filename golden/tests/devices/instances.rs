@@ -1,6 +1,6 @@
 //! No instance is dropped, however many there are.
 
-use claykiln_golden::scenes::{Stage, WHITE, matte};
+use claykiln_golden::scenes::{SceneBuilder, WHITE, matte};
 use claykiln_scene::{
     glam::{DVec3, UVec2, Vec3},
     scene::{Geometry, Scene},
@@ -19,7 +19,7 @@ on_every_device!(
 /// Draws a triangle over the centre of each of the first `count` pixels.
 fn assert_each_has_its_pixel(renderer: &mut Renderer, count: u32) -> (Scene, View) {
     let side = count.isqrt() + 1;
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let corners = vec![Vec3::new(-0.4, -0.3, 0.0), Vec3::new(0.4, -0.3, 0.0), Vec3::Y * 0.4];
     let triangle = stage.mesh(Geometry::new(corners, vec![0, 1, 2]), matte(WHITE));
     for index in 0..count {

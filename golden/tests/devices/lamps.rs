@@ -1,6 +1,6 @@
 //! The shadows of point and spot lights, on every way to the picture.
 
-use claykiln_golden::scenes::{self, Stage, WHITE, matte};
+use claykiln_golden::scenes::{self, SceneBuilder, WHITE, matte};
 use claykiln_render::choices::{Choices, DrawPath};
 use claykiln_scene::{
     demo::shapes,
@@ -34,7 +34,7 @@ fn culling_changes_no_shadow(renderer: &mut Renderer) {
 
 /// Its walls meet every face of the cube, at every angle.
 fn a_room_does_not_shadow_itself(renderer: &mut Renderer) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let mut room = shapes::sphere(4.0, 48);
     room.indices.reverse();
     room.normals.iter_mut().for_each(|normal| *normal = -*normal);

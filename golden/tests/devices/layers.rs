@@ -1,6 +1,6 @@
 //! Layers that come and go, and those at the ends of their ranges.
 
-use claykiln_golden::scenes::{self, RED, Stage, YELLOW, checker, matte};
+use claykiln_golden::scenes::{self, RED, SceneBuilder, YELLOW, checker, matte};
 use claykiln_scene::{
     demo::shapes,
     glam::{UVec2, Vec3},
@@ -17,7 +17,7 @@ on_every_device!(a_material_gains_and_loses_layers, the_ends_of_every_range_give
 type Edit<'a> = &'a dyn Fn(&mut Material);
 
 fn a_material_gains_and_loses_layers(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(4.0);
     let ball = stage.object(shapes::sphere(0.8, 24), matte(RED), [0.0, 0.8, 0.0]);
     let (mut scene, view) = stage.seen_from([0.3, 2.0, 4.0], [0.0, 0.6, 0.0]);
@@ -54,7 +54,7 @@ fn the_ends_of_every_range_give_light(renderer: &mut Renderer) {
             m.transmission.attenuation_color = Vec3::Y;
         });
         for transmission in [0.0, share] {
-            let (mut stage, mut surface) = (Stage::sunlit(), extreme.clone());
+            let (mut stage, mut surface) = (SceneBuilder::sunlit(), extreme.clone());
             surface.transmission.strength = transmission;
             stage.object(shapes::sphere(1.5, 24), surface, [0.0; 3]);
             let mut view = head_on(16, 1.0);

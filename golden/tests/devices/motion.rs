@@ -1,6 +1,6 @@
 //! Motion vectors, against the answer from geometry.
 
-use claykiln_golden::scenes::{Stage, WHITE, matte};
+use claykiln_golden::scenes::{SceneBuilder, WHITE, matte};
 use claykiln_scene::{
     demo::shapes,
     glam::{Affine3A, Quat, Vec2, Vec4},
@@ -19,7 +19,7 @@ const RAD_A_SECOND: f32 = 3.0;
 
 /// A square that one joint turns about the middle of the picture.
 fn turning_square() -> (Scene, View) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let joint = stage.node(Node::default());
     let mut square = shapes::quad([1.4, 1.4]);
     square.influences = vec![vec![Influences { joints: [0; 4], weights: Vec4::X }; 4]];

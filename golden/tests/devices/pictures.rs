@@ -5,7 +5,7 @@ use std::{env, process::Command};
 use claykiln_golden::{
     Table,
     compare::Tolerance,
-    scenes::{self, Stage},
+    scenes::{self, SceneBuilder},
 };
 use claykiln_render::{
     choices::{DrawPath, Raster, Tier},
@@ -47,7 +47,7 @@ pub fn golden_scenes(renderer: &mut Renderer) {
 /// The worst mean error of a few grey texels against the reference, in 8-bit levels.
 fn srgb_error_levels(renderer: &mut Renderer) -> f32 {
     let error_at = |level: u8| {
-        let mut stage = Stage::default();
+        let mut stage = SceneBuilder::default();
         let grey = Some(stage.texture([1, 1], |_| [level; 4]));
         let surface = scenes::material(|m| (m.base_color_texture, m.unlit) = (grey, true));
         // A gradient lets an error of less than one level show in the mean.

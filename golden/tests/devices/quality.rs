@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use claykiln_golden::scenes::{self, RED, Stage, WHITE, matte};
+use claykiln_golden::scenes::{self, RED, SceneBuilder, WHITE, matte};
 use claykiln_render::{
     debug::Subject,
     inspect::Fate,
@@ -36,7 +36,7 @@ fn frame(renderer: &mut Renderer, scene: &Scene, view: &View) -> Picture {
 
 /// A floor with 100 small cubes, of which every fifth is blended, and a tower 40 m away.
 fn pebbles() -> (Scene, View, Vec<NodeId>, NodeId) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     stage.floor(90.0);
     let meshes = [forward::glass(), matte(RED)].map(|it| stage.mesh(shapes::cuboid([0.07; 3]), it));
     let mut place = |index: u32| {

@@ -95,7 +95,7 @@ fn collisions_equal_brute_force(renderer: &mut Renderer) {
     let outcome = TestRunner::new(config).run(&cases, |(obstacles, queries, time_s)| {
         let (scene, mut view) = moving_things();
         view.time_s = time_s;
-        let mut stage = scenes::Stage { scene };
+        let mut stage = scenes::SceneBuilder { scene };
         let block = stage.mesh(shapes::cuboid([1.0, 0.5, 0.8]), scenes::matte(scenes::RED));
         for obstacle in obstacles {
             stage.node(obstacle.with_mesh(block));

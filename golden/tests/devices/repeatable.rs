@@ -3,7 +3,7 @@
 use claykiln_golden::{
     Table,
     compare::Tolerance,
-    scenes::{self, BLUE, GREEN, RED, Stage, matte},
+    scenes::{self, BLUE, GREEN, RED, SceneBuilder, matte},
 };
 use claykiln_scene::{demo::shapes, glam::DVec3};
 
@@ -12,7 +12,7 @@ use crate::device::{Device, Draw, Renderer, assert_identical};
 on_every_device!(the_last_of_coplanar_surfaces_wins_a_hundred_times, two_runs_give_the_same_bytes);
 
 fn the_last_of_coplanar_surfaces_wins_a_hundred_times(renderer: &mut Renderer) {
-    let mut stage = Stage::sunlit();
+    let mut stage = SceneBuilder::sunlit();
     let sheets =
         [RED, GREEN, BLUE].map(|color| stage.mesh(shapes::grid([2.0; 2], [9, 9]), matte(color)));
     let copies = Vec::from_iter((0..70).map(|copy| stage.place(sheets[copy % 3], DVec3::ZERO)));

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use claykiln_golden::scenes::{self, Stage};
+use claykiln_golden::scenes::{self, SceneBuilder};
 use claykiln_scene::{
     demo::shapes,
     glam::{Vec3, Vec4},
@@ -22,7 +22,7 @@ const DISTANCES_PX: Vec3 = Vec3::new(4.0, 2.0, 0.0);
 
 /// A matte wall that is lit on the left and dark on the right, where it lies `setback` further away.
 fn half_lit_wall(distances_px: Vec3, setback: f64) -> Scene {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let dark = Some(stage.texture([1, 1], |_| [0; 4]));
     for (occlusion, at) in [(None, [-1.0, 0.0, 0.0]), (dark, [1.0, 0.0, -setback])] {
         let wax = scenes::material(|m| {

@@ -226,7 +226,7 @@ pub struct DeviceOptions {
     /// How primitives get to the picture; `batched` and `naive` cull on the CPU, at full detail.
     #[arg(long, default_value = "auto", value_parser = one_of(PATHS))]
     path: Auto<DrawPath>,
-    /// Where pipelines and large scenes' clusters are kept [default: claykiln in the platform's cache
+    /// Where pipelines and large scenes' meshlets are kept [default: claykiln in the platform's cache
     /// folder].
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,

@@ -25,7 +25,7 @@ pub fn open(
     let (shot, renderer) = thread::scope(|scope| -> Result<_> {
         let opening = scope.spawn(|| Renderer::new(wanted));
         let shot = Shot::load(options, play, progress)?;
-        // The reference needs no clusters, but a device that is this slow to open is a GPU.
+        // The reference needs no meshlets, but a device that is this slow to open is a GPU.
         if may_use_gpu && !opening.is_finished() {
             prepare(&shot, wanted, progress);
         }
@@ -64,9 +64,9 @@ pub fn note_missing_effects(look: &Look, renderer: &Renderer, progress: &Progres
     }
 }
 
-/// Builds the scene's clusters, or reads them from the cache.
+/// Builds the scene's meshlets, or reads them from the cache.
 pub fn prepare(shot: &Shot, wanted: &RendererOptions, progress: &Progress) {
-    progress.stage("building clusters");
+    progress.stage("building meshlets");
     match &wanted.cache {
         Some(cache) => cache.prepare(&shot.scene),
         None => claykiln::prepare(&shot.scene),

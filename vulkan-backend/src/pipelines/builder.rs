@@ -16,7 +16,7 @@ use super::{
     layout::Layouts,
     pipeline::{Key, Pipeline},
     shader::Shader,
-    stored::Shelf,
+    stored::Arena,
 };
 use crate::{
     device::{Device, lock},
@@ -41,7 +41,7 @@ pub(super) struct Task {
 pub(super) struct Builder {
     device: Arc<Device>,
     layouts: Layouts,
-    shelf: Option<Shelf>,
+    arena: Option<Arena>,
     /// Held while a pipeline is made from cached code. That takes microseconds, nearly all under
     /// locks of the driver's: one of NVIDIA's is fifteen times slower on 16 threads than on one.
     warm_turn: Mutex<()>,
@@ -64,7 +64,7 @@ impl Builder {
         Self {
             device: device.clone(),
             layouts: Layouts::new(table),
-            shelf: store.map(|store| Shelf::new(store, &device.adapter)),
+            arena: store.map(|store| Arena::new(store, &device.adapter)),
             warm_turn: Mutex::default(),
             is_stopped: false.into(),
         }
@@ -86,11 +86,11 @@ impl Builder {
         let held = Vec::from_iter((0..shaders).map(|_| Mutex::<Held>::default()));
         tasks.iter().for_each(|task| lock(&held[task.shader]).tasks_left += 1);
 
-        let bundles = self.shelf.as_ref().map(|shelf| Bundles::new(&self.device, shelf));
+        let bundles = self.arena.as_ref().map(|arena| Bundles::new(&self.device, arena));
         let bundles = bundles.as_ref();
         let (next, done) = (AtomicUsize::new(0), Mutex::new(0));
         let work = || -> Result<CacheState> {
-            let mut worst = if self.shelf.is_some() { CacheState::Warm } else { CacheState::Cold };
+            let mut worst = if self.arena.is_some() { CacheState::Warm } else { CacheState::Cold };
             while !self.is_stopped.load(Relaxed)
                 && let Some(task) = tasks.get(next.fetch_add(1, Relaxed))
             {

@@ -13,7 +13,7 @@ use ash::vk;
 use claykiln_plan::ShaderCode;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::stored::{Damaged, Entry, Kept, Shelf};
+use super::stored::{Arena, Damaged, Entry, Kept};
 use crate::{
     device::{Device, Owned, lock},
     error::Result,
@@ -45,14 +45,14 @@ pub(super) struct Gain {
 /// The bundles that one run reads and writes. It writes the last when it is dropped.
 pub(super) struct Bundles<'a> {
     device: &'a Arc<Device>,
-    pub(super) shelf: &'a Shelf,
+    pub(super) arena: &'a Arena,
     opened: Mutex<VecDeque<(u64, Opened)>>,
     gains: Mutex<Vec<Gain>>,
 }
 
 impl<'a> Bundles<'a> {
-    pub(super) fn new(device: &'a Arc<Device>, shelf: &'a Shelf) -> Self {
-        Self { device, shelf, opened: Mutex::default(), gains: Mutex::default() }
+    pub(super) fn new(device: &'a Arc<Device>, arena: &'a Arena) -> Self {
+        Self { device, arena, opened: Mutex::default(), gains: Mutex::default() }
     }
 
     pub(super) fn open(&self, name: u64) -> Opened {
@@ -61,7 +61,7 @@ impl<'a> Bundles<'a> {
             return bundle.clone();
         }
         let load = |data: Vec<u8>| driver_cache(self.device, "a bundle", &data).ok().map(Arc::new);
-        let bundle = self.shelf.bundle(name).map(|data| data.and_then(load));
+        let bundle = self.arena.bundle(name).map(|data| data.and_then(load));
         opened.truncate(BUNDLES_OPEN - 1);
         opened.push_front((name, bundle.clone()));
         bundle
@@ -83,12 +83,12 @@ impl<'a> Bundles<'a> {
         let mut hasher = Xxh3Default::new();
         gains.iter().for_each(|gain| (gain.code.key, &gain.fingerprints).hash(&mut hasher));
         let bundle = hasher.finish();
-        self.shelf.put_bundle(bundle, &data);
+        self.arena.put_bundle(bundle, &data);
         for Gain { code, mut entry, fingerprints, .. } in gains {
             entry
                 .pipelines
                 .extend(fingerprints.into_iter().map(|fingerprint| Kept { fingerprint, bundle }));
-            self.shelf.put_entry(&code, &entry);
+            self.arena.put_entry(&code, &entry);
         }
     }
 

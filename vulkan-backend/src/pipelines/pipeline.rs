@@ -40,14 +40,14 @@ impl Key {
 }
 
 /// What a pipeline is made from. All is of one device, and the layout is the stages' own.
-pub(super) struct Recipe<'a> {
+pub(super) struct PipelineInputs<'a> {
     pub(super) stages: &'a [vk::PipelineShaderStageCreateInfo<'a>],
     pub(super) layout: vk::PipelineLayout,
     pub(super) cache: vk::PipelineCache,
     pub(super) flags: vk::PipelineCreateFlags,
 }
 
-impl Recipe<'_> {
+impl PipelineInputs<'_> {
     pub(super) fn compute(&self, device: &Device) -> VkResult<vk::Pipeline> {
         let description = vk::ComputePipelineCreateInfo::default()
             .flags(self.flags)

@@ -13,7 +13,7 @@ use claykiln_plan::{ShaderCode, backend::DeviceError, pipeline_sort::CacheState}
 use super::{
     bundles::{Bundles, DriverCache, Gain, driver_cache},
     layout::Layout,
-    pipeline::{Key, Pipeline, Recipe},
+    pipeline::{Key, Pipeline, PipelineInputs},
     stored::{Entry, Kept, fingerprint},
 };
 use crate::{
@@ -44,7 +44,7 @@ impl Shader {
         layout: Arc<Layout>,
         bundles: Option<&Bundles>,
     ) -> Result<Self> {
-        let found = bundles.map_or(Ok(None), |bundles| bundles.shelf.entry(code));
+        let found = bundles.map_or(Ok(None), |bundles| bundles.arena.entry(code));
         let mut was_damaged = found.is_err();
         let Entry { spirv, pipelines } = match found {
             Ok(Some(entry)) => entry,
@@ -136,12 +136,16 @@ impl Shader {
             info.stage(*stage).module(self.module.raw()).name(name)
         }));
         let has = |wanted| stages.iter().any(|info| info.stage == wanted);
-        let recipe =
-            Recipe { stages: &stages, layout: self.layout.raw.raw(), cache: cache.raw(), flags };
+        let inputs = PipelineInputs {
+            stages: &stages,
+            layout: self.layout.raw.raw(),
+            cache: cache.raw(),
+            flags,
+        };
         match (key.baked.raster, &stages[..]) {
-            (None, [_]) if has(vk::ShaderStageFlags::COMPUTE) => Ok(recipe.compute(device)),
+            (None, [_]) if has(vk::ShaderStageFlags::COMPUTE) => Ok(inputs.compute(device)),
             (Some(state), _) if has(vk::ShaderStageFlags::VERTEX) => {
-                Ok(recipe.render(device, state, key.dynamic))
+                Ok(inputs.render(device, state, key.dynamic))
             }
             _ => Err(DeviceError::Driver(format!(
                 "shader `{}` lacks its entry point",

@@ -40,13 +40,13 @@ pub(super) struct Kept {
 pub(super) struct Damaged;
 
 /// The entries of a store that belong to one device and driver.
-pub(super) struct Shelf {
+pub(super) struct Arena {
     store: Arc<dyn Store>,
     /// A hash of all that decides an entry, beside the shader.
     key: u128,
 }
 
-impl Shelf {
+impl Arena {
     pub(super) fn new(store: Arc<dyn Store>, adapter: &Adapter) -> Self {
         let mut hasher = Xxh3Default::new();
         let Adapter { identity, info, .. } = adapter;

@@ -7,8 +7,8 @@ use crate::{Result, difference::Difference, panels::Timeline, session::Session, 
 
 /// The most pixels times samples that the page draws for a capture: 4K at the 16 samples of `render`
 /// on WebGPU, and on the reference's one thread, its default size.
-const MOST_SAMPLES_ON_WEBGPU: u64 = 3840 * 2160 * 16;
-const MOST_SAMPLES_IN_SOFTWARE: u64 = 1280 * 720 * 16;
+const MAX_SAMPLES_ON_WEBGPU: u64 = 3840 * 2160 * 16;
+const MAX_SAMPLES_IN_SOFTWARE: u64 = 1280 * 720 * 16;
 
 pub struct Comparison {
     /// The page's own, and the other, each with what drew it.
@@ -34,9 +34,9 @@ impl Comparison {
     pub async fn with_capture(session: &mut Session, capture: &Capture) -> Result<Self> {
         let ([width, height], samples) = (capture.view.size, capture.view.samples);
         let most = if session.painter.is_webgpu() {
-            MOST_SAMPLES_ON_WEBGPU
+            MAX_SAMPLES_ON_WEBGPU
         } else {
-            MOST_SAMPLES_IN_SOFTWARE
+            MAX_SAMPLES_IN_SOFTWARE
         };
         if u64::from(width) * u64::from(height) * u64::from(samples) > most {
             let size = format!("{width}×{height} with {samples} samples");

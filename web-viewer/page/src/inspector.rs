@@ -9,7 +9,7 @@ use crate::{
     address::{Address, AddressBar},
     comparison::Comparison,
     dom,
-    open::{DEMO_PREFIX, LocalFile, Offer, Stage, served},
+    open::{DEMO_PREFIX, LocalFile, Offer, OpenScene, served},
     painter::Painter,
     panels::{Panels, Tab, compare, toolbar, viewport},
     reports::{Plan, Reports, Source},
@@ -83,7 +83,7 @@ impl Inspector {
 
     async fn perform(&mut self, action: Action) -> Result<()> {
         match action {
-            Action::OpenDemo(name) => self.open(&name, Stage::served(&name)).await?,
+            Action::OpenDemo(name) => self.open(&name, OpenScene::served(&name)).await?,
             Action::OpenFiles(offer) => self.open_files(offer).await?,
             Action::FollowAddress => self.follow_address().await?,
             Action::Resize => {
@@ -129,7 +129,7 @@ impl Inspector {
             (Some(demo), _) => demo,
             (None, None) => served::scene().await?.unwrap_or(SHOWCASE.into()),
         };
-        self.open(&served::file_name(&source), Stage::served(&source)).await
+        self.open(&served::file_name(&source), OpenScene::served(&source)).await
     }
 
     fn go_to_wanted(&mut self) -> Result<()> {
@@ -147,7 +147,7 @@ impl Inspector {
         let files = offer.files().await?;
         let (model, capture) = LocalFile::model_and_capture(&files).await;
         if let Some(model) = model {
-            self.open(&model.name(), Stage::local(model, &files)).await?;
+            self.open(&model.name(), OpenScene::local(model, &files)).await?;
         }
         match capture {
             Some(capture) => self.open_capture(capture).await,
@@ -156,7 +156,11 @@ impl Inspector {
     }
 
     /// Each scene gets a new device, so one that was lost does not fail the next.
-    async fn open(&mut self, name: &str, load: impl Future<Output = Result<Stage>>) -> Result<()> {
+    async fn open(
+        &mut self,
+        name: &str,
+        load: impl Future<Output = Result<OpenScene>>,
+    ) -> Result<()> {
         // The old scene goes first, since memory may not hold two.
         (self.session, self.failure) = (None, None);
         self.reports = Reports { capture: self.reports.capture.take(), ..Reports::default() };
@@ -167,7 +171,7 @@ impl Inspector {
 
         let painter = Painter::open().await;
         let task = if painter.is_webgpu() {
-            status::announce(&format!("Building the clusters of {name}…"), Some(0.3)).await;
+            status::announce(&format!("Building the meshlets of {name}…"), Some(0.3)).await;
             claykiln_render::renderer::prepare(&stage.scene);
             format!("Compiling shaders and drawing {name}…")
         } else {
@@ -193,7 +197,7 @@ impl Inspector {
         // A demo is opened afresh if the last capture changed what it plays.
         let is_altered = self.session.as_ref().is_some_and(|it| it.stage.clip.is_some());
         if scene.starts_with(DEMO_PREFIX) && (!is_open || is_altered) {
-            self.open(scene, Stage::served(scene)).await?;
+            self.open(scene, OpenScene::served(scene)).await?;
         }
         self.panels.take_all_from(Source::Capture);
         if self.session.is_none() {

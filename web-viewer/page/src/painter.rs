@@ -18,7 +18,7 @@ type Renderer = GpuRenderer<WgpuBackend>;
 
 /// A frame whose lists overflowed lacks something, and the next gets longer ones. No later frame
 /// may come to mend it, so it is drawn again at once, at most this often.
-const MOST_ATTEMPTS: usize = 12;
+const MAX_ATTEMPTS: usize = 12;
 
 pub enum Painter {
     WebGpu(Box<Renderer>),
@@ -84,7 +84,7 @@ impl Painter {
     ) -> Result<Frame> {
         let draw = async |renderer: &mut Renderer| {
             renderer.set_debugging(debugging);
-            for _ in 0..MOST_ATTEMPTS {
+            for _ in 0..MAX_ATTEMPTS {
                 let start_ms = dom::now_ms();
                 renderer.inspect(subject);
                 renderer.submit(scene, view)?;

@@ -16,7 +16,7 @@ use crate::{
     action::Change,
     address::Address,
     dom,
-    open::Stage,
+    open::OpenScene,
     painter::{Frame, Painter},
     panels::{Quality, Timeline, toolbar, viewport},
 };
@@ -29,7 +29,7 @@ const LONGEST_TICK_S: f64 = 0.25;
 const SETTLING_FRAMES: u32 = 12;
 
 pub struct Session {
-    pub stage: Stage,
+    pub stage: OpenScene,
     pub painter: Painter,
     pub navigator: Navigator,
     pub timeline: Timeline,
@@ -67,7 +67,7 @@ impl Selection {
 }
 
 impl Session {
-    pub fn new(stage: Stage, painter: Painter) -> Self {
+    pub fn new(stage: OpenScene, painter: Painter) -> Self {
         let size = viewport::picture_size().as_dvec2();
         let home = Navigator::new(
             Camera::of(&stage.scene, size.x / size.y),

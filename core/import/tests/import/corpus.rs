@@ -89,8 +89,8 @@ fn draw_case(corpus: &Path, case: &Value, size: UVec2) -> Picture {
 /// lie on their edges, and what it encloses must have their hue.
 #[test]
 fn conformance_pictures_have_our_outlines_and_hues() {
-    const LEAST_EDGE: f32 = 6.0;
-    const MOST_HUE_ERROR: f32 = 0.1;
+    const MIN_EDGE: f32 = 6.0;
+    const MAX_HUE_ERROR: f32 = 0.1;
     let Some(corpus) = corpus() else { return };
     for case in conformance_cases(&corpus) {
         let Some(name) = case["image"].as_str() else { continue };
@@ -106,10 +106,10 @@ fn conformance_pictures_have_our_outlines_and_hues() {
         let (inner, outline): (Vec<_>, Vec<_>) =
             covered.partition(|&at| around(at).iter().all(|&near| ours[near][3] > 0));
         let on_an_edge = outline.iter().filter(|&&at| {
-            around(at).iter().any(|&near| rgb(theirs[near]).distance(rgb(theirs[at])) > LEAST_EDGE)
+            around(at).iter().any(|&near| rgb(theirs[near]).distance(rgb(theirs[at])) > MIN_EDGE)
         });
         let alike =
-            inner.iter().filter(|&&at| hue(ours[at]).abs_diff_eq(hue(theirs[at]), MOST_HUE_ERROR));
+            inner.iter().filter(|&&at| hue(ours[at]).abs_diff_eq(hue(theirs[at]), MAX_HUE_ERROR));
         let (on_an_edge, alike) = (on_an_edge.count(), alike.count());
         println!("{name}: {on_an_edge} of {}, {alike} of {}", outline.len(), inner.len());
         assert!(100 * on_an_edge > 99 * outline.len() && 100 * alike >= 99 * inner.len(), "{name}");

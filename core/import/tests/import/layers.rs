@@ -68,7 +68,7 @@ fn every_number_and_every_map_is_read() {
     assert_eq!([clearcoat.strength, clearcoat.roughness, clearcoat.normal_scale], [0.2, 0.3, 3.0]);
     assert_eq!((sheen.color, sheen.roughness), (vec3(0.0, 0.5, 1.0), 0.4));
     assert_eq!([film.strength, film.ior], [0.5, 1.7]);
-    assert_eq!([film.least_thickness_nm, film.thickness_nm], [50.0, 900.0]);
+    assert_eq!([film.min_thickness_nm, film.thickness_nm], [50.0, 900.0]);
     assert_eq!([anisotropy.strength, anisotropy.rotation_rad], [0.6, -1.0]);
     assert_eq!([transmission.strength, transmission.thickness], [0.7, 4.0]);
     assert_eq!(transmission.attenuation_color, vec3(1.0, 0.5, 0.0));

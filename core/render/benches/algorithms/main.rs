@@ -123,13 +123,13 @@ fn importing(criterion: &mut Criterion) {
     }
 }
 
-fn clustering(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("cluster");
+fn meshlets(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("meshlet");
     for segments in [64, 256] {
         let shape = shapes::torus(2.0, 1.0, segments);
         group.throughput(Throughput::Elements(shape.triangle_count() as u64));
         group.bench_function(BenchmarkId::new("triangles", shape.triangle_count()), |timer| {
-            // A scene keeps its clusters, so each round needs a new one.
+            // A scene keeps its meshlets, so each round needs a new one.
             let fresh = || inputs::field(1, shape.clone());
             timer.iter_batched_ref(fresh, |scene| renderer::prepare(scene), BatchSize::LargeInput);
         });
@@ -138,17 +138,9 @@ fn clustering(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    for benchmarks in [
-        culling,
-        descriptors,
-        batching,
-        posing,
-        collision,
-        drawing,
-        filtering,
-        importing,
-        clustering,
-    ] {
+    for benchmarks in
+        [culling, descriptors, batching, posing, collision, drawing, filtering, importing, meshlets]
+    {
         benchmarks(&mut criterion);
     }
     criterion.final_summary();

@@ -2,7 +2,7 @@
 // from the coarsest back (Jimenez, "Next Generation Post Processing in Call of Duty: Advanced
 // Warfare", 2014). Every filter's weights sum to one, so no light is gained or lost.
 
-import package::glare::{bright_part, glare, glow};
+import package::halo::{bright_part, bloom, glow};
 import package::post::{as_halves, bilinear_at, post, radiance};
 import package::records::{GLOW_TEXEL_SIDE, GROUP_SIDE};
 
@@ -40,6 +40,6 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     @if(FIRST_STEP) let light = selected(thread.xy);
     // The weights are [1, 3, 3, 1] each way, and in the sum [1, 2, 1].
     @if(!FIRST_STEP && !LAST_STEP) let light = softened(glow, 2.0 * place, 0.75);
-    @if(LAST_STEP) let light = mix(softened(glow, 0.5 * place, 0.5), softened(finer, place, 0.5), glare.level_share);
+    @if(LAST_STEP) let light = mix(softened(glow, 0.5 * place, 0.5), softened(finer, place, 0.5), bloom.level_share);
     textureStore(level, thread.xy, as_halves(vec4f(light, 0.0)));
 }

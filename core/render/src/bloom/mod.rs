@@ -25,7 +25,7 @@ constants! {
 }
 
 records! {
-    struct Glare {
+    struct Bloom {
         /// What the lens scatters of the radiance above `threshold`.
         share: f32,
         threshold: f32,
@@ -35,13 +35,13 @@ records! {
     }
 }
 
-/// After exposure: two stops above white, where every tone curve has flattened out. So lamps and
+/// After exposure: two stops above white, where every tone curve has flattened out. So punctual lights and
 /// glints bloom, and lit surfaces do not.
 const THRESHOLD: f32 = 4.0;
 /// The coarsest level's texels are about this share of the picture's height, whatever its size.
 const WIDEST_SHARE: u32 = 16;
 /// With fewer, a small picture's halo would have no tail.
-const FEWEST_LEVELS: usize = 3;
+const MIN_LEVELS: usize = 3;
 
 macro_rules! levels {
     ($($level:literal)*) => {
@@ -60,25 +60,25 @@ pub(crate) struct Halo {
 
 impl Inputs for Halo {
     fn bind<'a>(&self, pass: PassBuilder<'a>) -> PassBuilder<'a> {
-        pass.read("glare", self.constants).read("glow", self.glow)
+        pass.read("bloom", self.constants).read("glow", self.glow)
     }
 }
 
 /// Spreads the bright part of `radiance`.
 pub(crate) fn scatter(frame: &mut FrameGraph, post: &Post, radiance: ImageId) -> Halo {
-    let glare = Glare {
+    let bloom = Bloom {
         share: post.view.effects.bloom,
         threshold: THRESHOLD / post::exposure(post.view),
-        ..Glare::default()
+        ..Bloom::default()
     };
-    let mut halo = Halo { constants: frame.constants(&glare), glow: None };
-    if glare.share == 0.0 {
+    let mut halo = Halo { constants: frame.constants(&bloom), glow: None };
+    if bloom.share == 0.0 {
         return halo;
     }
 
     let size = frame.size_of(radiance);
     let widest_texels = (size.y / WIDEST_SHARE / GLOW_TEXEL_SIDE).max(1);
-    let count = (widest_texels.ilog2() as usize + 1).max(FEWEST_LEVELS);
+    let count = (widest_texels.ilog2() as usize + 1).max(MIN_LEVELS);
     let mut levels = ArrayVec::<_, { IMAGES.len() }>::new();
     for (level, [light, sum]) in IMAGES.into_iter().enumerate().take(count) {
         let size = size.map(|side| side.div_ceil(GLOW_TEXEL_SIDE << level));
@@ -101,7 +101,7 @@ pub(crate) fn scatter(frame: &mut FrameGraph, post: &Post, radiance: ImageId) ->
         frame
             .pass("bloom sum", &SUM)
             .with(post)
-            .uniform("glare", &Glare { level_share, ..glare })
+            .uniform("bloom", &Bloom { level_share, ..bloom })
             .read("glow", halo.glow)
             .read("finer", light)
             .write("level", sum)

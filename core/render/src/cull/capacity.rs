@@ -1,6 +1,6 @@
 //! How long each of the device's lists may be.
 //!
-//! The worst case, every cluster of every instance in every view, is far more than frames need. So
+//! The worst case, every meshlet of every instance in every view, is far more than frames need. So
 //! a list starts at a guess and grows with the lengths that are read back, well before it is full.
 
 use bytemuck::{Pod, Zeroable};
@@ -12,15 +12,15 @@ use crate::{
     gpu_scene::GpuScene,
     layout::{
         BLOCK_LIST, CASCADES, CHUNK_LIST, COUNTERS, DRAWN_LIST, HIT_LIST, JOB_LIST, LATE_STAGE,
-        LIST_TALLIES, LISTS, ListSpan, MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, TILE_LIST,
+        LIST_COUNTERS, LISTS, ListSpan, MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, TILE_LIST,
     },
     shaders::Features,
 };
 
-/// The first guess at a list of jobs, clusters or tiles, beside one entry for each instance.
+/// The first guess at a list of jobs, meshlets or tiles, beside one entry for each instance.
 const USUAL_ENTRIES: u64 = 1 << 18;
-/// At the clusters in one map of a lamp, which sees little and has a sixteenth of a cascade's texels.
-const USUAL_LAMP_CLUSTERS: u64 = USUAL_ENTRIES / 4;
+/// At the meshlets in one map of a punctual light, which sees little and has a sixteenth of a cascade's texels.
+const USUAL_PUNCTUAL_MESHLETS: u64 = USUAL_ENTRIES / 4;
 /// At a list of blocks: a few hundred triangles that each fill the picture.
 const USUAL_BLOCKS: u64 = 1 << 16;
 /// At the hits of collision queries, all of which are read back.
@@ -28,7 +28,7 @@ const USUAL_HITS: u64 = 1 << 12;
 /// A list that is half full grows to this many times its length.
 const GROWTH: u64 = 3;
 
-/// The tallies that are read back.
+/// The counters that are read back.
 #[repr(transparent)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct FrameCounters(pub [u32; COUNTERS as usize]);
@@ -36,7 +36,7 @@ pub(crate) struct FrameCounters(pub [u32; COUNTERS as usize]);
 impl FrameCounters {
     /// The entries that a frame had for a list, whether or not they fitted.
     pub fn length(&self, list: u32) -> u32 {
-        self.0[(list * LIST_TALLIES + 1) as usize]
+        self.0[(list * LIST_COUNTERS + 1) as usize]
     }
 }
 
@@ -73,11 +73,11 @@ impl ListLayout {
         capacities: &Capacities,
         scene: &GpuScene,
         queries: usize,
-        lamp_maps: u32,
+        punctual_maps: u32,
         limits: &Limits,
     ) -> Self {
         let bounds: [_; LISTS as usize] =
-            std::array::from_fn(|list| bounds(list as u32, scene, queries as u64, lamp_maps));
+            std::array::from_fn(|list| bounds(list as u32, scene, queries as u64, punctual_maps));
         let needed = |list: usize| u64::from(capacities.longest[list]).min(bounds[list].1);
         let spare = |list: usize| {
             bounds[list]
@@ -117,27 +117,27 @@ impl ListLayout {
 }
 
 /// A list's usual length, and the most that it can have.
-fn bounds(list: u32, scene: &GpuScene, queries: u64, lamp_maps: u32) -> (u64, u64) {
+fn bounds(list: u32, scene: &GpuScene, queries: u64, punctual_maps: u32) -> (u64, u64) {
     let (instances, workload) = (u64::from(scene.instances), scene.workload);
     if list == HIT_LIST {
         return (USUAL_HITS + 16 * queries, instances * queries);
     }
     let (stage, kind) = (list / STAGE_LISTS, list % STAGE_LISTS);
-    let views = if stage == SHADOW_STAGE { (CASCADES + lamp_maps).into() } else { 1 };
-    let (usual, first_lamp_stage) = (USUAL_ENTRIES + instances, SHADOW_STAGE + CASCADES);
+    let views = if stage == SHADOW_STAGE { (CASCADES + punctual_maps).into() } else { 1 };
+    let (usual, first_punctual_stage) = (USUAL_ENTRIES + instances, SHADOW_STAGE + CASCADES);
     match (kind, scene.raster()) {
         _ if stage == MIRROR_STAGE && !scene.features.contains(Features::MIRROR) => (0, 0),
-        _ if stage >= first_lamp_stage + lamp_maps => (0, 0),
-        // The hardware lists each shadow map on its own, and a double-sided cluster twice.
-        (DRAWN_LIST, Raster::Hardware) if stage >= first_lamp_stage => {
-            (USUAL_LAMP_CLUSTERS, 2 * workload.clusters)
+        _ if stage >= first_punctual_stage + punctual_maps => (0, 0),
+        // The hardware lists each shadow map on its own, and a double-sided meshlet twice.
+        (DRAWN_LIST, Raster::Hardware) if stage >= first_punctual_stage => {
+            (USUAL_PUNCTUAL_MESHLETS, 2 * workload.meshlets)
         }
-        (DRAWN_LIST, Raster::Hardware) => (usual, 2 * workload.clusters),
+        (DRAWN_LIST, Raster::Hardware) => (usual, 2 * workload.meshlets),
         _ if stage > SHADOW_STAGE => (0, 0),
         // Each thread that shares a job may hold back its own part.
-        (JOB_LIST, _) if stage == LATE_STAGE => (usual, workload.clusters),
+        (JOB_LIST, _) if stage == LATE_STAGE => (usual, workload.meshlets),
         (JOB_LIST, _) => (usual, views * workload.jobs),
-        (DRAWN_LIST, _) => (usual, views * workload.clusters),
+        (DRAWN_LIST, _) => (usual, views * workload.meshlets),
         (CHUNK_LIST, _) => (scene.chunks, scene.chunks),
         (TILE_LIST, Raster::Compute) => (4 * USUAL_ENTRIES, 16 * views * workload.triangles),
         (BLOCK_LIST, Raster::Compute) => (USUAL_BLOCKS, u32::MAX.into()),

@@ -1,4 +1,4 @@
-// The tests that instances and clusters share. Each errs toward drawing.
+// The tests that instances and meshlets share. Each errs toward drawing.
 
 import package::records::{CULL_FRUSTUM, CULL_NOTHING, Instance, NO_VIEW, PYRAMID_LEVELS};
 import package::scene::{cell_offset, frame, is_mirror, projected};
@@ -24,7 +24,7 @@ const POSITION_SLACK = 1e-6;
 const PIXEL_SLACK = 1.0 / 16.0;
 const DEPTH_SLACK = 1e-4;
 // A box that covers more of the coarsest cells than this is drawn untested.
-const MOST_CELLS = 48u;
+const MAX_CELLS = 48u;
 
 // A box in clip space.
 struct ClipBox {
@@ -77,8 +77,8 @@ fn is_outside(view: u32, bounds: ClipBox) -> bool {
 fn footprint(view: u32, bounds: ClipBox) -> Footprint {
     let size = vec2f(frame.views[view].size);
     let axes = bounds.axes;
-    let least_w = bounds.centre.w - abs(axes[0].w) - abs(axes[1].w) - abs(axes[2].w);
-    if least_w < 0.5 * frame.views[view].least_w {
+    let min_w = bounds.centre.w - abs(axes[0].w) - abs(axes[1].w) - abs(axes[2].w);
+    if min_w < 0.5 * frame.views[view].min_w {
         return Footprint(vec2i(), vec2i(size) - 1, HUGE);
     }
     var least = vec2f(HUGE);
@@ -108,7 +108,7 @@ fn pyramid_index(view: u32, level: u32, cell: vec2u) -> u32 {
 }
 
 // The least depth that can matter where a box is, or zero for a box too large to test.
-fn least_depth(view: u32, covered: Footprint) -> f32 {
+fn min_depth(view: u32, covered: Footprint) -> f32 {
     // The finest level at which it spans no more than three cells.
     let extent = vec2u(covered.last - covered.first);
     let cell_shift = frame.views[view].cell_shift;
@@ -116,7 +116,7 @@ fn least_depth(view: u32, covered: Footprint) -> f32 {
     let level = min(32u - countLeadingZeros(halves), PYRAMID_LEVELS - 1u);
     let first = vec2u(covered.first) >> vec2u(cell_shift + level);
     let cells = (vec2u(covered.last) >> vec2u(cell_shift + level)) - first + 1u;
-    if cells.x * cells.y > MOST_CELLS {
+    if cells.x * cells.y > MAX_CELLS {
         return 0.0;
     }
     var least = HUGE;
@@ -130,7 +130,7 @@ fn least_depth(view: u32, covered: Footprint) -> f32 {
 }
 
 fn is_hidden(view: u32, covered: Footprint) -> bool {
-    let least = least_depth(view, covered);
+    let least = min_depth(view, covered);
     return least > 0.0 && covered.nearest < least;
 }
 
@@ -181,5 +181,5 @@ fn instance_verdict(view: u32, pyramid: u32, instance: Instance) -> u32 {
 fn unseen_error(view: u32, centre: vec3f, radius: f32) -> f32 {
     let w = projected(frame.views[view].clip_from_frame, centre).w;
     let nearest_w = fma(-radius, frame.views[view].eye.w, w);
-    return max(nearest_w, frame.views[view].least_w) * frame.views[view].unseen_error;
+    return max(nearest_w, frame.views[view].min_w) * frame.views[view].unseen_error;
 }

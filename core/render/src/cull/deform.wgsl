@@ -1,4 +1,4 @@
-// Morphs and skins the chunks of vertices that a stage's clusters are the first to need.
+// Morphs and skins the chunks of vertices that a stage's meshlets are the first to need.
 
 import package::deformation::write_deformed;
 import package::lists::{entry_of, list_length, list_of};

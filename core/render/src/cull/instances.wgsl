@@ -5,16 +5,16 @@
 
 import package::animation::{in_world, morph_weight};
 import package::culling::{DEFER, DROP, EARLIER_PYRAMID, NO_PYRAMID, instance_centre, instance_verdict, unseen_error};
-import package::lists::{list_of, put, reserve, tallies};
+import package::lists::{list_of, put, reserve, counters};
 import package::records::{
-    ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_KIND, CASCADE_KIND, CASTS_FORWARD, CLUSTER_TRIANGLES, DEFORMS, DRAWN_LIST,
-    EARLY_STAGE, GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_FORWARD, IS_MIRRORED, Instance, JOB_CLUSTERS, JOB_LIST,
-    LATE_STAGE, LEVEL_QUADS, LIST_TALLIES, MIRROR_KIND, MIRROR_STAGE, MORPH_QUADS, MOVES, NEEDS_STAND_IN, NOT_LEFT_OUT,
+    ANCHOR_QUADS, Anchor, BOX_QUERY, CAMERA_KIND, CASCADE_KIND, CASTS_FORWARD, MESHLET_TRIANGLES, DEFORMS, DRAWN_LIST,
+    EARLY_STAGE, GEOMETRY_QUADS, HIT_LIST, INSTANCE_THREADS, IS_FORWARD, IS_MIRRORED, Instance, JOB_MESHLETS, JOB_LIST,
+    LATE_STAGE, LEVEL_QUADS, LIST_COUNTERS, MIRROR_KIND, MIRROR_STAGE, MORPH_QUADS, MOVES, NEEDS_STAND_IN, NOT_LEFT_OUT,
     Query, REACH_QUADS, RIG_QUADS, SHADOW_STAGE, SHOWS_REFLECTION, SPHERE_QUERY, STAGES, read_geometry, read_level,
     read_morph, read_reach, read_rig,
 };
 import package::scene::{cell_offset, frame, group_index, has, instances, placed, poses, shifted, word};
-import package::thinning::why_left_out;
+import package::density_culling::why_left_out;
 import package::vectors::{HUGE, absolute, largest, linear_part, stretch};
 
 var<storage> queries: array<Query>;
@@ -141,8 +141,8 @@ fn collide(index: u32, instance: Instance) {
     }
 }
 
-// The run of an instance's clusters that holds every one that a view may choose.
-fn cluster_range(view: u32, instance: Instance) -> vec2u {
+// The run of an instance's meshlets that holds every one that a view may choose.
+fn meshlet_range(view: u32, instance: Instance) -> vec2u {
     let geometry = read_geometry(instance.geometry);
     // A deformed instance has one level of detail throughout.
     let deforms = has(instance.flags, DEFORMS);
@@ -153,7 +153,7 @@ fn cluster_range(view: u32, instance: Instance) -> vec2u {
     var range = vec2u(~0u, 0u);
     for (var index = 0u; index < geometry.levels; index++) {
         let level = read_level(instance.geometry + GEOMETRY_QUADS + index * LEVEL_QUADS);
-        if level.least_error * instance.scale <= most && level.most_parent_error * instance.scale > least {
+        if level.min_error * instance.scale <= most && level.max_parent_error * instance.scale > least {
             range = vec2u(min(range.x, level.first), level.end);
         }
     }
@@ -162,9 +162,9 @@ fn cluster_range(view: u32, instance: Instance) -> vec2u {
 
 fn add_jobs(stage_index: u32, index: u32, view: u32, range: vec2u) {
     let list = list_of(stage_index, JOB_LIST);
-    var at = reserve(list, (range.y - range.x + JOB_CLUSTERS - 1u) / JOB_CLUSTERS);
-    for (var first = range.x; first < range.y; first += JOB_CLUSTERS) {
-        put(list, at, vec4u(index, first, (1u << min(range.y - first, JOB_CLUSTERS)) - 1u, view));
+    var at = reserve(list, (range.y - range.x + JOB_MESHLETS - 1u) / JOB_MESHLETS);
+    for (var first = range.x; first < range.y; first += JOB_MESHLETS) {
+        put(list, at, vec4u(index, first, (1u << min(range.y - first, JOB_MESHLETS)) - 1u, view));
         at++;
     }
 }
@@ -185,7 +185,7 @@ fn cull(index: u32, instance: Instance) {
         if fate == DROP {
             continue;
         }
-        let range = cluster_range(view, instance);
+        let range = meshlet_range(view, instance);
         // Threads that reserve together must name the same list, and may be at different views.
         let own_stage = select(select(SHADOW_STAGE, MIRROR_STAGE, kind == MIRROR_KIND), EARLY_STAGE, kind == CAMERA_KIND);
         if range.x < range.y {
@@ -207,7 +207,7 @@ fn main(
 ) {
     let group = group_index(group_id, groups);
     if group == 0u && thread < STAGES {
-        atomicStore(&tallies[list_of(thread, DRAWN_LIST) * LIST_TALLIES], 3u * CLUSTER_TRIANGLES);
+        atomicStore(&counters[list_of(thread, DRAWN_LIST) * LIST_COUNTERS], 3u * MESHLET_TRIANGLES);
     }
     let is_actor = group < frame.actor_count;
     var index = (group - frame.actor_count) * INSTANCE_THREADS + thread;

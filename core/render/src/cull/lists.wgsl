@@ -2,11 +2,11 @@
 //
 // A full list goes on counting, so the host learns how long it has to be.
 
-import package::records::{Cluster, DRAWN_LIST, LIST_TALLIES, ListSpan, STAGE_LISTS};
+import package::records::{Meshlet, DRAWN_LIST, LIST_COUNTERS, ListSpan, STAGE_LISTS};
 import package::scene::{frame, instances, stage};
 
 // Everything that starts a frame at zero.
-var<storage, read_write> tallies: array<atomic<u32>>;
+var<storage, read_write> counters: array<atomic<u32>>;
 
 @if(WRITES_LISTS) var<storage, read_write> lists: array<vec4u>;
 @else var<storage> lists: array<vec4u>;
@@ -20,7 +20,7 @@ fn span_of(list: u32) -> ListSpan {
 }
 
 fn list_length(list: u32) -> u32 {
-    return min(atomicLoad(&tallies[list * LIST_TALLIES + 1u]), span_of(list).capacity);
+    return min(atomicLoad(&counters[list * LIST_COUNTERS + 1u]), span_of(list).capacity);
 }
 
 // The threads to give each of `count` entries: a power of two from `least` to `most`. A short list
@@ -33,27 +33,27 @@ fn entry_of(list: u32, index: u32) -> vec4u {
     return lists[span_of(list).start + index];
 }
 
-// Adds `count`, which is not zero, and gives what the tally was before. Atomics on one address queue
-// up, so a subgroup makes one for all its threads, which must name the same tally.
+// Adds `count`, which is not zero, and gives what the counter was before. Atomics on one address queue
+// up, so a subgroup makes one for all its threads, which must name the same counter.
 @if(COMPUTE_RASTER)
-fn add_to_tally(tally: u32, count: u32) -> u32 {
+fn add_to_counter(counter: u32, count: u32) -> u32 {
     let before = subgroupExclusiveAdd(count);
     let total = subgroupAdd(count);
     var first = 0u;
     if before == 0u {
-        first = atomicAdd(&tallies[tally], total);
+        first = atomicAdd(&counters[counter], total);
     }
     return subgroupBroadcastFirst(first) + before;
 }
 
 @else
-fn add_to_tally(tally: u32, count: u32) -> u32 {
-    return atomicAdd(&tallies[tally], count);
+fn add_to_counter(counter: u32, count: u32) -> u32 {
+    return atomicAdd(&counters[counter], count);
 }
 
 // Makes room for `count` entries, and gives the index of the first.
 fn reserve(list: u32, count: u32) -> u32 {
-    return add_to_tally(list * LIST_TALLIES + 1u, count);
+    return add_to_counter(list * LIST_COUNTERS + 1u, count);
 }
 
 fn put(list: u32, index: u32, entry: vec4u) {
@@ -64,9 +64,9 @@ fn put(list: u32, index: u32, entry: vec4u) {
 }
 
 // An entry of a drawn list. `side` is 1 where the hardware is to draw the back faces.
-fn drawn_entry(instance: u32, cluster: Cluster, view: u32, side: u32) -> vec4u {
-    let indices = instances[instance].triangles_word + 3u * cluster.first_triangle;
-    return vec4u(instance, cluster.first_triangle, pack4xU8(vec4u(cluster.triangles, view, side, 0u)), indices);
+fn drawn_entry(instance: u32, meshlet: Meshlet, view: u32, side: u32) -> vec4u {
+    let indices = instances[instance].triangles_word + 3u * meshlet.first_triangle;
+    return vec4u(instance, meshlet.first_triangle, pack4xU8(vec4u(meshlet.triangles, view, side, 0u)), indices);
 }
 
 // An entry's view. Only the shadow stage has more than one, and elsewhere the device can read the

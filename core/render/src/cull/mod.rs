@@ -1,7 +1,7 @@
-//! GPU-driven culling: from instances to lists of clusters to draw, with their vertices in place.
+//! GPU-driven culling: from instances to lists of meshlets to draw, with their vertices in place.
 //!
 //! After Haar and Aaltonen, "GPU-Driven Rendering Pipelines". One dispatch tests every instance against every
-//! view. Each [`Stage`] then chooses clusters by level of detail, and tests them against the frustum, their
+//! view. Each [`Stage`] then chooses meshlets by level of detail, and tests them against the frustum, their
 //! normal cone and the HZB. The camera has two stages, as in two-pass occlusion culling: what the last
 //! frame's HZB hides in the early one is tested again in the late one, against this frame's.
 
@@ -18,14 +18,14 @@ use claykiln_plan::BufferId;
 use crate::{
     frame_graph::{Constants, FrameGraph, Inputs, PassBuilder},
     gpu_scene::GpuScene,
-    layout::{CHUNK_LIST, CHUNK_VERTICES, INSTANCE_THREADS, JOB_CLUSTERS, JOB_LIST},
+    layout::{CHUNK_LIST, CHUNK_VERTICES, INSTANCE_THREADS, JOB_LIST, JOB_MESHLETS},
     shaders::{Features, Shader, features, shaders},
     views::ViewId,
 };
 
 shaders! {
     INSTANCES = Shader::new("Instances", "instances").with(features![WRITES_POSES, WRITES_LISTS]).varying(features![COMPUTE_RASTER, RIGS]);
-    CLUSTERS = Shader::new("Clusters", "clusters").with(features![WRITES_LISTS]).varying(features![COMPUTE_RASTER]);
+    MESHLETS = Shader::new("Meshlets", "meshlets").with(features![WRITES_LISTS]).varying(features![COMPUTE_RASTER]);
     DEFORM = Shader::new("Deform", "deform").with(features![WRITES_VERTICES]).only_for(Features::RIGS);
 }
 
@@ -52,17 +52,17 @@ pub(crate) fn instances(frame: &mut FrameGraph, culler: &Culler, queries: Option
         .repeat(culler.scene.actors + culler.scene.instances.div_ceil(INSTANCE_THREADS));
 }
 
-/// Lists the clusters that a stage draws, from `view` on, and deforms the vertices that they need.
-pub(crate) fn clusters(frame: &mut FrameGraph, culler: &Culler, stage: Stage, view: ViewId) {
+/// Lists the meshlets that a stage draws, from `view` on, and deforms the vertices that they need.
+pub(crate) fn meshlets(frame: &mut FrameGraph, culler: &Culler, stage: Stage, view: ViewId) {
     let Culler { scene, lists, .. } = *culler;
     let (record, capacity) = (frame.constants(&lists.stage(stage, view)), |kind| {
         lists.layout.capacity(stage as u32, kind)
     });
     frame
-        .pass(stage.names().clusters, &CLUSTERS)
+        .pass(stage.names().meshlets, &MESHLETS)
         .with(culler)
         .read("stage", record)
-        .stride(capacity(JOB_LIST) * u64::from(JOB_CLUSTERS));
+        .stride(capacity(JOB_LIST) * u64::from(JOB_MESHLETS));
     if scene.actors > 0 {
         frame
             .pass(stage.names().deform, &DEFORM)

@@ -1,4 +1,4 @@
-//! The four times that a frame culls clusters and draws them.
+//! The four times that a frame culls meshlets and draws them.
 
 use crate::{
     layout::{self, EARLY_STAGE, LATE_STAGE, MIRROR_STAGE, SHADOW_STAGE},
@@ -16,7 +16,7 @@ pub(crate) enum Stage {
 
 /// What a stage's passes and images are called.
 pub(crate) struct Names {
-    pub clusters: &'static str,
+    pub meshlets: &'static str,
     pub deform: &'static str,
     pub small: &'static str,
     pub large: &'static str,
@@ -29,7 +29,7 @@ pub(crate) struct Names {
 macro_rules! names {
     ($stage:literal) => {
         Names {
-            clusters: concat!($stage, " clusters"),
+            meshlets: concat!($stage, " meshlets"),
             deform: concat!($stage, " deform"),
             small: concat!($stage, " small triangles"),
             large: concat!($stage, " large triangles"),

@@ -10,7 +10,7 @@ use crate::{
     frame_graph::{FrameGraph, Inputs, PassBuilder, Sizing},
     gpu_scene::GpuScene,
     layout::{
-        self, COUNTERS, DRAWN_LIST, FREE_ID_BITS, Frame, GROUP_MARK_WORDS, LIST_TALLIES,
+        self, COUNTERS, DRAWN_LIST, FREE_ID_BITS, Frame, GROUP_MARK_WORDS, LIST_COUNTERS,
         SHADOW_STAGE, STAGE_LISTS,
     },
     views::ViewId,
@@ -21,7 +21,7 @@ const MAX_ID_BITS: u32 = 42;
 
 pub(crate) struct WorkLists {
     /// Every word that starts a frame at zero: the lists' lengths, statistics, and marks.
-    pub tallies: BufferId,
+    pub counters: BufferId,
     pub lists: BufferId,
     /// The HZB, and those of the shadow maps.
     pub pyramids: BufferId,
@@ -29,8 +29,8 @@ pub(crate) struct WorkLists {
     /// The workgroups that put a stage's marks in order.
     pub mark_groups: u32,
     first_mark: u32,
-    chunk_tallies: u32,
-    receiver_tallies: u32,
+    chunk_counters: u32,
+    receiver_counters: u32,
 }
 
 impl WorkLists {
@@ -46,10 +46,10 @@ impl WorkLists {
             RenderError::check_limit(
                 "the scene",
                 "clusters",
-                scene.workload.clusters,
+                scene.workload.meshlets,
                 (u32::MAX / 2).into(),
             )?;
-            (2 * scene.workload.clusters).div_ceil((32 * GROUP_MARK_WORDS).into()) as u32
+            (2 * scene.workload.meshlets).div_ceil((32 * GROUP_MARK_WORDS).into()) as u32
         } else {
             RenderError::check_limit(
                 "a triangle's id",
@@ -59,22 +59,22 @@ impl WorkLists {
             )?;
             0
         };
-        let chunk_tallies = COUNTERS + scene.instances.div_ceil(32);
-        let receiver_tallies = chunk_tallies + scene.actors;
-        let first_mark = receiver_tallies + shadow_cells;
+        let chunk_counters = COUNTERS + scene.instances.div_ceil(32);
+        let receiver_counters = chunk_counters + scene.actors;
+        let first_mark = receiver_counters + shadow_cells;
         let words = first_mark + SHADOW_STAGE * mark_words(mark_groups);
-        let tallies = frame.transient_buffer::<u32>("tallies", words.into(), Sizing::Roomy);
+        let counters = frame.transient_buffer::<u32>("counters", words.into(), Sizing::Roomy);
         let lists = frame.transient_buffer::<UVec4>("lists", layout.entries, Sizing::Roomy);
-        frame.clear("clear tallies", tallies);
+        frame.clear("clear counters", counters);
         Ok(Self {
-            tallies,
+            counters,
             lists,
             pyramids,
             layout,
             mark_groups,
             first_mark,
-            chunk_tallies,
-            receiver_tallies,
+            chunk_counters,
+            receiver_counters,
         })
     }
 
@@ -87,9 +87,9 @@ impl WorkLists {
         constants.triangle_bits = scene.id_bits[0];
         constants.high_id_mask =
             (1 << (scene.id_bits[1].clamp(FREE_ID_BITS, MAX_ID_BITS) - 32)) - 1;
-        (constants.seen_tallies, constants.chunk_tallies) = (COUNTERS, self.chunk_tallies);
-        (constants.receiver_tallies, constants.mark_groups) =
-            (self.receiver_tallies, self.mark_groups);
+        (constants.seen_counters, constants.chunk_counters) = (COUNTERS, self.chunk_counters);
+        (constants.receiver_counters, constants.mark_groups) =
+            (self.receiver_counters, self.mark_groups);
     }
 
     /// Has a pass work on this stage and its marks.
@@ -100,16 +100,16 @@ impl WorkLists {
         }
     }
 
-    /// One instance of the generic mesh for each cluster that the stage of this index lists.
-    pub fn drawn_clusters(&self, stage: u32) -> DrawCount {
-        let first_tally = (stage * STAGE_LISTS + DRAWN_LIST) * LIST_TALLIES;
-        DrawCount::Indirect { buffer: self.tallies, offset: 4 * u64::from(first_tally) }
+    /// One instance of the generic mesh for each meshlet that the stage of this index lists.
+    pub fn drawn_meshlets(&self, stage: u32) -> DrawCount {
+        let first_counter = (stage * STAGE_LISTS + DRAWN_LIST) * LIST_COUNTERS;
+        DrawCount::Indirect { buffer: self.counters, offset: 4 * u64::from(first_counter) }
     }
 }
 
 impl Inputs for WorkLists {
     fn bind<'a>(&self, pass: PassBuilder<'a>) -> PassBuilder<'a> {
-        pass.write("tallies", self.tallies)
+        pass.write("counters", self.counters)
             .bind("lists", self.lists)
             .bind("pyramids", self.pyramids)
     }

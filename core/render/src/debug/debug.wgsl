@@ -1,11 +1,11 @@
 // Draws a debug view in the picture's place. `DebugView::legend` says how each is read.
 
-import package::cluster_culling::{cluster_of, level_of};
+import package::meshlet_culling::{meshlet_of, level_of};
 import package::culling::{pyramid_index, pyramids};
 import package::graph_maths::lattice_hash;
-import package::lamps::{light_bins, light_words, slabs_of};
+import package::punctual_lights::{light_bins, light_words, slabs_of};
 import package::records::{
-    GROUP_SIDE, Instance, NO_VIEW, PYRAMID_LEVELS, SHOW_BATCHES, SHOW_CASCADES, SHOW_CLUSTERS, SHOW_DEPTH, SHOW_DEPTHS,
+    GROUP_SIDE, Instance, NO_VIEW, PYRAMID_LEVELS, SHOW_BATCHES, SHOW_CASCADES, SHOW_MESHLETS, SHOW_DEPTH, SHOW_DEPTHS,
     SHOW_DEPTH_BITS, SHOW_FLOATS, SHOW_IDS, SHOW_LIGHTS, SHOW_LOD, SHOW_MOTION, SHOW_NORMALS, SHOW_OVERDRAW,
     SHOW_PYRAMID, Shown,
 };
@@ -45,18 +45,18 @@ fn distance_grey(distance: f32) -> vec3f {
     return vec3f(0.15 + 0.8 / (1.0 + exp2(0.5 * octaves - 1.5))) * (1.0 - 0.2 * fract(octaves));
 }
 
-fn cluster_holding(instance: Instance, triangle: u32) -> u32 {
+fn meshlet_holding(instance: Instance, triangle: u32) -> u32 {
     var range = vec2u(0u, level_of(instance.geometry, 0u).end);
     while range.x + 1u < range.y {
         let middle = (range.x + range.y) / 2u;
-        range = select(vec2u(range.x, middle), vec2u(middle, range.y), cluster_of(instance, middle).first_triangle <= triangle);
+        range = select(vec2u(range.x, middle), vec2u(middle, range.y), meshlet_of(instance, middle).first_triangle <= triangle);
     }
     return range.x;
 }
 
-fn lod_holding(instance: Instance, cluster: u32) -> u32 {
+fn lod_holding(instance: Instance, meshlet: u32) -> u32 {
     var lod = 0u;
-    while level_of(instance.geometry, lod).first > cluster {
+    while level_of(instance.geometry, lod).first > meshlet {
         lod++;
     }
     return lod;
@@ -71,7 +71,7 @@ fn cascade_color(point: vec3f) -> vec3f {
     return mix(colors[shares.cascade], colors[shares.cascade + 1u], saturate(shares.fade));
 }
 
-fn lamps_tested(pixel: vec2u, point: vec3f) -> u32 {
+fn lights_tested(pixel: vec2u, point: vec3f) -> u32 {
     let slabs = slabs_of(stage.view, pixel, point);
     var count = 0u;
     for (var at = 0u; at < light_words(); at++) {
@@ -98,7 +98,7 @@ fn surface_color(pixel: vec2u) -> vec3f {
         case SHOW_MOTION: { return vec3f(0.5 + bitcast<vec2f>(textureLoad(motion_labels, pixel, 0).xy) / 16.0, 0.5); }
         case SHOW_CASCADES: { color = cascade_color(point); }
         case SHOW_LIGHTS: {
-            let count = lamps_tested(pixel, point);
+            let count = lights_tested(pixel, point);
             color = select(GREY, heat(log2(f32(max(count, 1u))) / 5.0), count > 0u);
         }
         case SHOW_BATCHES: {
@@ -106,12 +106,12 @@ fn surface_color(pixel: vec2u) -> vec3f {
                 color = hue(0.618 * f32(ring[shown.calls_word + forward - 1u] % 1024u));
             }
         }
-        case SHOW_CLUSTERS, SHOW_LOD, default: {
+        case SHOW_MESHLETS, SHOW_LOD, default: {
             if forward == 0u {
                 let instance = instances[seen.instance];
-                let cluster = cluster_holding(instance, seen.triangle);
-                let of_lod = heat(f32(lod_holding(instance, cluster)) / 8.0);
-                color = select(color_of(vec3u(seen.instance, cluster, 0u)), of_lod, shown.what == SHOW_LOD);
+                let meshlet = meshlet_holding(instance, seen.triangle);
+                let of_lod = heat(f32(lod_holding(instance, meshlet)) / 8.0);
+                color = select(color_of(vec3u(seen.instance, meshlet, 0u)), of_lod, shown.what == SHOW_LOD);
             }
         }
     }

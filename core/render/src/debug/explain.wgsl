@@ -1,17 +1,17 @@
 // Says what a finished frame made of an instance. What was drawn is read from the frame's own lists,
 // and what was not goes through culling's tests again, one at a time.
 
-import package::cluster_culling::{cluster_axes, cluster_of, cluster_verdict, faces_away, is_chosen, level_of};
+import package::meshlet_culling::{meshlet_axes, meshlet_of, meshlet_verdict, faces_away, is_chosen, level_of};
 import package::culling::{
     DRAW, NO_PYRAMID, OWN_PYRAMID, clip_box, footprint, instance_axes, instance_centre, is_empty, is_outside,
-    least_depth, planes_of, reach_inside,
+    min_depth, planes_of, reach_inside,
 };
 import package::lists::{entry_of, list_length, list_of};
 import package::records::{
-    CULL_FULLY, Cluster, DRAWN_LIST, GROUP_THREADS, Instance, NO_TRIANGLE, Probe, STAGES, ViewProbe, read_geometry,
+    CULL_FULLY, Meshlet, DRAWN_LIST, GROUP_THREADS, Instance, NO_TRIANGLE, Probe, STAGES, ViewProbe, read_geometry,
 };
 import package::scene::{frame, frame_from_mesh, instances, is_mirror, placed, stage};
-import package::thinning::why_left_out;
+import package::density_culling::why_left_out;
 import package::vectors::linear_part;
 import package::visibility::{forward_label_at, visible_at};
 
@@ -54,37 +54,37 @@ fn test_box(view: u32, instance: Instance) -> ViewProbe {
         out.pixels = vec2u(covered.last - covered.first + 1);
         out.nearest = covered.nearest;
         if frame.culling == CULL_FULLY && !is_mirror(view) {
-            out.least = least_depth(view, covered);
+            out.least = min_depth(view, covered);
         }
     }
     return out;
 }
 
-// Which test drops a cluster that is chosen and not drawn.
-fn why_dropped(view: u32, instance: Instance, cluster: Cluster) -> u32 {
+// Which test drops a meshlet that is chosen and not drawn.
+fn why_dropped(view: u32, instance: Instance, meshlet: Meshlet) -> u32 {
     let rows = frame_from_mesh(instance);
-    let centre = placed(rows, cluster.centre);
-    let bounds = clip_box(view, centre, cluster_axes(instance, linear_part(rows), cluster));
+    let centre = placed(rows, meshlet.centre);
+    let bounds = clip_box(view, centre, meshlet_axes(instance, linear_part(rows), meshlet));
     if is_outside(view, bounds) {
         return OUTSIDE;
     }
-    if faces_away(view, instance, linear_part(rows), centre, cluster) {
+    if faces_away(view, instance, linear_part(rows), centre, meshlet) {
         return FACING_AWAY;
     }
     return select(HIDDEN, TOO_SMALL, is_empty(footprint(view, bounds)));
 }
 
-fn count_clusters(view: u32, index: u32, thread: u32) {
+fn count_meshlets(view: u32, index: u32, thread: u32) {
     let instance = instances[index];
     if read_geometry(instance.geometry).levels == 0u {
         return;
     }
     for (var at = thread; at < level_of(instance.geometry, 0u).end; at += GROUP_THREADS) {
-        let cluster = cluster_of(instance, at);
-        if is_chosen(view, instance, frame_from_mesh(instance), cluster) {
+        let meshlet = meshlet_of(instance, at);
+        if is_chosen(view, instance, frame_from_mesh(instance), meshlet) {
             atomicAdd(&counts[CHOSEN], 1u);
-            if cluster_verdict(view, select(OWN_PYRAMID, NO_PYRAMID, is_mirror(view)), instance, cluster) != DRAW {
-                atomicAdd(&counts[why_dropped(view, instance, cluster)], 1u);
+            if meshlet_verdict(view, select(OWN_PYRAMID, NO_PYRAMID, is_mirror(view)), instance, meshlet) != DRAW {
+                atomicAdd(&counts[why_dropped(view, instance, meshlet)], 1u);
             }
         }
     }
@@ -112,7 +112,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     workgroupBarrier();
     if is_real {
-        count_clusters(view, subject.x - 1u, thread);
+        count_meshlets(view, subject.x - 1u, thread);
     }
     workgroupBarrier();
     if thread != 0u || !is_real {

@@ -32,7 +32,7 @@ shaders! {
 
 constants! {
     /// A value of [`Shown::what`].
-    SHOW_CLUSTERS: u32 = 0;
+    SHOW_MESHLETS: u32 = 0;
     SHOW_LOD: u32 = 1;
     SHOW_BATCHES: u32 = 2;
     SHOW_OVERDRAW: u32 = 3;
@@ -71,7 +71,7 @@ records! {
         /// The box's greatest depth, and the least that matters in those pixels.
         nearest: f32,
         least: f32,
-        /// Its clusters, and the triangles of those that were drawn.
+        /// Its meshlets, and the triangles of those that were drawn.
         chosen: u32,
         facing_away: u32,
         outside: u32,
@@ -165,7 +165,7 @@ pub(crate) fn show(
     // The shader has a slot for each kind of image, and reads at most one.
     let (mut shown, mut images) = (Shown::default(), [None; 3]);
     shown.what = match view {
-        DebugView::Clusters => SHOW_CLUSTERS,
+        DebugView::Meshlets => SHOW_MESHLETS,
         DebugView::Lod => SHOW_LOD,
         DebugView::Depth => SHOW_DEPTH,
         DebugView::Normals => SHOW_NORMALS,
@@ -228,7 +228,7 @@ fn list_calls(frame: &mut FrameGraph, forward: &Forward) -> u32 {
     frame.list_in_ring(&calls)
 }
 
-/// Draws the camera's clusters again, with no depth test.
+/// Draws the camera's meshlets again, with no depth test.
 fn count_overdraw(
     frame: &mut FrameGraph,
     scene: &GpuScene,
@@ -246,7 +246,7 @@ fn count_overdraw(
                 .with(scene)
                 .with(lists)
                 .uniform("stage", &stage.record(camera.view))
-                .draw(UVec2::ZERO, camera.size, [lists.drawn_clusters(stage as u32)]);
+                .draw(UVec2::ZERO, camera.size, [lists.drawn_meshlets(stage as u32)]);
         }
     });
     Ok(image)

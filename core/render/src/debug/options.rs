@@ -17,7 +17,7 @@ pub struct Debugging {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each has its legend")]
 pub enum DebugView {
-    Clusters,
+    Meshlets,
     Lod,
     Batches,
     Overdraw,
@@ -34,7 +34,7 @@ pub enum DebugView {
 impl DebugView {
     /// All but the images.
     pub const ALL: [Self; 10] = [
-        Self::Clusters,
+        Self::Meshlets,
         Self::Lod,
         Self::Batches,
         Self::Overdraw,
@@ -58,7 +58,7 @@ impl DebugView {
 
     fn words(&self) -> (&str, &'static str) {
         match self {
-            Self::Clusters => ("clusters", "A colour for each cluster. Forward surfaces are grey."),
+            Self::Meshlets => ("clusters", "A colour for each meshlet. Forward surfaces are grey."),
             Self::Lod => {
                 ("lod", "Blue is full detail; green, yellow and red are coarser, up to level 8.")
             }
@@ -86,7 +86,7 @@ impl DebugView {
             ),
             Self::Lights => (
                 "lights",
-                "The lamps that each pixel tests: grey is none, blue is 1, and red is 32 or more.",
+                "The punctual lights that each pixel tests: grey is none, blue is 1, and red is 32 or more.",
             ),
             Self::Image(name) => (
                 name,

@@ -40,7 +40,7 @@ fn half_size() -> vec2u {
 
 fn radius_of(pixel: vec2u) -> f32 {
     let radius = defocus.radius_at_zero + defocus.radius_per_depth * textureLoad(depth_and_motion, pixel, 0).z;
-    return clamp(radius, -defocus.most_radius, defocus.most_radius);
+    return clamp(radius, -defocus.max_radius, defocus.max_radius);
 }
 
 fn halved_radius_of(texel: vec2u) -> f32 {
@@ -72,7 +72,7 @@ struct Tap {
 
 // About two taps to a texel, until there are too many.
 fn disc_around(texel: vec2u, reach: f32) -> Spiral {
-    return spiral_over(reach, min(ceil(0.5 * PI * reach * reach), f32(defocus.most_taps)), pixel_dither(texel));
+    return spiral_over(reach, min(ceil(0.5 * PI * reach * reach), f32(defocus.max_taps)), pixel_dither(texel));
 }
 
 fn next_tap(middle: vec2u, disc: ptr<function, Spiral>) -> Tap {
@@ -199,7 +199,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
 @if(!FIRST_STEP && !LAST_STEP)
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let widest = widest_blur_over(id.xy / GROUP_SIDE, thread, defocus.most_radius).x;
+    let widest = widest_blur_over(id.xy / GROUP_SIDE, thread, defocus.max_radius).x;
     if all(id.xy < half_size()) {
         let own_radius = halved_radius_of(id.xy);
         textureStore(own_blur_out, id.xy, as_halves(gather_own(id.xy, own_radius)));

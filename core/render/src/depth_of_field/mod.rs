@@ -22,14 +22,14 @@ records! {
     struct Defocus {
         radius_at_zero: f32,
         radius_per_depth: f32,
-        most_radius: f32,
-        most_taps: u32,
+        max_radius: f32,
+        max_taps: u32,
     }
 }
 
 /// In each of two discs. A frame leaves its grain to history, and a still may have one sample.
-const MOST_TAPS_OF_A_FRAME: u32 = 32;
-const MOST_TAPS_OF_A_STILL: u32 = 128;
+const MAX_TAPS_OF_A_FRAME: u32 = 32;
+const MAX_TAPS_OF_A_STILL: u32 = 128;
 /// Far past any blur that is drawn, and far from overflow.
 const VAST: f64 = 1e15;
 
@@ -98,7 +98,7 @@ fn circles(post: &Post, focus: Focus) -> Option<Defocus> {
     Some(Defocus {
         radius_at_zero: (-radius_per_depth * depth_at(projection, distance)).max(-VAST) as f32,
         radius_per_depth: radius_per_depth as f32 / DEPTH_SCALE,
-        most_radius: post.most_reach_px() * post.sample.grid.ratio(),
-        most_taps: if post.sample.is_still { MOST_TAPS_OF_A_STILL } else { MOST_TAPS_OF_A_FRAME },
+        max_radius: post.max_reach_px() * post.sample.grid.ratio(),
+        max_taps: if post.sample.is_still { MAX_TAPS_OF_A_STILL } else { MAX_TAPS_OF_A_FRAME },
     })
 }

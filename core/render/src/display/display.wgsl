@@ -1,9 +1,9 @@
 // From radiance to the bytes of the picture. See "Display" in docs/shading.md.
 
-import package::glare::through_lens;
-import package::lists::tallies;
+import package::halo::through_lens;
+import package::lists::counters;
 import package::post::radiance;
-import package::records::{ACES_CURVE, AGX_CURVE, GROUP_SIDE, NEUTRAL_CURVE, SURFACE_TALLY};
+import package::records::{ACES_CURVE, AGX_CURVE, GROUP_SIDE, NEUTRAL_CURVE, SURFACE_COUNTER};
 import package::scene::frame;
 import package::sums::{coverage_of, display, keep_sum, with_earlier_samples};
 import package::vectors::{cofactors, largest};
@@ -78,8 +78,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         let halo = displayed(light.halo);
         sum = vec4f(halo * sum.a + sum.rgb * (1.0 - largest(halo)), sum.a);
     }
-    if frame.is_still != 0u && light.direct.a > 0.0 && atomicLoad(&tallies[SURFACE_TALLY]) == 0u {
-        atomicStore(&tallies[SURFACE_TALLY], 1u);
+    if frame.is_still != 0u && light.direct.a > 0.0 && atomicLoad(&counters[SURFACE_COUNTER]) == 0u {
+        atomicStore(&counters[SURFACE_COUNTER], 1u);
     }
     sum *= 1.0 - coverage;
     if coverage > 0.0 {

@@ -1,6 +1,6 @@
 // Adds a sample to the linear colour: what the display pass reads, exposed, with no curve.
 
-import package::glare::through_lens;
+import package::halo::through_lens;
 import package::post::radiance;
 import package::records::GROUP_SIDE;
 import package::sums::{coverage_of, display, keep_sum, with_earlier_samples};

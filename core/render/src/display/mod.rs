@@ -56,7 +56,7 @@ pub(crate) struct LinearSums {
 }
 
 /// Gives the picture so far, and its linear colour if the view asks. Where `radiance` shows a surface, it says
-/// so among the tallies of `frame_inputs`.
+/// so among the counters of `frame_inputs`.
 pub(crate) fn add_sample(
     frame: &mut FrameGraph,
     frame_inputs: &impl Inputs,

@@ -2,11 +2,11 @@
 // boxes stand for them: six words of the ring each, a centre and a half size in frame space.
 
 import package::culling::{clip_box, footprint, is_outside};
-import package::lamp_shadows::deepest_lookup;
-import package::lists::tallies;
+import package::punctual_shadows::deepest_lookup;
+import package::lists::counters;
 import package::records::{CASCADE_KIND, GROUP_SIDE};
 import package::scene::{frame, listed, ring, stage};
-import package::shadowing::{receiver_cell, receiver_tally, receiver_value};
+import package::shadowing::{receiver_cell, receiver_counter, receiver_value};
 import package::sunlight::as_receiver;
 import package::vectors::{absolute, box_axes};
 
@@ -30,7 +30,7 @@ fn cascade_reading(view: u32, middle: vec3f, half_size: vec3f) -> Reading {
     return Reading(is_in_map, centre.xy - reach.xy, centre.xy + reach.xy, centre.z - reach.z);
 }
 
-fn lamp_reading(view: u32, middle: vec3f, half_size: vec3f) -> Reading {
+fn punctual_reading(view: u32, middle: vec3f, half_size: vec3f) -> Reading {
     let bounds = clip_box(view, middle, box_axes(half_size));
     let covered = footprint(view, bounds);
     let farthest_w = bounds.centre.w + dot(abs(frame.views[view].ahead.xyz), half_size);
@@ -53,13 +53,13 @@ fn main(
         if frame.views[view].kind == CASCADE_KIND {
             reading = cascade_reading(view, middle, half_size);
         } else {
-            reading = lamp_reading(view, middle, half_size);
+            reading = punctual_reading(view, middle, half_size);
         }
         let first = receiver_cell(view, reading.least) + thread.xy;
         let last = receiver_cell(view, reading.most);
         for (var y = first.y; y <= last.y && reading.is_in_map; y += GROUP_SIDE) {
             for (var x = first.x; x <= last.x; x += GROUP_SIDE) {
-                atomicMax(&tallies[receiver_tally(view, vec2u(x, y))], receiver_value(reading.depth));
+                atomicMax(&counters[receiver_counter(view, vec2u(x, y))], receiver_value(reading.depth));
             }
         }
     }

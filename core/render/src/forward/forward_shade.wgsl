@@ -31,10 +31,10 @@ fn fragment_main(in: Varyings, @builtin(front_facing) is_front: bool) -> @locati
         surface.flags |= IS_UNLIT;
     }
     // A thickness is in the mesh's units, and grows as its node stretches the mesh along the normal.
-    @if(LAYERS) if surface.finish.layers.thickness > 0.0 {
+    @if(LAYERS) if surface.layered.layers.thickness > 0.0 {
         let linear = linear_part(instances[in.instance].cell_from_mesh);
         let across = length(surface.normals.vertex * cofactors(linear));
-        surface.finish.layers.thickness *= abs(determinant(linear)) / max(across, 1e-30);
+        surface.layered.layers.thickness *= abs(determinant(linear)) / max(across, 1e-30);
     }
     let pixel = vec2u(in.position.xy);
     let radiance = radiance_of(stage.view, pixel, surface, in.in_frame, toward_eye(stage.view, pixel));

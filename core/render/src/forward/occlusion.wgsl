@@ -1,10 +1,10 @@
 // The depth test between forward surfaces and Clay's. It reads the visibility buffer itself, which
 // spares a pass that would copy every pixel's depth, and can allow for how that depth was made.
 
-import package::cluster_culling::level_of;
+import package::meshlet_culling::level_of;
 import package::culling::unseen_error;
 import package::interpolated::Varyings;
-import package::records::{CLUSTER_QUADS, IS_BLENDED, read_cluster, read_geometry};
+import package::records::{MESHLET_QUADS, IS_BLENDED, read_meshlet, read_geometry};
 import package::scene::{frame, has, instances, projected, stage};
 import package::vectors::unit_or;
 import package::visibility::{Visible, toward_eye, visible_at};
@@ -14,11 +14,11 @@ import package::visibility::{Visible, toward_eye, visible_at};
 const DEPTH_ROUNDING = 4e-6;
 const SNAP_PIXELS = 1.0 / 16.0;
 // A surface that is seen more nearly edge on than this is taken to be seen at this cosine.
-const LEAST_FACING = 0.25;
+const MIN_FACING = 0.25;
 
 fn is_simplified(seen: Visible) -> bool {
     let at = instances[seen.instance].geometry;
-    let first_of_finest = read_cluster(read_geometry(at).clusters + level_of(at, 0u).first * CLUSTER_QUADS);
+    let first_of_finest = read_meshlet(read_geometry(at).meshlets + level_of(at, 0u).first * MESHLET_QUADS);
     return seen.triangle < first_of_finest.first_triangle;
 }
 
@@ -39,7 +39,7 @@ fn is_behind_clay(in: Varyings) -> bool {
         return false;
     }
     let to_eye = toward_eye(stage.view, pixel);
-    let facing = max(abs(dot(unit_or(in.normal, to_eye), to_eye)), LEAST_FACING);
+    let facing = max(abs(dot(unit_or(in.normal, to_eye), to_eye)), MIN_FACING);
     let lifted = in.in_frame + to_eye * unseen_error(stage.view, in.in_frame, 0.0) / facing;
     let clip = projected(frame.views[stage.view].clip_from_frame, lifted);
     return seen.depth * clip.w > clip.z || !is_simplified(seen);

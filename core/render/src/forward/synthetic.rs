@@ -11,7 +11,7 @@ use glam::Vec3;
 /// first layers in these, so no two numbers give the same shape.
 const PATTERNS: [Op; 4] = [Op::Image, Op::Noise3d, Op::Fractal3d, Op::CellNoise3d];
 const BLENDS: [Op; 4] = [Op::Add, Op::Multiply, Op::Min, Op::Max];
-const LEAST_LAYERS: usize = 3;
+const MIN_LAYERS: usize = 3;
 
 /// A material of this shape, whose constants, sides and alpha mode follow from `seed`. Its graph has
 /// 15 to 25 nodes, and its textures are not bound.
@@ -24,7 +24,7 @@ pub(crate) fn material(shape: u64, seed: u64) -> Material {
     };
     let mut color = author.color();
     let (mut digits, mut layers) = (shuffled(shape as usize), Vec::new());
-    while digits > 0 || layers.len() < LEAST_LAYERS {
+    while digits > 0 || layers.len() < MIN_LAYERS {
         let pattern = author.pattern(PATTERNS[digits % PATTERNS.len()]);
         digits /= PATTERNS.len();
         let tint = author.color();
@@ -50,7 +50,7 @@ pub(crate) fn material(shape: u64, seed: u64) -> Material {
 /// Mixes up the numbers of the shapes that have the least layers, so that the first few are a fair
 /// sample of them all. An odd factor takes each to a different one.
 fn shuffled(shape: usize) -> usize {
-    let shapes = (PATTERNS.len() * BLENDS.len()).pow(LEAST_LAYERS as u32);
+    let shapes = (PATTERNS.len() * BLENDS.len()).pow(MIN_LAYERS as u32);
     shape - shape % shapes + shape % shapes * 1237 % shapes
 }
 

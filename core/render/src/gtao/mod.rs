@@ -16,13 +16,13 @@ use crate::{
 };
 
 shaders! {
-    DISTANCES = Shader::new("ContactDistances", "contact").with(features![FIRST_STEP]).varying(features![COMPUTE_RASTER]);
-    SEARCH = Shader::new("ContactSearch", "contact");
-    BLUR = Shader::new("ContactBlur", "contact").with(features![LAST_STEP]);
+    DISTANCES = Shader::new("GtaoDistances", "gtao").with(features![FIRST_STEP]).varying(features![COMPUTE_RASTER]);
+    SEARCH = Shader::new("GtaoSearch", "gtao");
+    BLUR = Shader::new("GtaoBlur", "gtao").with(features![LAST_STEP]);
 }
 
 records! {
-    struct Contact {
+    struct Gtao {
         /// Along the world's axes, on the plane that is 1 ahead: the way from the view's axis to the
         /// first pixel, and to the next pixel right and down.
         corner: Vec3,
@@ -57,13 +57,13 @@ const BRIGHTEST_BOUNCE: f32 = 16.0;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct AmbientLight {
     /// By default every point is out in the open.
-    constants: Contact,
+    constants: Gtao,
     image: Option<ImageId>,
 }
 
 impl Inputs for AmbientLight {
     fn bind<'a>(&self, pass: PassBuilder<'a>) -> PassBuilder<'a> {
-        pass.uniform("contact", &self.constants).read("contact_light", self.image)
+        pass.uniform("gtao", &self.constants).read("gtao_light", self.image)
     }
 }
 
@@ -92,7 +92,7 @@ pub(crate) fn find(
         _ => (2, 5, FRAME_REACH),
     };
     let brightest = (BRIGHTEST_BOUNCE * (-view.exposure_stops).exp2()).min(f32::MAX);
-    let constants = Contact {
+    let constants = Gtao {
         stride,
         steps,
         reach: reach * view.size.y as f32,
@@ -102,36 +102,36 @@ pub(crate) fn find(
         ..rays(view)
     };
     let (block, cells) = (frame.constants(&constants), view.size.map(|side| side.div_ceil(stride)));
-    let distances = frame.storage_image("contact_distances", Format::R32Uint, view.size);
-    let found = frame.storage_image("contact_found", Format::Rgba16Float, cells);
-    let light = frame.storage_image("contact_light", Format::Rgba16Float, view.size);
+    let distances = frame.storage_image("gtao_distances", Format::R32Uint, view.size);
+    let found = frame.storage_image("gtao_found", Format::Rgba16Float, cells);
+    let light = frame.storage_image("gtao_light", Format::Rgba16Float, view.size);
     frame
-        .pass("contact distances", &DISTANCES)
+        .pass("gtao distances", &DISTANCES)
         .with(surfaces)
-        .read("contact", block)
+        .read("gtao", block)
         .read("forward_depths", forward_depths)
         .write("new_distances", distances)
         .cover(view.size);
     frame
-        .pass("contact search", &SEARCH)
+        .pass("gtao search", &SEARCH)
         .with(surfaces)
-        .read("contact", block)
-        .read("contact_distances", distances)
+        .read("gtao", block)
+        .read("gtao_distances", distances)
         .read("lit", lit)
         .write("written", found)
         .cover(cells);
     frame
-        .pass("contact blur", &BLUR)
+        .pass("gtao blur", &BLUR)
         .with(surfaces)
-        .read("contact", block)
-        .read("contact_distances", distances)
-        .read("contact_found", found)
+        .read("gtao", block)
+        .read("gtao_distances", distances)
+        .read("gtao_found", found)
         .write("written", light)
         .cover(view.size);
     AmbientLight { constants, image: Some(light) }
 }
 
-fn rays(view: &View) -> Contact {
+fn rays(view: &View) -> Gtao {
     let window = view.camera.projection.window_at(1.0, view.aspect());
     let pixel = 2.0 * window.half_size / view.size.as_dvec2();
     let in_world = |x, y| (view.camera.world_from_view.matrix3 * DVec3::new(x, y, 0.0)).as_vec3();
@@ -140,11 +140,11 @@ fn rays(view: &View) -> Contact {
         Projection::Orthographic { near, .. } => (-near).max(0.0) + window.half_size.length(),
         _ => 0.0,
     };
-    Contact {
+    Gtao {
         setback: setback as f32,
         corner: in_world(window.middle.x - to_first.x, window.middle.y + to_first.y),
         right: in_world(pixel.x, 0.0),
         down: in_world(0.0, -pixel.y),
-        ..Contact::default()
+        ..Gtao::default()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use claykiln_scene::thinning::RANKS;
+use claykiln_scene::density_culling::RANKS;
 use glam::{UVec2, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,8 @@ const PLANES: [&str; 7] = ["left", "right", "top", "bottom", "far", "near", "mir
 #[expect(missing_docs, reason = "each prints its meaning")]
 pub enum Fate {
     Drawn {
-        clusters: ClusterFates,
+        #[serde(rename = "clusters")]
+        meshlets: MeshletFates,
         triangles: u32,
     },
     DrawnForward,
@@ -44,18 +45,20 @@ pub enum Fate {
     ShadowsNothing {
         gap_m: Option<f32>,
     },
-    ClustersCulled {
-        clusters: ClusterFates,
+    #[serde(rename = "clusters_culled")]
+    MeshletsCulled {
+        #[serde(rename = "clusters")]
+        meshlets: MeshletFates,
     },
     IsTheMirror,
     CastsNoShadow,
     Empty,
 }
 
-/// What became of the clusters that an instance has at the levels of detail that a view chose.
+/// What became of the meshlets that an instance has at the levels of detail that a view chose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct ClusterFates {
+pub struct MeshletFates {
     pub chosen: u32,
     pub drawn: u32,
     pub facing_away: u32,
@@ -96,20 +99,20 @@ impl Fate {
         let &ViewProbe {
             chosen, drawn, facing_away, outside, too_small, hidden, triangles, ..
         } = probe;
-        let clusters = ClusterFates { chosen, drawn, facing_away, outside, too_small, hidden };
+        let meshlets = MeshletFates { chosen, drawn, facing_away, outside, too_small, hidden };
         let distance_m = |depth: f32| {
             let point = viewpoint.frame_from_clip
                 * (viewpoint.size.as_vec2() / 2.0).extend(depth).extend(1.0);
             viewpoint.ahead.dot(point / point.w)
         };
         if drawn > 0 {
-            Self::Drawn { clusters, triangles }
+            Self::Drawn { meshlets, triangles }
         } else if probe.plane > 0 || chosen == 0 {
             Self::of_unlisted(probe)
         } else if probe.pixels.cmpeq(UVec2::ZERO).any() {
             Self::TooSmall
         } else if probe.nearest >= probe.least {
-            Self::ClustersCulled { clusters }
+            Self::MeshletsCulled { meshlets }
         } else if is_map {
             let gap_m = if viewpoint.eye.w == 0.0 {
                 (probe.least - probe.nearest) / viewpoint.clip_from_frame.row(2).xyz().length()
@@ -127,9 +130,9 @@ impl Fate {
 impl fmt::Display for Fate {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Drawn { clusters, triangles } => {
+            Self::Drawn { meshlets, triangles } => {
                 let plural = if *triangles == 1 { "" } else { "s" };
-                write!(out, "Drawn, with {triangles} triangle{plural}. {clusters}")
+                write!(out, "Drawn, with {triangles} triangle{plural}. {meshlets}")
             }
             Self::DrawnForward => write!(out, "Drawn whole, in a forward batch."),
             Self::BeyondDrawDistance { draw_distance_m } => {
@@ -166,8 +169,8 @@ impl fmt::Display for Fate {
                 "Shadows nothing: it is {} farther from the light than every pixel that reads its part of the map.",
                 Metres(*gap_m)
             ),
-            Self::ClustersCulled { clusters } => {
-                write!(out, "Its box passed, but no cluster did. {clusters}")
+            Self::MeshletsCulled { meshlets } => {
+                write!(out, "Its box passed, but no meshlet did. {meshlets}")
             }
             Self::IsTheMirror => write!(out, "It shows the reflection, so it is not in it."),
             Self::CastsNoShadow => write!(out, "Lines, points and clear panes cast no shadow."),
@@ -176,7 +179,7 @@ impl fmt::Display for Fate {
     }
 }
 
-impl fmt::Display for ClusterFates {
+impl fmt::Display for MeshletFates {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counts = [
             (self.drawn, "drawn"),
@@ -187,7 +190,7 @@ impl fmt::Display for ClusterFates {
         ];
         let some = counts.iter().filter(|(count, _)| *count > 0);
         let parts: Vec<_> = some.map(|(count, what)| format!("{count} {what}")).collect();
-        write!(out, "Clusters: {}.", parts.join(", "))
+        write!(out, "Meshlets: {}.", parts.join(", "))
     }
 }
 

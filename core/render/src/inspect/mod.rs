@@ -17,7 +17,7 @@ mod tests;
 
 pub use crate::descriptor_delta::{DescriptorStep, SlotReport};
 pub use capture::{Capture, CaptureError, CapturedView, Lens, Origin, Surroundings};
-pub use fate::{ClusterFates, Fate};
+pub use fate::{Fate, MeshletFates};
 pub use navigator::Navigator;
 pub(crate) use outline::outline;
 pub use report::{

@@ -119,7 +119,7 @@ fn describe_list(
             },
         }
     };
-    let listed = batches.calls.iter().enumerate().take(BatchList::MOST_LISTED);
+    let listed = batches.calls.iter().enumerate().take(BatchList::MAX_LISTED);
     BatchList { name, calls: batches.calls.len(), batches: listed.map(describe).collect() }
 }
 

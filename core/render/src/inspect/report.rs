@@ -68,13 +68,13 @@ pub struct BatchList {
     pub name: String,
     /// How many calls it has.
     pub calls: usize,
-    /// The first of them, up to [`BatchList::MOST_LISTED`].
+    /// The first of them, up to [`BatchList::MAX_LISTED`].
     pub batches: Vec<BatchReport>,
 }
 
 impl BatchList {
     /// The naive path has far more than anyone reads.
-    pub const MOST_LISTED: usize = 500;
+    pub const MAX_LISTED: usize = 500;
 }
 
 /// One draw call.
@@ -162,10 +162,12 @@ pub struct InstanceReport {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PixelReport {
     /// Among its geometry's, of every level.
-    pub cluster: usize,
+    #[serde(rename = "cluster")]
+    pub meshlet: usize,
     /// How many triangles that has.
-    pub cluster_triangles: u32,
-    /// The cluster's level of detail. Zero is the finest.
+    #[serde(rename = "cluster_triangles")]
+    pub meshlet_triangles: u32,
+    /// The meshlet's level of detail. Zero is the finest.
     pub lod: usize,
     /// How far it may stray from full detail, in the mesh's units.
     pub error: f32,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use claykiln_meshlets::Clustered;
+use claykiln_meshlets::Meshlets;
 use claykiln_plan::backend::FrameResults;
 use claykiln_scene::scene::{Revision, Scene, Topology};
 
@@ -108,7 +108,7 @@ impl Findings {
         let primitive = scene.primitives_of(node)[place];
         let material = &scene.materials[primitive.material.index()];
         let geometry = &scene.geometries[primitive.geometry.index()];
-        let clustered = Clustered::shared(geometry, None).ok()?;
+        let meshlets = Meshlets::shared(geometry, None).ok()?;
         let technique = resident.techniques.of(scene, primitive);
         let is_forward =
             |view| technique.is_some_and(|it| it.draws(view, self.frame.stands_in != 0));
@@ -125,7 +125,7 @@ impl Findings {
                 _ => Fate::of_clay(probe, &self.frame.views[view.0 as usize], is_map),
             }
         };
-        // Lamps have many maps, of which an instance is in few.
+        // Punctual lights have many maps, of which an instance is in few.
         let live = self.views.iter().filter(|(view, kind)| {
             !matches!(kind, ViewKind::Punctual(_)) || probe.views[view.0 as usize].plane == 0
         });
@@ -134,7 +134,7 @@ impl Findings {
             None if is_forward(ViewKind::Camera) => {
                 ("none: the forward passes culled it".into(), None)
             }
-            None => ("Clay, which draws every cluster at once".into(), Some(self.shading.clone())),
+            None => ("Clay, which draws every meshlet at once".into(), Some(self.shading.clone())),
         };
         Some(InstanceReport {
             node: node.index(),
@@ -144,10 +144,10 @@ impl Findings {
             material: primitive.material.index(),
             material_name: material.name.clone(),
             triangles: geometry.data.triangle_count(),
-            levels: clustered.levels.len(),
+            levels: meshlets.levels.len(),
             batch,
             pipeline,
-            pixel: (probe.triangle != NO_TRIANGLE).then(|| locate(clustered, probe.triangle)),
+            pixel: (probe.triangle != NO_TRIANGLE).then(|| locate(meshlets, probe.triangle)),
             views: live
                 .map(|&(view, kind)| ViewReport {
                     view: kind.to_string(),
@@ -158,12 +158,12 @@ impl Findings {
     }
 }
 
-fn locate(Clustered { clusters, levels, .. }: &Clustered, triangle: u32) -> PixelReport {
-    let cluster = clusters.partition_point(|it| it.first_triangle <= triangle) - 1;
+fn locate(Meshlets { meshlets, levels, .. }: &Meshlets, triangle: u32) -> PixelReport {
+    let meshlet = meshlets.partition_point(|it| it.first_triangle <= triangle) - 1;
     PixelReport {
-        cluster,
-        cluster_triangles: clusters[cluster].triangles,
-        lod: levels.iter().filter(|level| level.first as usize > cluster).count(),
-        error: clusters[cluster].error,
+        meshlet,
+        meshlet_triangles: meshlets[meshlet].triangles,
+        lod: levels.iter().filter(|level| level.first as usize > meshlet).count(),
+        error: meshlets[meshlet].error,
     }
 }

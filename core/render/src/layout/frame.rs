@@ -4,7 +4,7 @@
 //! scaled so that x/w and y/w count pixels from the top left.
 
 use claykiln_scene::{
-    shadows::{cascades, lamp_maps},
+    shadows::{cascades, punctual_maps},
     view::{ShadowDetail, View},
 };
 use glam::{IVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
@@ -31,9 +31,9 @@ constants! {
     SHADOW_STAGE: u32 = 3;
     STAGES: u32 = SHADOW_STAGE + SHADOW_MAPS;
 
-    /// A stage's list of clusters to test: instance, first cluster, a bit for each, view.
+    /// A stage's list of meshlets to test: instance, first meshlet, a bit for each, view.
     JOB_LIST: u32 = 0;
-    /// Clusters to draw: instance, first triangle, count and view, the word of the first index.
+    /// Meshlets to draw: instance, first triangle, count and view, the word of the first index.
     DRAWN_LIST: u32 = 1;
     /// Vertices to deform: instance, chunk.
     CHUNK_LIST: u32 = 2;
@@ -46,14 +46,14 @@ constants! {
     HIT_LIST: u32 = STAGES * STAGE_LISTS;
     LISTS: u32 = HIT_LIST + 1;
 
-    /// The tallies begin with a draw's four arguments for each list. Its length is the second.
-    LIST_TALLIES: u32 = 4;
-    INSTANCES_TALLY: u32 = LISTS * LIST_TALLIES;
-    TRIANGLES_TALLY: u32 = INSTANCES_TALLY + 1;
+    /// The counters begin with a draw's four arguments for each list. Its length is the second.
+    LIST_COUNTERS: u32 = 4;
+    INSTANCES_COUNTER: u32 = LISTS * LIST_COUNTERS;
+    TRIANGLES_COUNTER: u32 = INSTANCES_COUNTER + 1;
     /// Whether any pixel of a still's sample shows a surface.
-    SURFACE_TALLY: u32 = TRIANGLES_TALLY + 1;
-    /// How many tallies are read back.
-    COUNTERS: u32 = SURFACE_TALLY + 1;
+    SURFACE_COUNTER: u32 = TRIANGLES_COUNTER + 1;
+    /// How many counters are read back.
+    COUNTERS: u32 = SURFACE_COUNTER + 1;
 
     /// The threads in a workgroup of instances. An actor takes a whole one, and most have few joints.
     INSTANCE_THREADS: u32 = 32;
@@ -61,10 +61,10 @@ constants! {
     GROUP_THREADS: u32 = 64;
     /// The side of a workgroup that covers an image.
     GROUP_SIDE: u32 = 8;
-    /// The most clusters that one thread tests. More would lengthen the pass's longest thread.
-    JOB_CLUSTERS: u32 = 4;
-    /// The fewest threads that share a cluster's triangles. Distant objects have few, and would idle more.
-    CLUSTER_LANES: u32 = 16;
+    /// The most meshlets that one thread tests. More would lengthen the pass's longest thread.
+    JOB_MESHLETS: u32 = 4;
+    /// The fewest threads that share a meshlet's triangles. Distant objects have few, and would idle more.
+    MESHLET_LANES: u32 = 16;
     /// The most threads that share a tile of a large triangle.
     TILE_LANES: u32 = 16;
     BLOCK_TILES: u32 = 4;
@@ -79,16 +79,16 @@ constants! {
     CAMERA_CELL_SIDE: u32 = 4;
     /// A shadow map's. A lookup in a cascade strays half of this each way, and reads 2x2 cells at most.
     SHADOW_CELL_SIDE: u32 = 2 * SHADOW_REACH;
-    /// The most cells along a side of a cascade, and of a lamp's map.
+    /// The most cells along a side of a cascade, and of a punctual light's map.
     CASCADE_CELLS: u32 = ShadowDetail::High.cascade_side() / SHADOW_CELL_SIDE;
-    LAMP_CELLS: u32 = ShadowDetail::High.lamp_side() / SHADOW_CELL_SIDE;
+    PUNCTUAL_CELLS: u32 = ShadowDetail::High.punctual_side() / SHADOW_CELL_SIDE;
 
     CASCADES: u32 = cascades::CASCADES as u32;
     SHADOW_REACH: u32 = cascades::REACH_TEXELS;
     CASCADE_OVERLAP: f32 = cascades::OVERLAP;
-    LAMP_MAPS: u32 = lamp_maps::MAPS as u32;
-    LAMP_LIFT: f32 = lamp_maps::LIFT_TEXELS;
-    SHADOW_MAPS: u32 = CASCADES + LAMP_MAPS;
+    PUNCTUAL_MAPS: u32 = punctual_maps::MAPS as u32;
+    PUNCTUAL_LIFT: f32 = punctual_maps::LIFT_TEXELS;
+    SHADOW_MAPS: u32 = CASCADES + PUNCTUAL_MAPS;
 
     /// A value of [`Frame::keeping`]: the shadow maps serve this frame alone.
     KEEP_NOTHING: u32 = 0;
@@ -137,7 +137,7 @@ records! {
         /// The length that may go unseen at w = 1.
         unseen_error: f32,
         /// The least w that is drawn.
-        least_w: f32,
+        min_w: f32,
         /// For a shadow map, the width of a texel at w = 1.
         texel_size: f32,
         /// For a cascade, where it ends along the camera's axis.
@@ -159,7 +159,7 @@ records! {
     }
 
     /// A light with shadow maps of its own.
-    struct ShadowedLamp {
+    struct ShadowedLight {
         light: u32,
         first_view: u32,
         /// One, or six for a cube.
@@ -192,12 +192,12 @@ records! {
         triangle_bits: u32,
         /// The bits of the id that lie in the same word as the depth.
         high_id_mask: u32,
-        /// Where the tallies have a bit for each instance that the camera draws.
-        seen_tallies: u32,
+        /// Where the counters have a bit for each instance that the camera draws.
+        seen_counters: u32,
         /// Where they count the chunks of each actor that are deformed.
-        chunk_tallies: u32,
+        chunk_counters: u32,
         /// Where they hold the deepest point that reads each cell of each shadow map.
-        receiver_tallies: u32,
+        receiver_counters: u32,
         /// The workgroups that put a stage's marks in order.
         mark_groups: u32,
         directional_lights: u32,
@@ -217,13 +217,13 @@ records! {
         /// How far a tilt of the normal along each axis shifts a reflection, in pixels.
         ripple_right: Vec4,
         ripple_down: Vec4,
-        shadowed_lamps: [ShadowedLamp; View::MAX_SHADOWED_LAMPS as usize],
+        shadowed_lamps: [ShadowedLight; View::MAX_SHADOWED_LAMPS as usize],
         shadowed_count: u32,
         keeping: u32,
         /// A texel's share of the image that holds every shadow map.
         shadow_texel: Vec2,
-        /// If `thins` is set, the fields of a [`Thinning`](claykiln_scene::thinning::Thinning).
-        thinning_eye: Vec3,
+        /// If `thins` is set, the fields of a [`DensityCulling`](claykiln_scene::thinning::Thinning).
+        density_eye: Vec3,
         draw_distance: f32,
         small_radius: Vec2,
         kept_ranks: u32,
@@ -238,7 +238,7 @@ records! {
     struct Stage {
         index: u32,
         view: u32,
-        /// Where the tallies hold its marks: a count for each group, and then the bits.
+        /// Where the counters hold its marks: a count for each group, and then the bits.
         marks: u32,
         unused: u32,
     }

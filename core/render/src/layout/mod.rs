@@ -6,7 +6,7 @@
 mod frame;
 mod scene;
 
-pub(crate) use claykiln_meshlets::{Cluster, Level};
+pub(crate) use claykiln_meshlets::{Level, Meshlet};
 pub(crate) use frame::*;
 use glam::{IVec3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 pub(crate) use scene::*;
@@ -152,8 +152,8 @@ pub(crate) use {constants, records};
 /// Those that shaders load from the heap.
 fn heap_records() -> Vec<Record> {
     let mut records = scene::heap_records();
-    records.push(described!(Level { least_error, most_parent_error, first, end }));
-    records.push(described!(Cluster {
+    records.push(described!(Level { min_error, max_parent_error, first, end }));
+    records.push(described!(Meshlet {
         centre,
         first_triangle,
         half_size,

@@ -11,14 +11,14 @@ use super::{constants, records};
 constants! {
     /// A place in the world is a whole cell and an `f32` offset, which resolves a micrometre.
     CELL_SIDE: f32 = 16.0;
-    /// The most triangles in a cluster: the size of the one mesh that every draw instances.
-    CLUSTER_TRIANGLES: u32 = claykiln_meshlets::CLUSTER_TRIANGLES;
+    /// The most triangles in a meshlet: the size of the one mesh that every draw instances.
+    MESHLET_TRIANGLES: u32 = claykiln_meshlets::MESHLET_TRIANGLES;
     /// Vertices are deformed in runs of this many.
     CHUNK_VERTICES: u32 = claykiln_meshlets::CHUNK_VERTICES;
     /// A depth leaves this many of a 64-bit sample's bits for the triangle's id.
     FREE_ID_BITS: u32 = 34;
     /// The top byte of an instance's flags is its rank, by which a view's density leaves it out.
-    RANK_SHIFT: u32 = u32::BITS - claykiln_scene::thinning::RANKS.ilog2();
+    RANK_SHIFT: u32 = u32::BITS - claykiln_scene::density_culling::RANKS.ilog2();
     /// In place of a packed normal. Packing never gives -32768.
     NO_DIRECTION: u32 = 0x8000_8000;
 
@@ -61,8 +61,8 @@ constants! {
     COAT_NORMAL_MAP: u32 = 4;
     SHEEN_COLOR_MAP: u32 = 5;
     SHEEN_ROUGHNESS_MAP: u32 = 6;
-    FILM_MAP: u32 = 7;
-    FILM_THICKNESS_MAP: u32 = 8;
+    IRIDESCENCE_MAP: u32 = 7;
+    IRIDESCENCE_THICKNESS_MAP: u32 = 8;
     ANISOTROPY_MAP: u32 = 9;
     TRANSMISSION_MAP: u32 = 10;
     THICKNESS_MAP: u32 = 11;
@@ -115,8 +115,8 @@ records! { bound_records:
         cell: IVec3,
         /// The most that its matrix or skin stretches any length.
         scale: f32,
-        /// How many clusters the instances before it have.
-        first_cluster: u32,
+        /// How many meshlets the instances before it have.
+        first_meshlet: u32,
         rig: u32,
         layers: u32,
         label: u32,
@@ -159,11 +159,11 @@ records! { heap_records:
     struct Geometry {
         /// Of its box at rest.
         centre: Vec3,
-        /// How far from `centre` its clusters' spheres reach.
+        /// How far from `centre` its meshlets' spheres reach.
         lod_radius: f32,
         half_size: Vec3,
         levels: u32,
-        clusters: u32,
+        meshlets: u32,
         /// At rest.
         first_vertex: u32,
         vertices: u32,
@@ -225,12 +225,12 @@ records! { heap_records:
         coat_normal_scale: f32,
         /// Bit `i` says whether it has map `i`.
         maps: u32,
-        film: f32,
-        film_ior: f32,
-        film_nm: f32,
-        least_film_nm: f32,
+        iridescence: f32,
+        iridescence_ior: f32,
+        iridescence_nm: f32,
+        min_iridescence_nm: f32,
         /// The direction in which highlights stretch, along the tangent and the bitangent.
-        grain: Vec2,
+        anisotropy_direction: Vec2,
         anisotropy: f32,
         ior: f32,
         /// Beer's coefficient, for each metre.

@@ -1,10 +1,10 @@
 // A surface's response to light. See "Light" in docs/shading.md, and docs/materials.md.
 //
 // Each layer knows from a table what share of an even light it reflects toward the eye, and passes
-// the rest to the one below. So no energy is made or lost, under the environment or under lamps.
+// the rest to the one below. So no energy is made or lost, under the environment or under punctual lights.
 
-@if(LAYERS) import package::film::film_reflectance;
-@if(LAYERS) import package::layers::Finish;
+@if(LAYERS) import package::iridescence::iridescence_reflectance;
+@if(LAYERS) import package::layers::MaterialLayers;
 import package::lobes::{facing, round_lobe, schlick, sheen_lobe, stretched_lobe};
 import package::records::{Layers, RADIANCE_LEVELS, SPLIT_SUM_SIDE};
 import package::surface::{Surface, USUAL_F0};
@@ -73,28 +73,28 @@ fn stretched_alphas(roughness: f32, anisotropy: f32) -> vec2f {
 }
 
 @if(LAYERS)
-fn filmed_gloss(layers: Layers, f0: vec3f, strength: f32, n_dot_v: f32, sums: vec3f) -> Gloss {
+fn iridescent_gloss(layers: Layers, f0: vec3f, strength: f32, n_dot_v: f32, sums: vec3f) -> Gloss {
     var head_on = f0;
     var grazing = vec3f(1.0);
-    if layers.film > 0.0 && layers.film_nm > 0.0 {
-        let film = film_reflectance(layers.film_ior, layers.film_nm, f0, n_dot_v);
-        head_on = mix(head_on, film, layers.film);
-        grazing = mix(grazing, film, layers.film);
+    if layers.iridescence > 0.0 && layers.iridescence_nm > 0.0 {
+        let iridescence = iridescence_reflectance(layers.iridescence_ior, layers.iridescence_nm, f0, n_dot_v);
+        head_on = mix(head_on, iridescence, layers.iridescence);
+        grazing = mix(grazing, iridescence, layers.iridescence);
     }
     return gloss_of(head_on * strength, grazing * strength, sums);
 }
 
 // Adds the sheen and the coat, and gives the share of light that passes both.
 @if(LAYERS)
-fn cover(brdf: ptr<function, Brdf>, finish: Finish) -> f32 {
-    let layers = finish.layers;
+fn cover(brdf: ptr<function, Brdf>, layered: MaterialLayers) -> f32 {
+    let layers = layered.layers;
     if layers.coat > 0.0 {
-        let sums = split_sums(facing(finish.coat_normal, (*brdf).to_eye), layers.coat_roughness);
+        let sums = split_sums(facing(layered.coat_normal, (*brdf).to_eye), layers.coat_roughness);
         let coat = gloss_of(vec3f(USUAL_F0), vec3f(1.0), sums);
         (*brdf).coat_share = layers.coat * (coat.single.x + coat.multiple.x);
         (*brdf).coat_gain = layers.coat * coat.f90.x;
         (*brdf).coat_roughness = layers.coat_roughness;
-        (*brdf).coat_normal = finish.coat_normal;
+        (*brdf).coat_normal = layered.coat_normal;
     }
     let below_coat = 1.0 - (*brdf).coat_share;
     if largest(layers.sheen_color) > 0.0 {
@@ -123,15 +123,15 @@ fn brdf_of(surface: Surface, to_eye: vec3f) -> Brdf {
     var metal: Gloss;
     var uncovered = 1.0;
     @if(LAYERS) {
-        let layers = surface.finish.layers;
-        brdf.groove = unit_or(cross(brdf.normal, surface.finish.grain), vec3f());
+        let layers = surface.layered.layers;
+        brdf.groove = unit_or(cross(brdf.normal, surface.layered.anisotropy_direction), vec3f());
         brdf.anisotropy = select(layers.anisotropy, 0.0, all(brdf.groove == vec3f()));
         // A stretched highlight loses about as much as a round one with the same mean square slope.
         let alphas = stretched_alphas(brdf.roughness, brdf.anisotropy);
         let sums = split_sums(brdf.n_dot_v, sqrt(sqrt(0.5 * dot(alphas, alphas))));
-        dielectric = filmed_gloss(layers, min(layers.f0, vec3f(1.0)), layers.specular, brdf.n_dot_v, sums);
-        metal = filmed_gloss(layers, surface.base_color, 1.0, brdf.n_dot_v, sums);
-        uncovered = cover(&brdf, surface.finish);
+        dielectric = iridescent_gloss(layers, min(layers.f0, vec3f(1.0)), layers.specular, brdf.n_dot_v, sums);
+        metal = iridescent_gloss(layers, surface.base_color, 1.0, brdf.n_dot_v, sums);
+        uncovered = cover(&brdf, surface.layered);
     }
     @else {
         let sums = split_sums(brdf.n_dot_v, brdf.roughness);
@@ -147,7 +147,7 @@ fn brdf_of(surface: Surface, to_eye: vec3f) -> Brdf {
     );
     brdf.diffuse = surface.base_color * shares.x * (1.0 - largest(dielectric.single + dielectric.multiple));
     @if(LAYERS) {
-        brdf.transmitted = brdf.diffuse * surface.finish.layers.transmission;
+        brdf.transmitted = brdf.diffuse * surface.layered.layers.transmission;
         brdf.diffuse -= brdf.transmitted;
     }
     return brdf;

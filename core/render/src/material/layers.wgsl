@@ -3,7 +3,7 @@
 @if(FORWARD) import package::interpolated::{Point, point_uvs};
 @if(!FORWARD) import package::rebuilt::{Point, point_uvs};
 import package::records::{
-    ANISOTROPY_MAP, COAT_MAP, COAT_NORMAL_MAP, COAT_ROUGHNESS_MAP, FILM_MAP, FILM_THICKNESS_MAP, LAYERS_QUADS, Layers,
+    ANISOTROPY_MAP, COAT_MAP, COAT_NORMAL_MAP, COAT_ROUGHNESS_MAP, IRIDESCENCE_MAP, IRIDESCENCE_THICKNESS_MAP, LAYERS_QUADS, Layers,
     SHEEN_COLOR_MAP, SHEEN_ROUGHNESS_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, THICKNESS_MAP, TRANSMISSION_MAP,
     read_layers,
 };
@@ -11,16 +11,16 @@ import package::textures::{listed_map, sample_map};
 import package::vectors::unit_or;
 
 // The layers at one point, with their maps applied.
-struct Finish {
+struct MaterialLayers {
     layers: Layers,
     coat_normal: vec3f,
     // The direction in which highlights stretch, along the world's axes.
-    grain: vec3f,
+    anisotropy_direction: vec3f,
 }
 
 // `axes` are the tangent, the bitangent and the vertex normal. The maps share one loop, so that a
 // driver compiles their filtering once and a material pays only for those that it has.
-fn finish_at(point: Point, at: u32, axes: mat3x3f) -> Finish {
+fn layers_at(point: Point, at: u32, axes: mat3x3f) -> MaterialLayers {
     var layers = read_layers(at);
     var coat_normal = vec3f(0.0, 0.0, 1.0);
     for (var left = layers.maps; left != 0u; left &= left - 1u) {
@@ -36,10 +36,10 @@ fn finish_at(point: Point, at: u32, axes: mat3x3f) -> Finish {
             case COAT_NORMAL_MAP: { coat_normal = vec3f(vector.xy * layers.coat_normal_scale, vector.z); }
             case SHEEN_COLOR_MAP: { layers.sheen_color *= texel.rgb; }
             case SHEEN_ROUGHNESS_MAP: { layers.sheen_roughness *= texel.a; }
-            case FILM_MAP: { layers.film *= texel.r; }
-            case FILM_THICKNESS_MAP: { layers.film_nm = mix(layers.least_film_nm, layers.film_nm, texel.g); }
+            case IRIDESCENCE_MAP: { layers.iridescence *= texel.r; }
+            case IRIDESCENCE_THICKNESS_MAP: { layers.iridescence_nm = mix(layers.min_iridescence_nm, layers.iridescence_nm, texel.g); }
             case ANISOTROPY_MAP: {
-                layers.grain = mat2x2f(layers.grain, vec2f(-layers.grain.y, layers.grain.x)) * vector.xy;
+                layers.anisotropy_direction = mat2x2f(layers.anisotropy_direction, vec2f(-layers.anisotropy_direction.y, layers.anisotropy_direction.x)) * vector.xy;
                 layers.anisotropy *= texel.b;
             }
             case TRANSMISSION_MAP: { layers.transmission *= texel.r; }
@@ -52,5 +52,5 @@ fn finish_at(point: Point, at: u32, axes: mat3x3f) -> Finish {
         layers.transmission = 0.0;
     }
     let mapped = select(unit_or(axes * coat_normal, axes[2]), axes[2], all(axes[0] == vec3f()));
-    return Finish(layers, mapped, axes * vec3f(layers.grain, 0.0));
+    return MaterialLayers(layers, mapped, axes * vec3f(layers.anisotropy_direction, 0.0));
 }

@@ -4,10 +4,10 @@
 import package::vectors::PI;
 
 // The cosine of the angle to the eye is kept above this, so that nothing divides by zero.
-const LEAST_COSINE = 1e-4;
+const MIN_COSINE = 1e-4;
 
 fn facing(normal: vec3f, to_eye: vec3f) -> f32 {
-    return max(dot(normal, to_eye), LEAST_COSINE);
+    return max(dot(normal, to_eye), MIN_COSINE);
 }
 
 // How far Fresnel has risen from head on to grazing (Schlick, "An Inexpensive BRDF Model").

@@ -2,7 +2,7 @@
 
 @if(FORWARD) import package::interpolated::{Point, point_color, point_normal, point_tangent, point_uvs};
 @if(!FORWARD) import package::rebuilt::{Point, point_color, point_normal, point_tangent, point_uvs};
-@if(LAYERS) import package::layers::{Finish, finish_at};
+@if(LAYERS) import package::layers::{MaterialLayers, layers_at};
 import package::records::{
     BASE_COLOR_MAP, EMISSIVE_MAP, HAS_COLORS, HAS_TANGENTS, METALLIC_ROUGHNESS_MAP, Material, NORMAL_MAP, OCCLUSION_MAP,
     read_material,
@@ -31,7 +31,7 @@ struct Surface {
     occlusion: f32,
     emission: vec3f,
     flags: u32,
-    @if(LAYERS) finish: Finish,
+    @if(LAYERS) layered: MaterialLayers,
 }
 
 // One of the material's maps at a point, or white if it lacks that map.
@@ -74,9 +74,9 @@ fn normals_at(point: Point, material: Material) -> Normals {
 }
 
 @if(LAYERS)
-fn finish_of(point: Point, material: Material, normal: vec3f) -> Finish {
+fn layers_of(point: Point, material: Material, normal: vec3f) -> MaterialLayers {
     if material.layers == 0u {
-        var plain: Finish;
+        var plain: MaterialLayers;
         plain.layers.f0 = vec3f(USUAL_F0);
         plain.layers.specular = 1.0;
         return plain;
@@ -85,10 +85,10 @@ fn finish_of(point: Point, material: Material, normal: vec3f) -> Finish {
     if has(point.instance.flags, HAS_TANGENTS) {
         axes = axes_at(point, normal);
     }
-    var finish = finish_at(point, material.layers, axes);
-    finish.layers.coat_roughness = max(finish.layers.coat_roughness, MIN_ROUGHNESS);
-    finish.layers.sheen_roughness = max(finish.layers.sheen_roughness, MIN_ROUGHNESS);
-    return finish;
+    var layered = layers_at(point, material.layers, axes);
+    layered.layers.coat_roughness = max(layered.layers.coat_roughness, MIN_ROUGHNESS);
+    layered.layers.sheen_roughness = max(layered.layers.sheen_roughness, MIN_ROUGHNESS);
+    return layered;
 }
 
 fn surface_at(point: Point) -> Surface {
@@ -116,7 +116,7 @@ fn surface_at(point: Point) -> Surface {
     surface.emission = material.emissive * detail_at(point, material, EMISSIVE_MAP).rgb;
     surface.flags = point.instance.flags;
     @if(LAYERS) {
-        surface.finish = finish_of(point, material, surface.normals.vertex);
+        surface.layered = layers_of(point, material, surface.normals.vertex);
     }
     return surface;
 }

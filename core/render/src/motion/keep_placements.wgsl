@@ -1,6 +1,6 @@
 // Keeps where instances are, for the next frame to measure motion from.
 
-import package::lists::tallies;
+import package::lists::counters;
 import package::motion::earlier;
 import package::records::{GROUP_THREADS, IS_FORWARD, Placement};
 import package::scene::{frame, group_index, has, instances};
@@ -9,7 +9,7 @@ var<storage, read_write> placements: array<Placement>;
 
 // Only the host knows which forward surfaces are in view.
 fn may_be_seen(index: u32) -> bool {
-    return has(atomicLoad(&tallies[frame.seen_tallies + index / 32u]), 1u << (index % 32u))
+    return has(atomicLoad(&counters[frame.seen_counters + index / 32u]), 1u << (index % 32u))
         || (frame.has_forward_labels != 0u && has(instances[index].flags, IS_FORWARD));
 }
 

@@ -20,17 +20,17 @@ records! {
     struct Shutter {
         /// How far a streak reaches each way, for each pixel moved.
         reach_per_pixel: f32,
-        most_reach: f32,
-        most_taps: u32,
+        max_reach: f32,
+        max_taps: u32,
         unused: u32,
     }
 }
 
 /// Along each of two streaks. The eye forgives grain on what moves, but not in a still.
-const MOST_TAPS_OF_A_FRAME: u32 = 12;
-const MOST_TAPS_OF_A_STILL: u32 = 48;
+const MAX_TAPS_OF_A_FRAME: u32 = 12;
+const MAX_TAPS_OF_A_STILL: u32 = 48;
 /// Takes the least motion that half floats hold past the longest streak, and overflows nothing.
-const MOST_REACH_PER_PIXEL: f32 = 1e12;
+const MAX_REACH_PER_PIXEL: f32 = 1e12;
 
 /// Blurs what has moved in the last `interval_s`, if there is an earlier pose to blur from.
 pub(crate) fn apply(
@@ -41,9 +41,9 @@ pub(crate) fn apply(
 ) -> ImageId {
     let Some(interval_s) = interval_s else { return radiance };
     let shutter = frame.constants(&Shutter {
-        reach_per_pixel: (0.5 * post.view.effects.shutter_s / interval_s).min(MOST_REACH_PER_PIXEL),
-        most_reach: post.most_reach_px(),
-        most_taps: if post.sample.is_still { MOST_TAPS_OF_A_STILL } else { MOST_TAPS_OF_A_FRAME },
+        reach_per_pixel: (0.5 * post.view.effects.shutter_s / interval_s).min(MAX_REACH_PER_PIXEL),
+        max_reach: post.max_reach_px(),
+        max_taps: if post.sample.is_still { MAX_TAPS_OF_A_STILL } else { MAX_TAPS_OF_A_FRAME },
         unused: 0,
     });
     let size = frame.size_of(radiance);

@@ -40,8 +40,8 @@ fn note_blur(tile: vec2u, thread: u32, blur: u32) {
     }
 }
 
-fn widest_blur_over(tile: vec2u, thread: u32, most_reach: f32) -> vec2f {
-    let around = u32(ceil(most_reach / f32(BLUR_TILE_SIDE)));
+fn widest_blur_over(tile: vec2u, thread: u32, max_reach: f32) -> vec2f {
+    let around = u32(ceil(max_reach / f32(BLUR_TILE_SIDE)));
     let side = 2u * around + 1u;
     let last = vec2i(textureDimensions(blur_tiles)) - 1;
     var widest = 0u;

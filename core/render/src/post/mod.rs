@@ -49,7 +49,7 @@ records! {
 }
 
 /// History is weighed by its exposed brightness. Within this many stops of one, that stays finite.
-const MOST_STOPS: f32 = 24.0;
+const MAX_STOPS: f32 = 24.0;
 
 /// What one frame's effects go by.
 pub(crate) struct Post<'a> {
@@ -103,7 +103,7 @@ impl<'a> Post<'a> {
 
     /// The farthest that a blur spreads a point, in pixels of the picture. It bounds the tiles that
     /// each searches, and the gaps between taps. A small picture can afford a greater share.
-    pub fn most_reach_px(&self) -> f32 {
+    pub fn max_reach_px(&self) -> f32 {
         (self.sample.grid.size.y as f32 / 24.0).max(24.0)
     }
 }
@@ -117,7 +117,7 @@ impl Inputs for Post<'_> {
 }
 
 pub(crate) fn exposure(view: &View) -> f32 {
-    view.exposure_stops.clamp(-MOST_STOPS, MOST_STOPS).exp2()
+    view.exposure_stops.clamp(-MAX_STOPS, MAX_STOPS).exp2()
 }
 
 /// An image of half floats.

@@ -8,11 +8,11 @@ use serde::Serialize;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Preset {
-    /// Half the width and height, with no ambient occlusion and no shadows from lamps.
+    /// Half the width and height, with no ambient occlusion and no shadows from punctual lights.
     Low,
     /// Three quarters of the width and height, with smaller shadow maps.
     Medium,
-    /// Full size, with less ambient occlusion and fewer shadows from lamps.
+    /// Full size, with less ambient occlusion and fewer shadows from punctual lights.
     High,
     /// The view as it is.
     Ultra,
@@ -65,7 +65,7 @@ pub(super) struct Level {
 }
 
 macro_rules! levels {
-    ($([$cost:expr, $scale:expr, $lod:expr, $detail:ident, $interval:expr, $lamps:expr,
+    ($([$cost:expr, $scale:expr, $lod:expr, $detail:ident, $interval:expr, $punctual_lights:expr,
         $occlusion:ident, $post:ident, $density:expr, $distance:expr])*) => {
         [$(Level {
             cost: $cost,
@@ -73,7 +73,7 @@ macro_rules! levels {
             lod_error_px: $lod,
             shadow_detail: ShadowDetail::$detail,
             shadow_interval: $interval,
-            shadowed_lamps: $lamps,
+            shadowed_lamps: $punctual_lights,
             occlusion: Occlusion::$occlusion,
             post: Post::$post,
             density: $density,
@@ -85,7 +85,7 @@ macro_rules! levels {
 /// What is missed least goes first. There are few scales and sizes of shadow map, since a change of
 /// either makes images anew.
 pub(super) const LEVELS: [Level; Preset::Ultra.level() as usize + 1] = levels! {
-    // cost scale lod  shadows        lamps AO  post   density distance
+    // cost scale lod  shadows        punctual lights AO  post   density distance
     [0.22, 0.35, 2.0, Low,    4, 0, Off,  Bare,  0.25, 0.5]
     [0.28, 0.5,  2.0, Low,    4, 0, Off,  Bare,  0.35, 0.6]
     [0.33, 0.5,  1.5, Medium, 4, 0, Off,  Bloom, 0.5,  0.75]

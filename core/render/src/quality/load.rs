@@ -10,7 +10,7 @@ const WINDOW_S: f64 = 0.1;
 /// its median.
 const LONGEST_FRAME_S: f64 = WINDOW_S / 4.0;
 /// At thousands of frames a second, this many are enough.
-const MOST_FRAMES: usize = 64;
+const MAX_FRAMES: usize = 64;
 /// The windows that must leave time over before the level rises.
 const CALM_WINDOWS: usize = 3;
 /// Those over which a few late frames in every window are told from one spike.
@@ -30,15 +30,15 @@ pub(super) struct Reading {
 #[derive(Debug, Default)]
 pub(super) struct Load {
     skipped: usize,
-    window: ArrayVec<f64, MOST_FRAMES>,
+    window: ArrayVec<f64, MAX_FRAMES>,
     window_s: f64,
     /// Each window's sum and its count of frames, the newest first.
     sums: ArrayVec<DVec2, LONG_WINDOWS>,
 }
 
 impl Load {
-    /// Gives a reading at the end of each window. In a mean, no frame counts for more than `most_ms`.
-    pub fn add(&mut self, cost_ms: f64, elapsed_s: f64, most_ms: f64) -> Option<Reading> {
+    /// Gives a reading at the end of each window. In a mean, no frame counts for more than `max_ms`.
+    pub fn add(&mut self, cost_ms: f64, elapsed_s: f64, max_ms: f64) -> Option<Reading> {
         // These were on their way before the change, and the next has made images anew.
         if self.skipped <= FRAMES_IN_FLIGHT {
             self.skipped += 1;
@@ -53,7 +53,7 @@ impl Load {
         self.window_s = 0.0;
         costs.sort_unstable_by(f64::total_cmp);
         self.sums.truncate(LONG_WINDOWS - 1);
-        self.sums.insert(0, costs.iter().map(|ms| DVec2::new(ms.min(most_ms), 1.0)).sum());
+        self.sums.insert(0, costs.iter().map(|ms| DVec2::new(ms.min(max_ms), 1.0)).sum());
         let mean_of = |count| {
             self.sums.get(..count).map(|it| it.iter().sum()).map(|sum: DVec2| sum.x / sum.y)
         };

@@ -1,4 +1,4 @@
-// Draws a stage's clusters with the graphics pipeline. Each is one instance of the same mesh, which
+// Draws a stage's meshlets with the graphics pipeline. Each is one instance of the same mesh, which
 // has no attributes: its vertices pull the real ones, and those to spare fall on one point.
 
 import package::lists::{drawn_at, list_of, span_of};
@@ -18,13 +18,13 @@ struct Corner {
 }
 
 @vertex
-fn vertex_main(@builtin(vertex_index) index: u32, @builtin(instance_index) cluster: u32) -> Corner {
+fn vertex_main(@builtin(vertex_index) index: u32, @builtin(instance_index) meshlet: u32) -> Corner {
     var out: Corner;
     out.position = vec4f(0.0, 0.0, -1.0, 1.0);
-    if cluster >= span_of(list_of(stage.index, DRAWN_LIST)).capacity {
+    if meshlet >= span_of(list_of(stage.index, DRAWN_LIST)).capacity {
         return out;
     }
-    let drawn = drawn_at(cluster);
+    let drawn = drawn_at(meshlet);
     let slot = index / 3u;
     if slot >= drawn.triangles {
         return out;

@@ -1,8 +1,8 @@
-//! The visibility buffer, and the two rasterisers that fill it with a stage's clusters.
+//! The visibility buffer, and the two rasterisers that fill it with a stage's meshlets.
 //!
 //! After Burns and Hunt, "The Visibility Buffer": a pixel holds only its depth and the id of its triangle, and
 //! shading rebuilds the rest. The compute rasteriser keeps the nearest with a 64-bit atomic, as in Karis et
-//! al., "Nanite: A Deep Dive". The hardware draws every cluster as one instance of the same mesh.
+//! al., "Nanite: A Deep Dive". The hardware draws every meshlet as one instance of the same mesh.
 
 use claykiln_plan::{Attachment, BufferId, DepthState, Format, ImageId};
 use glam::UVec2;
@@ -11,7 +11,7 @@ use crate::{
     choices::Raster,
     cull::{self, Culler, Stage},
     frame_graph::{Constants, FrameGraph, Input, Inputs, PassBuilder, Sizing},
-    layout::{BLOCK_LIST, BLOCK_TILES, CLUSTER_TRIANGLES, DRAWN_LIST, TILE_LANES, TILE_LIST},
+    layout::{BLOCK_LIST, BLOCK_TILES, DRAWN_LIST, MESHLET_TRIANGLES, TILE_LANES, TILE_LIST},
     shaders::{Features, Shader, features, shaders},
     views::{ViewId, ViewKind, ViewRow},
 };
@@ -87,7 +87,7 @@ impl Inputs for VisibilityBuffer {
     }
 }
 
-/// Culls a stage's clusters, and gives `target` with them drawn into it.
+/// Culls a stage's meshlets, and gives `target` with them drawn into it.
 pub(crate) fn draw(
     frame: &mut FrameGraph,
     culler: &Culler,
@@ -96,7 +96,7 @@ pub(crate) fn draw(
 ) -> VisibilityBuffer {
     let Culler { scene, lists, .. } = *culler;
     if scene.has_clay {
-        cull::clusters(frame, culler, stage, target.view);
+        cull::meshlets(frame, culler, stage, target.view);
     }
     let earlier = match target.samples {
         Samples::Images(earlier) => earlier,
@@ -129,7 +129,7 @@ pub(crate) fn draw(
             frame.pass(name, &HARDWARE).with(scene).with(lists).read("stage", record).draw(
                 UVec2::ZERO,
                 target.size,
-                [lists.drawn_clusters(stage as u32)],
+                [lists.drawn_meshlets(stage as u32)],
             );
         }
     });
@@ -150,7 +150,7 @@ pub(crate) fn in_compute(
         (frame.constants(&stage.record(view)), |kind| lists.layout.capacity(stage as u32, kind));
     let tiles = capacity(TILE_LIST) + capacity(BLOCK_LIST) * u64::from(BLOCK_TILES * BLOCK_TILES);
     for (name, shader, threads) in [
-        (stage.names().small, small, capacity(DRAWN_LIST) * u64::from(CLUSTER_TRIANGLES)),
+        (stage.names().small, small, capacity(DRAWN_LIST) * u64::from(MESHLET_TRIANGLES)),
         (stage.names().large, large, tiles * u64::from(TILE_LANES)),
     ] {
         frame

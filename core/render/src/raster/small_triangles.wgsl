@@ -7,7 +7,7 @@ import package::coverage::{
 };
 import package::lists::{Drawn, drawn_at, lanes_for, list_length, list_of, put, reserve};
 import package::records::{
-    BLOCK_LIST, BLOCK_TILES, CLUSTER_LANES, CLUSTER_TRIANGLES, DRAWN_LIST, GROUP_THREADS, IS_MASKED, Instance,
+    BLOCK_LIST, BLOCK_TILES, MESHLET_LANES, MESHLET_TRIANGLES, DRAWN_LIST, GROUP_THREADS, IS_MASKED, Instance,
     TILE_LIST,
 };
 import package::scene::{clip_triangle, frame, has, instances, stage, three_words};
@@ -61,7 +61,7 @@ fn clipped_box(view: u32, clip: mat3x4f) -> PixelBox {
             most = max(most, here.xy / here.w);
         }
         if (beyond.x >= 0.0) != (beyond.y >= 0.0) {
-            let crossing = mix(here.xy, next.xy, beyond.x / (beyond.x - beyond.y)) / frame.views[view].least_w;
+            let crossing = mix(here.xy, next.xy, beyond.x / (beyond.x - beyond.y)) / frame.views[view].min_w;
             least = min(least, crossing);
             most = max(most, crossing);
         }
@@ -134,10 +134,10 @@ fn draw_triangle(drawn: Drawn, instance: Instance, slot: u32) {
 
 @compute @workgroup_size(GROUP_THREADS)
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let clusters = list_length(list_of(stage.index, DRAWN_LIST));
+    let meshlets = list_length(list_of(stage.index, DRAWN_LIST));
     let threads = groups.x * GROUP_THREADS;
-    let lanes = lanes_for(clusters, threads, CLUSTER_LANES, CLUSTER_TRIANGLES);
-    for (var index = thread.x / lanes; index < clusters; index += threads / lanes) {
+    let lanes = lanes_for(meshlets, threads, MESHLET_LANES, MESHLET_TRIANGLES);
+    for (var index = thread.x / lanes; index < meshlets; index += threads / lanes) {
         let drawn = drawn_at(index);
         let instance = instances[drawn.instance];
         for (var slot = thread.x % lanes; slot < drawn.triangles; slot += lanes) {

@@ -51,11 +51,11 @@ pub(super) fn of_frame(
         ripple_down: ripple(-camera.world_from_view.y_axis),
         ..Frame::default()
     };
-    if let Some(thinning) = views.thinning {
-        constants.thinning_eye = (thinning.eye - cell_origin(constants.origin)).as_vec3();
+    if let Some(density_culling) = views.density_culling {
+        constants.density_eye = (density_culling.eye - cell_origin(constants.origin)).as_vec3();
         (constants.draw_distance, constants.small_radius) =
-            (thinning.draw_distance, thinning.small_radius.as_vec2());
-        (constants.kept_ranks, constants.thins) = (thinning.kept_ranks, 1);
+            (density_culling.draw_distance, density_culling.small_radius.as_vec2());
+        (constants.kept_ranks, constants.thins) = (density_culling.kept_ranks, 1);
     }
     constants
 }

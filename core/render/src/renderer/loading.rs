@@ -20,7 +20,7 @@ use crate::{
     error::RenderError,
     forward::pipelines,
     frame_graph::{FrameGraph, Loader},
-    resident::{Demands, Pace, Resident, Update},
+    resident::{Pace, Resident, ShaderNeeds, Update},
     sky::Sky,
 };
 
@@ -67,7 +67,7 @@ impl<B: Backend> GpuRenderer<B> {
         let features = self.settings.features();
         let mut requests = pipelines::synthetic_requests(synthetic, features)?;
         if let Some(scene) = scene {
-            requests.extend(Demands::of(scene, self.settings.path, features)?.pipelines()?);
+            requests.extend(ShaderNeeds::of(scene, self.settings.path, features)?.pipelines()?);
         }
         Ok(self.queue.backend.build_ahead(&requests, options, progress)?)
     }

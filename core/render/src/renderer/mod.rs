@@ -40,16 +40,16 @@ pub use planner::Planner;
 pub use stats::{ClusterCounts, FrameStats, Totals};
 pub use stills::StartedPicture;
 
-/// Builds a scene's clusters and levels of detail, on every core. The first frame does so otherwise;
+/// Builds a scene's meshlets and levels of detail, on every core. The first frame does so otherwise;
 /// calling this lets it happen while a device opens.
 pub fn prepare(scene: &Scene) {
     // A geometry that fails is reported by the first frame.
-    _ = resident::clusters_of(scene, scene.geometries.ids(), None);
+    _ = resident::meshlets_of(scene, scene.geometries.ids(), None);
 }
 
-/// Like [`prepare`], but a large scene's clusters go through `store`.
+/// Like [`prepare`], but a large scene's meshlets go through `store`.
 pub fn prepare_with(scene: &Scene, store: &dyn Store) {
-    _ = resident::clusters_of(scene, scene.geometries.ids(), Some(store));
+    _ = resident::meshlets_of(scene, scene.geometries.ids(), Some(store));
 }
 
 /// Keeps a scene on a device, and plans its frames.

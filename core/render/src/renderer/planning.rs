@@ -198,7 +198,7 @@ impl<B: Backend> GpuRenderer<B> {
             &queue.capacities,
             &gpu_scene,
             asked.queries.len(),
-            atlas.lamp_room(),
+            atlas.punctual_room(),
             &frame.limits,
         );
         let pyramids = hzb::history(frame, views.camera(), PYRAMID_WORDS);
@@ -247,7 +247,7 @@ impl<B: Backend> GpuRenderer<B> {
             frame::plan(frame, &inputs)?;
         let counters = read_counters(
             frame,
-            lists.tallies,
+            lists.counters,
             (ending == Ending::Shared).then_some(queue.unsent.frames),
         );
         let number = frame.frame_number() as u32;
@@ -316,15 +316,15 @@ enum Ending {
 
 /// Gives their place among the plan's readbacks. Readbacks come after every pass, so a frame that others follow
 /// copies them to its own `place`.
-fn read_counters(frame: &mut FrameGraph, tallies: BufferId, place: Option<u32>) -> usize {
+fn read_counters(frame: &mut FrameGraph, counters: BufferId, place: Option<u32>) -> usize {
     let bytes = size_of::<FrameCounters>() as u64;
-    let (buffer, offset) = place.map_or((tallies, 0), |place| {
+    let (buffer, offset) = place.map_or((counters, 0), |place| {
         let kept = frame.history_buffer::<FrameCounters>(
             &KEPT_COUNTERS,
             MAX_FRAMES_A_PLAN.into(),
             Sizing::Exact,
         );
-        frame.copy("keep counters", tallies, (kept, u64::from(place) * bytes), bytes);
+        frame.copy("keep counters", counters, (kept, u64::from(place) * bytes), bytes);
         (kept, u64::from(place) * bytes)
     });
     frame.read_back(Readback::Buffer { buffer, offset, bytes })

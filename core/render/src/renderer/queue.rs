@@ -15,7 +15,7 @@ use crate::{
     forward::ForwardCounts,
     frame_graph::FrameGraph,
     inspect::Findings,
-    layout::{HIT_LIST, SURFACE_TALLY},
+    layout::{HIT_LIST, SURFACE_COUNTER},
     queries::{Asked, QueryReadbacks},
     resident::Owners,
 };
@@ -170,7 +170,7 @@ impl<B: Backend> Queue<B> {
             self.findings = Some(findings);
         }
         self.answers.extend(Answer::read(&drawn, &self.results, &counters));
-        self.still.shows_surface |= counters.0[SURFACE_TALLY as usize] != 0;
+        self.still.shows_surface |= counters.0[SURFACE_COUNTER as usize] != 0;
         self.still.fell_short |= incomplete || !drawn.lists.held(&counters, HIT_LIST);
         self.totals.frames += 1;
         self.totals.incomplete_frames += u64::from(incomplete);

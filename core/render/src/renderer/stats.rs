@@ -9,8 +9,8 @@ use super::queue::Drawn;
 use crate::{
     cull::FrameCounters,
     layout::{
-        CHUNK_LIST, CHUNK_VERTICES, DRAWN_LIST, EARLY_STAGE, INSTANCES_TALLY, LATE_STAGE,
-        MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, STAGES, TRIANGLES_TALLY,
+        CHUNK_LIST, CHUNK_VERTICES, DRAWN_LIST, EARLY_STAGE, INSTANCES_COUNTER, LATE_STAGE,
+        MIRROR_STAGE, SHADOW_STAGE, STAGE_LISTS, STAGES, TRIANGLES_COUNTER,
     },
 };
 
@@ -24,11 +24,11 @@ pub struct FrameStats {
     pub dispatches: u32,
     /// One for each primitive of each node.
     pub instances_total: u32,
-    /// Those of which the camera drew a cluster, and those in its forward batches.
+    /// Those of which the camera drew a meshlet, and those in its forward batches.
     pub instances_visible: u32,
-    /// In those clusters and batches.
+    /// In those meshlets and batches.
     pub triangles_drawn: u32,
-    /// The clusters that each part of the frame drew.
+    /// The meshlets that each part of the frame drew.
     pub clusters: ClusterCounts,
     /// Vertices that were morphed or skinned; for Clay, in whole chunks of 32.
     pub vertices_deformed: u32,
@@ -47,7 +47,7 @@ pub struct FrameStats {
     pub pipelines_pending: u32,
 }
 
-/// Clusters drawn. The hardware rasteriser draws a double-sided one twice.
+/// Meshlets drawn. The hardware rasteriser draws a double-sided one twice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ClusterCounts {
@@ -57,7 +57,7 @@ pub struct ClusterCounts {
     pub late: u32,
     /// In the planar reflection.
     pub mirror: u32,
-    /// In the shadow maps of the sun and of lamps.
+    /// In the shadow maps of the sun and of punctual lights.
     pub shadows: u32,
 }
 
@@ -95,8 +95,8 @@ impl FrameStats {
             draw_calls: results.draw_calls.saturating_sub(drawn.earlier_in_plan.draw_calls),
             dispatches: results.dispatches.saturating_sub(drawn.earlier_in_plan.dispatches),
             instances_total: drawn.instances,
-            instances_visible: counters.0[INSTANCES_TALLY as usize] + drawn.forward.instances,
-            triangles_drawn: counters.0[TRIANGLES_TALLY as usize]
+            instances_visible: counters.0[INSTANCES_COUNTER as usize] + drawn.forward.instances,
+            triangles_drawn: counters.0[TRIANGLES_COUNTER as usize]
                 .saturating_add(drawn.forward.triangles),
             clusters: ClusterCounts {
                 early: length(EARLY_STAGE, DRAWN_LIST),

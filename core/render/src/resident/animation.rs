@@ -11,9 +11,9 @@ use claykiln_scene::scene::{
 use glam::{DAffine3, DVec3, Quat, UVec4, Vec3, Vec4};
 
 use super::{
+    allocator::{Allocated, Allocator},
     anchors::{Anchor, Anchors},
     buffers::Writer,
-    room::{Leased, Room},
 };
 use crate::{
     error::RenderError,
@@ -26,13 +26,13 @@ const PROPERTIES: [Property; 4] =
 /// Where everything that animation reads lies.
 #[derive(Default)]
 pub(super) struct Animation {
-    clips: Vec<Option<Leased<PlacedClip>>>,
+    clips: Vec<Option<Allocated<PlacedClip>>>,
     /// The lists of times and values by their addresses, each once however many channels share it.
     lists: HashMap<usize, Keyframes>,
     unwritten_lists: Vec<usize>,
     /// For the place of each animated node.
-    links: BTreeMap<u32, Leased<u32>>,
-    skins: Vec<Option<Leased<PlacedSkin>>>,
+    links: BTreeMap<u32, Allocated<u32>>,
+    skins: Vec<Option<Allocated<PlacedSkin>>>,
     /// The places of each joint's node and of its skin, and its index there.
     joints: BTreeSet<[u32; 3]>,
 }
@@ -51,60 +51,61 @@ struct PlacedSkin {
 struct Keyframes {
     /// Held, so that no other list gets its address.
     list: Arc<[f32]>,
-    word: Leased<u32>,
+    word: Allocated<u32>,
     channels: usize,
 }
 
 impl Animation {
     /// Finds room for the clips, skins and animated nodes that have changed.
-    pub fn place(&mut self, scene: &Scene, changes: &Changes, room: &mut Room) {
+    pub fn place(&mut self, scene: &Scene, changes: &Changes, allocator: &mut Allocator) {
         self.clips.resize_with(scene.clips.len(), || None);
         self.skins.resize_with(scene.skins.len(), || None);
-        changes.clips.iter().for_each(|&place| self.place_clip(scene, place, room));
-        changes.skins.iter().for_each(|&place| self.place_skin(scene, place, room));
+        changes.clips.iter().for_each(|&place| self.place_clip(scene, place, allocator));
+        changes.skins.iter().for_each(|&place| self.place_skin(scene, place, allocator));
         for &place in &changes.nodes {
             // A link stays where it is, since the nodes below name it.
-            if scene.nodes.tenant(place).is_some_and(|node| scene.is_animated(node)) {
-                let lease = || room.lease(|it| it.reserve_with::<Link, layout::Anchor>(1));
-                _ = self.links.entry(place).or_insert_with(lease);
+            if scene.nodes.id_at(place).is_some_and(|node| scene.is_animated(node)) {
+                let reservation =
+                    || allocator.allocate(|it| it.reserve_with::<Link, layout::Anchor>(1));
+                _ = self.links.entry(place).or_insert_with(reservation);
             } else {
-                room.release(self.links.remove(&place));
+                allocator.release(self.links.remove(&place));
             }
         }
     }
 
-    fn place_clip(&mut self, scene: &Scene, place: u32, room: &mut Room) {
+    fn place_clip(&mut self, scene: &Scene, place: u32, allocator: &mut Allocator) {
         let channels = &scene.clips[place as usize].channels;
         let lists = || channels.iter().flat_map(|channel| [&channel.times_s, &channel.values]);
         for list in lists() {
             let keyframes = self.lists.entry(address(list)).or_insert_with(|| {
                 self.unwritten_lists.push(address(list));
-                let word = room.lease(|it| it.reserve_words::<f32>(list.len()));
+                let word = allocator.allocate(|it| it.reserve_words::<f32>(list.len()));
                 Keyframes { list: list.clone(), word, channels: 0 }
             });
             keyframes.channels += 1;
         }
-        let earlier = self.clips[place as usize].replace(room.lease(|it| PlacedClip {
+        let earlier = self.clips[place as usize].replace(allocator.allocate(|it| PlacedClip {
             first_channel: it.reserve::<layout::Channel>(channels.len()),
             lists: lists().map(address).collect(),
         }));
         for &list in earlier.iter().flat_map(|clip| &clip.lists) {
             if let Entry::Occupied(mut keyframes) = self.lists.entry(list) {
                 keyframes.get_mut().channels -= 1;
-                room.release((keyframes.get().channels == 0).then(|| keyframes.remove().word));
+                allocator.release((keyframes.get().channels == 0).then(|| keyframes.remove().word));
             }
         }
-        room.release(earlier);
+        allocator.release(earlier);
     }
 
-    fn place_skin(&mut self, scene: &Scene, place: u32, room: &mut Room) {
+    fn place_skin(&mut self, scene: &Scene, place: u32, allocator: &mut Allocator) {
         let earlier = self.skins[place as usize].take();
         earlier.iter().flat_map(|skin| &skin.joints).for_each(|it| _ = self.joints.remove(it));
-        room.release(earlier);
+        allocator.release(earlier);
         let joints = (0..).zip(&scene.skins[place as usize].joints);
         let joints: Vec<_> = joints.map(|(index, (node, _))| [node.0, place, index]).collect();
         self.joints.extend(&joints);
-        self.skins[place as usize] = Some(room.lease(|it| PlacedSkin {
+        self.skins[place as usize] = Some(allocator.allocate(|it| PlacedSkin {
             first_joint: it.reserve::<layout::Anchor>(joints.len()),
             joints,
         }));

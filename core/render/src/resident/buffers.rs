@@ -4,7 +4,7 @@ use bytemuck::NoUninit;
 use claykiln_plan::BufferId;
 use glam::Vec4;
 
-use super::room::{Room, Space};
+use super::allocator::{Allocator, Space};
 use crate::{
     error::RenderError,
     frame_graph::{Loader, Persistent, Sizing},
@@ -23,19 +23,19 @@ impl SceneBuffers {
     pub(super) fn fit(
         loader: &mut Loader,
         sizing: Sizing,
-        room: &Room,
+        allocator: &Allocator,
         [instances, lights]: [u32; 2],
     ) -> Result<Self, RenderError> {
         let frame = &mut *loader.frame;
         let buffers = Self {
-            heap: frame.persistent_buffer::<Vec4>(&HEAP, room.end(Space::Heap), sizing)?,
+            heap: frame.persistent_buffer::<Vec4>(&HEAP, allocator.end(Space::Heap), sizing)?,
             vertices: frame.persistent_buffer::<Vertex>(
                 &VERTICES,
-                room.end(Space::Vertices),
+                allocator.end(Space::Vertices),
                 sizing,
             )?,
             instances: frame.persistent_buffer::<Instance>(&INSTANCES, instances.into(), sizing)?,
-            poses: frame.persistent_buffer::<Vec4>(&POSES, room.end(Space::Poses), sizing)?,
+            poses: frame.persistent_buffer::<Vec4>(&POSES, allocator.end(Space::Poses), sizing)?,
             lights: frame.persistent_buffer::<Light>(&LIGHTS, lights.into(), sizing)?,
         };
         // A plan's uploads come before its copies, which would undo them.

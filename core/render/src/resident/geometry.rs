@@ -1,21 +1,21 @@
-//! A geometry on the device: packed vertices and attributes, clusters, influences and morph targets.
+//! A geometry on the device: packed vertices and attributes, meshlets, influences and morph targets.
 
 use std::ops::Index;
 
-use claykiln_meshlets::Clustered;
+use claykiln_meshlets::Meshlets;
 use claykiln_scene::scene::{Geometry, GeometryId, Influences, Scene, StoredGeometry};
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
 use super::{
+    allocator::{Allocated, Allocator, Reservation, Space},
     buffers::Writer,
-    clustering::Clustering,
-    room::{Lease, Leased, Room, Space},
+    meshlets::GeometryMeshlets,
 };
 use crate::{
     error::RenderError,
     layout::{
-        self, Cluster, HAS_COLORS, HAS_TANGENTS, HAS_UV0, HAS_UV1, Level, Morph, NO_DIRECTION,
+        self, HAS_COLORS, HAS_TANGENTS, HAS_UV0, HAS_UV1, Level, Meshlet, Morph, NO_DIRECTION,
         Reach, Vertex,
     },
 };
@@ -25,39 +25,46 @@ const BATCH_VERTICES: u64 = 1 << 18;
 
 /// Where each geometry lies.
 #[derive(Default)]
-pub(super) struct Geometries(Vec<Option<Leased<PlacedGeometry>>>);
+pub(super) struct Geometries(Vec<Option<Allocated<PlacedGeometry>>>);
 
 impl Geometries {
     /// Empties `places`, and finds room for those that are there now.
-    pub fn place(&mut self, scene: &Scene, places: &[u32], new: &[Clustering], room: &mut Room) {
+    pub fn place(
+        &mut self,
+        scene: &Scene,
+        places: &[u32],
+        new: &[GeometryMeshlets],
+        allocator: &mut Allocator,
+    ) {
         self.0.resize_with(scene.geometries.len(), || None);
-        room.release(places.iter().filter_map(|&place| self.0[place as usize].take()));
-        for &(id, clustered) in new {
+        allocator.release(places.iter().filter_map(|&place| self.0[place as usize].take()));
+        for &(id, meshlets) in new {
             let stored = &scene.geometries[id.index()];
-            self.0[id.index()] =
-                Some(room.lease(|room| PlacedGeometry::new(stored, clustered, room)));
+            self.0[id.index()] = Some(
+                allocator.allocate(|allocator| PlacedGeometry::new(stored, meshlets, allocator)),
+            );
         }
     }
 
     pub fn write(
         &self,
         scene: &Scene,
-        new: &[Clustering],
+        new: &[GeometryMeshlets],
         out: &mut Writer,
     ) -> Result<(), RenderError> {
         let mut vertices = 0;
-        let is_same_batch = |&(id, _): &Clustering, _: &Clustering| {
+        let is_same_batch = |&(id, _): &GeometryMeshlets, _: &GeometryMeshlets| {
             let before = vertices;
             vertices += u64::from(self[id].record.vertices);
             before / BATCH_VERTICES == vertices / BATCH_VERTICES
         };
         for batch in new.chunk_by(is_same_batch) {
-            let pack = |&(id, clustered): &Clustering| {
-                Packed::new(&scene.geometries[id.index()].data, &clustered.vertex_order)
+            let pack = |&(id, meshlets): &GeometryMeshlets| {
+                Packed::new(&scene.geometries[id.index()].data, &meshlets.vertex_order)
             };
             let packed: Vec<_> = batch.par_iter().map(pack).collect();
-            for (&(id, clustered), packed) in batch.iter().zip(&packed) {
-                self[id].write(&scene.geometries[id.index()], clustered, packed, out)?;
+            for (&(id, meshlets), packed) in batch.iter().zip(&packed) {
+                self[id].write(&scene.geometries[id.index()], meshlets, packed, out)?;
             }
         }
         Ok(())
@@ -79,15 +86,15 @@ pub(super) struct PlacedGeometry {
     pub flags: u32,
     pub triangles_word: u32,
     pub attributes_word: u32,
-    pub cluster_count: u32,
+    pub meshlet_count: u32,
     pub triangle_count: u32,
     morphs: Vec<Morph>,
 }
 
 impl PlacedGeometry {
-    fn new(stored: &StoredGeometry, clustered: &Clustered, room: &mut Lease) -> Self {
+    fn new(stored: &StoredGeometry, meshlets: &Meshlets, allocator: &mut Reservation) -> Self {
         let StoredGeometry { data, bounds, deform_bounds, .. } = stored;
-        let vertices = clustered.vertex_order.len();
+        let vertices = meshlets.vertex_order.len();
         let lists = [
             (HAS_UV0, data.uvs[0].len()),
             (HAS_UV1, data.uvs[1].len()),
@@ -98,24 +105,25 @@ impl PlacedGeometry {
         let attributes = (flags & !HAS_TANGENTS).count_ones() as usize;
         let runs = if data.tangents.is_empty() { 1 } else { 2 };
 
-        let at = room.reserve_with::<layout::Geometry, Level>(clustered.levels.len());
+        let at = allocator.reserve_with::<layout::Geometry, Level>(meshlets.levels.len());
         let record = layout::Geometry {
             centre: bounds.centre().as_vec3(),
-            lod_radius: clustered.lod_radius,
+            lod_radius: meshlets.lod_radius,
             half_size: bounds.half_size().as_vec3(),
-            levels: clustered.levels.len() as u32,
-            clusters: room.reserve::<Cluster>(clustered.clusters.len()),
-            first_vertex: room.take(Space::Vertices, runs * vertices),
+            levels: meshlets.levels.len() as u32,
+            meshlets: allocator.reserve::<Meshlet>(meshlets.meshlets.len()),
+            first_vertex: allocator.take(Space::Vertices, runs * vertices),
             vertices: vertices as u32,
-            influences: room.reserve::<[u16; 8]>(vertices * data.influences.len()),
+            influences: allocator.reserve::<[u16; 8]>(vertices * data.influences.len()),
             influence_sets: data.influences.len() as u32,
-            reaches: room.reserve::<Reach>(deform_bounds.joints.len()),
-            morphs: room.reserve::<Morph>(data.morph_targets.len()),
+            reaches: allocator.reserve::<Reach>(deform_bounds.joints.len()),
+            morphs: allocator.reserve::<Morph>(data.morph_targets.len()),
             morph_count: data.morph_targets.len() as u32,
         };
-        let triangles_word = room.reserve_words::<u32>(clustered.indices.len());
-        let attributes_word = room.reserve_words::<[u32; 2]>(attributes * vertices);
-        let mut list = |offsets: &[Vec3]| room.reserve_words::<Vec3>(offsets.len().min(vertices));
+        let triangles_word = allocator.reserve_words::<u32>(meshlets.indices.len());
+        let attributes_word = allocator.reserve_words::<[u32; 2]>(attributes * vertices);
+        let mut list =
+            |offsets: &[Vec3]| allocator.reserve_words::<Vec3>(offsets.len().min(vertices));
         let morphs =
             data.morph_targets.iter().zip(&deform_bounds.targets).map(|(target, bounds)| Morph {
                 least: bounds.min.as_vec3().extend(0.0),
@@ -125,15 +133,15 @@ impl PlacedGeometry {
                 tangents_word: list(&target.tangents),
                 unused: 0,
             });
-        let (cluster_count, triangle_count) =
-            (clustered.clusters.len() as u32, clustered.triangle_count());
+        let (meshlet_count, triangle_count) =
+            (meshlets.meshlets.len() as u32, meshlets.triangle_count());
         Self {
             at,
             record,
             flags,
             triangles_word,
             attributes_word,
-            cluster_count,
+            meshlet_count,
             triangle_count,
             morphs: morphs.collect(),
         }
@@ -147,14 +155,14 @@ impl PlacedGeometry {
     fn write(
         &self,
         stored: &StoredGeometry,
-        clustered: &Clustered,
+        meshlets: &Meshlets,
         packed: &Packed,
         out: &mut Writer,
     ) -> Result<(), RenderError> {
         out.items(out.buffers.vertices, self.record.first_vertex, &packed.vertices)?;
         let levels = out.quads(self.at, &[self.record])?;
-        out.quads(levels, &clustered.levels)?;
-        out.quads(self.record.clusters, &clustered.clusters)?;
+        out.quads(levels, &meshlets.levels)?;
+        out.quads(self.record.meshlets, &meshlets.meshlets)?;
         out.quads(self.record.influences, &packed.influences)?;
         for (index, bounds) in (0..).zip(&stored.deform_bounds.joints) {
             let reach = if bounds.is_empty() {
@@ -167,17 +175,15 @@ impl PlacedGeometry {
             out.quads(self.record.reaches + index * layout::quads_of::<Reach>(), &[reach])?;
         }
         out.quads(self.record.morphs, &self.morphs)?;
-        out.words(self.triangles_word, &clustered.indices)?;
+        out.words(self.triangles_word, &meshlets.indices)?;
         out.words(self.attributes_word, &packed.attributes)?;
         for (morph, target) in self.morphs.iter().zip(&stored.data.morph_targets) {
             let places = [morph.positions_word, morph.normals_word, morph.tangents_word];
             for (at, offsets) in
                 places.into_iter().zip([&target.positions, &target.normals, &target.tangents])
             {
-                let ordered = clustered
-                    .vertex_order
-                    .iter()
-                    .filter_map(|&vertex| offsets.get(vertex as usize));
+                let ordered =
+                    meshlets.vertex_order.iter().filter_map(|&vertex| offsets.get(vertex as usize));
                 out.words(at, &ordered.copied().collect::<Vec<_>>())?;
             }
         }

@@ -1,11 +1,11 @@
 //! The indices that the forward passes draw with. They lie in the heap, which is the one index buffer.
 
-use claykiln_meshlets::Clustered;
+use claykiln_meshlets::Meshlets;
 use claykiln_scene::scene::{Geometry, GeometryId, Scene, Topology};
 
 use super::{
+    allocator::{Allocated, Allocator},
     buffers::Writer,
-    room::{Leased, Room},
 };
 use crate::error::RenderError;
 
@@ -21,9 +21,9 @@ pub(crate) struct IndexList {
 #[derive(Default)]
 pub(crate) struct IndexLists {
     /// For each geometry of triangles that has been drawn forward.
-    of_triangles: Vec<Option<Leased<IndexList>>>,
+    of_triangles: Vec<Option<Allocated<IndexList>>>,
     /// Every line and point is a quad of four corners, so they all share one list.
-    quads: Option<Leased<IndexList>>,
+    quads: Option<Allocated<IndexList>>,
     unwritten: Vec<GeometryId>,
     are_quads_unwritten: bool,
 }
@@ -36,23 +36,26 @@ impl IndexLists {
     }
 
     /// Gives up the lists of the geometries that were in `places`.
-    pub(super) fn forget(&mut self, scene: &Scene, places: &[u32], room: &mut Room) {
+    pub(super) fn forget(&mut self, scene: &Scene, places: &[u32], allocator: &mut Allocator) {
         self.of_triangles.resize_with(scene.geometries.len(), || None);
-        room.release(places.iter().filter_map(|&place| self.of_triangles[place as usize].take()));
+        allocator
+            .release(places.iter().filter_map(|&place| self.of_triangles[place as usize].take()));
     }
 
     /// Finds room for a geometry's list, unless it has some.
-    pub(super) fn place(&mut self, scene: &Scene, id: GeometryId, room: &mut Room) {
+    pub(super) fn place(&mut self, scene: &Scene, id: GeometryId, allocator: &mut Allocator) {
         let data = &scene.geometries[id.index()].data;
         let (count, is_stroked) = (index_count(data), is_stroked(data));
         let held = if is_stroked { &mut self.quads } else { &mut self.of_triangles[id.index()] };
         if held.as_ref().is_some_and(|list| list.count >= count) {
             return;
         }
-        room.release(held.take());
-        *held = Some(
-            room.lease(|it| IndexList { first: it.reserve_words::<u32>(count as usize), count }),
-        );
+        allocator.release(held.take());
+        *held =
+            Some(allocator.allocate(|it| IndexList {
+                first: it.reserve_words::<u32>(count as usize),
+                count,
+            }));
         self.are_quads_unwritten |= is_stroked;
         self.unwritten.extend((!is_stroked).then_some(id));
     }
@@ -64,7 +67,7 @@ impl IndexLists {
         }
         for id in std::mem::take(&mut self.unwritten) {
             let stored = &scene.geometries[id.index()];
-            let order = Clustered::shared(stored, None).map_or(&[][..], |it| &it.vertex_order);
+            let order = Meshlets::shared(stored, None).map_or(&[][..], |it| &it.vertex_order);
             out.words(self.of(scene, id).first, &in_own_order(&stored.data, order))?;
         }
         Ok(())
@@ -80,7 +83,7 @@ fn index_count(data: &Geometry) -> u32 {
 }
 
 /// Blending depends on the order of the triangles, so they keep the one that their author gave them.
-/// One with a vertex that no cluster has kept has no area, and falls on the first vertex.
+/// One with a vertex that no meshlet has kept has no area, and falls on the first vertex.
 fn in_own_order(geometry: &Geometry, vertex_order: &[u32]) -> Vec<[u32; 3]> {
     let mut places = vec![None; geometry.positions.len()];
     (0..).zip(vertex_order).for_each(|(place, &vertex)| places[vertex as usize] = Some(place));

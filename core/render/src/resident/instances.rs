@@ -11,30 +11,30 @@ use std::{
 
 use claykiln_scene::{
     bounds::{Aabb, stretch},
+    density_culling::rank_of,
     scene::{NodeId, Primitive, Scene, Topology},
-    thinning::rank_of,
 };
 
 use super::{
+    allocator::Allocator,
     anchors::Anchors,
     animation::Animation,
     buffers::Writer,
     geometry::Geometries,
     materials::{self, Materials},
     rigs::{self, Rigs},
-    room::Room,
     techniques::Techniques,
 };
 use crate::{
     error::RenderError,
     gpu_scene::Workload,
     layout::{
-        CASTS_FORWARD, IS_FORWARD, IS_LINES, IS_MIRRORED, Instance, JOB_CLUSTERS, RANK_SHIFT,
+        CASTS_FORWARD, IS_FORWARD, IS_LINES, IS_MIRRORED, Instance, JOB_MESHLETS, RANK_SHIFT,
         cell_origin,
     },
 };
 
-/// Gaps of this many instances, and this many clusters, cost a frame nothing that can be measured.
+/// Gaps of this many instances, and this many meshlets, cost a frame nothing that can be measured.
 const FREE_GAPS: [u64; 2] = [1 << 10, 1 << 16];
 
 /// What instances refer to.
@@ -66,8 +66,8 @@ pub(crate) struct Instances {
     pub has_clay: bool,
     /// For the place of each node.
     of_nodes: Vec<Range<u32>>,
-    first_clusters: Vec<u32>,
-    /// The instances and the clusters in gaps.
+    first_meshlets: Vec<u32>,
+    /// The instances and the meshlets in gaps.
     gaps: [u64; 2],
     unwritten_gaps: Vec<u32>,
 }
@@ -75,7 +75,7 @@ pub(crate) struct Instances {
 impl Instances {
     /// With the gaps.
     pub fn count(&self) -> u32 {
-        self.first_clusters.len() as u32
+        self.first_meshlets.len() as u32
     }
 
     pub fn live_count(&self) -> u32 {
@@ -85,7 +85,7 @@ impl Instances {
     /// The bits that tell an instance's triangles apart, and all the scene's.
     pub fn id_bits(&self) -> [u32; 2] {
         let bits_for = |count: u32| count.max(1).next_power_of_two().ilog2();
-        let triangle_bits = bits_for(self.workload.most_triangles);
+        let triangle_bits = bits_for(self.workload.max_triangles);
         [triangle_bits, triangle_bits + bits_for(self.count())]
     }
 
@@ -106,23 +106,28 @@ impl Instances {
 
     /// Removes those of the nodes that were in `places`. Gives them, and the nodes of any others that
     /// have to be written again.
-    pub(super) fn remove(&mut self, places: &[u32], room: &mut Room) -> (Vec<u32>, Vec<NodeId>) {
+    pub(super) fn remove(
+        &mut self,
+        places: &[u32],
+        allocator: &mut Allocator,
+    ) -> (Vec<u32>, Vec<NodeId>) {
         let held =
             places.iter().filter_map(|&it| self.of_nodes.get_mut(it as usize).map(std::mem::take));
         let (gone, mut disturbed): (Vec<_>, _) = (held.flatten().collect(), Vec::new());
         for &instance in &gone {
-            let end = self.first_clusters.get(instance as usize + 1).copied();
-            let end = end.map_or(self.workload.clusters, u64::from);
+            let end = self.first_meshlets.get(instance as usize + 1).copied();
+            let end = end.map_or(self.workload.meshlets, u64::from);
             self.gaps[0] += 1;
-            self.gaps[1] += end - u64::from(self.first_clusters[instance as usize]);
-            disturbed.extend(self.rigs.remove(instance, room).map(|moved| self.owners.of(moved)));
+            self.gaps[1] += end - u64::from(self.first_meshlets[instance as usize]);
+            disturbed
+                .extend(self.rigs.remove(instance, allocator).map(|moved| self.owners.of(moved)));
         }
         self.unwritten_gaps.extend(&gone);
         (gone, disturbed)
     }
 
     pub(super) fn is_mostly_gaps(&self) -> bool {
-        let all = [self.count().into(), self.workload.clusters];
+        let all = [self.count().into(), self.workload.meshlets];
         (0..2).any(|kind| self.gaps[kind] > FREE_GAPS[kind].max(all[kind] / 2))
     }
 
@@ -132,7 +137,7 @@ impl Instances {
         nodes: &[NodeId],
         anchors: &mut Anchors,
         parts: Parts,
-        room: &mut Room,
+        allocator: &mut Allocator,
     ) {
         let (scene, workload) = (anchors.scene, &mut self.workload);
         let mut owners = self.owners.0.write().unwrap_or_else(PoisonError::into_inner);
@@ -141,21 +146,21 @@ impl Instances {
             let first = owners.len() as u32;
             for (instance, &primitive) in (first..).zip(scene.primitives_of(node)) {
                 if rigs::is_needed(anchors, node, primitive) {
-                    self.rigs.add((instance, node, primitive), scene, parts, room);
+                    self.rigs.add((instance, node, primitive), scene, parts, allocator);
                 }
                 let geometry = &parts.geometries[primitive.geometry];
                 let technique = parts.techniques.of(scene, primitive);
                 self.has_clay |= technique.is_none_or(|it| it.flags & CASTS_FORWARD == 0);
                 owners.push(node);
-                self.first_clusters.push(workload.clusters as u32);
-                workload.clusters += u64::from(geometry.cluster_count);
-                workload.jobs += u64::from(geometry.cluster_count.div_ceil(JOB_CLUSTERS));
+                self.first_meshlets.push(workload.meshlets as u32);
+                workload.meshlets += u64::from(geometry.meshlet_count);
+                workload.jobs += u64::from(geometry.meshlet_count.div_ceil(JOB_MESHLETS));
                 workload.triangles += u64::from(geometry.triangle_count);
-                workload.most_triangles = workload.most_triangles.max(geometry.triangle_count);
+                workload.max_triangles = workload.max_triangles.max(geometry.triangle_count);
             }
             self.of_nodes[node.index()] = first..owners.len() as u32;
         }
-        self.rigs.place_list(room);
+        self.rigs.place_list(allocator);
     }
 
     /// Writes the gaps that are new, and the instances of `nodes`. Gives the box round what those draw,
@@ -169,12 +174,12 @@ impl Instances {
     ) -> Result<(Aabb, bool), RenderError> {
         for gap in std::mem::take(&mut self.unwritten_gaps) {
             // Clay leaves it to the forward passes, which know nothing of it.
-            let (flags, first_cluster) =
-                (IS_FORWARD | CASTS_FORWARD, self.first_clusters[gap as usize]);
+            let (flags, first_meshlet) =
+                (IS_FORWARD | CASTS_FORWARD, self.first_meshlets[gap as usize]);
             out.items(
                 out.buffers.instances,
                 gap,
-                &[Instance { flags, first_cluster, ..Instance::default() }],
+                &[Instance { flags, first_meshlet, ..Instance::default() }],
             )?;
         }
         let (scene, mut bounds, mut rigged) = (anchors.scene, Aabb::EMPTY, Vec::new());
@@ -189,7 +194,7 @@ impl Instances {
                 cell: placed.cell,
                 scale: stretch(anchor.matrix.matrix3),
                 cell_from_mesh: placed.matrix,
-                first_cluster: self.first_clusters[index as usize],
+                first_meshlet: self.first_meshlets[index as usize],
                 ..unplaced(scene, node, primitive, parts)
             };
             record.flags |= rank_of(node) << RANK_SHIFT;

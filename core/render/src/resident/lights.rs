@@ -3,7 +3,7 @@
 use claykiln_scene::{
     bounds::Aabb,
     scene::{Light, LightKind, NodeId, Scene},
-    shadows::lamp_maps::Lamp,
+    shadows::punctual_maps::PunctualLight,
 };
 use glam::{DAffine3, DVec3};
 
@@ -17,7 +17,7 @@ pub(crate) struct Lights {
     /// Directional ones first, and the sun first of all.
     order: Vec<(NodeId, Light)>,
     /// The same, where they were last written.
-    pub placed: Vec<Lamp>,
+    pub placed: Vec<PunctualLight>,
     /// Each node's place in the scene and in `order`, sorted.
     places: Vec<(u32, u32)>,
     /// The places of those below an animated node, and the time that they were written for.
@@ -64,8 +64,10 @@ impl Lights {
         self.places = listed().map(|(place, (node, _))| (node.0, place)).collect();
         self.places.sort_unstable();
         let known = self.placed.len().min(order.len());
-        self.placed
-            .splice(known.., order[known..].iter().map(|it| Lamp::new(it.1, DAffine3::IDENTITY)));
+        self.placed.splice(
+            known..,
+            order[known..].iter().map(|it| PunctualLight::new(it.1, DAffine3::IDENTITY)),
+        );
         self.directional = order.partition_point(|it| it.1.kind == LightKind::Directional) as u32;
         (self.order, self.toward_sun) = (order, self.toward_sun.filter(|_| sun.is_some()));
     }
@@ -108,8 +110,8 @@ impl Lights {
         self.order[place as usize].1 = light;
         let light = scene.light_at(node, time_s).unwrap_or(light);
         let world_from_node = scene.world_from_node(node, time_s).unwrap_or_default();
-        self.placed[place as usize] = Lamp::new(light, world_from_node);
-        let Lamp { position, backward, .. } = self.placed[place as usize];
+        self.placed[place as usize] = PunctualLight::new(light, world_from_node);
+        let PunctualLight { position, backward, .. } = self.placed[place as usize];
         if place == 0 && self.directional > 0 {
             self.toward_sun = Some(backward);
         }

@@ -8,9 +8,9 @@ use claykiln_scene::{
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{
-    Tenancy,
+    Allocators,
+    allocator::{Allocated, Reservation},
     buffers::Writer,
-    room::{Lease, Leased},
     table::{Descriptor, Table},
     textures::{Reading, Textures},
 };
@@ -50,9 +50,9 @@ struct GraphPlaces {
 
 struct Placed {
     /// It never moves, so that a material changes with no word to its instances.
-    at: Leased<u32>,
-    layers: Option<Leased<u32>>,
-    graph: Option<Leased<GraphPlaces>>,
+    at: Allocated<u32>,
+    layers: Option<Allocated<u32>>,
+    graph: Option<Allocated<GraphPlaces>>,
     readings: Vec<Reading>,
     needs: Needs,
 }
@@ -84,10 +84,10 @@ impl Materials {
         scene: &Scene,
         places: &[u32],
         textures: &mut Textures,
-        tenancy: &mut Tenancy,
+        allocators: &mut Allocators,
     ) {
         self.0.resize_with(scene.materials.len(), || {
-            let at = tenancy.room.lease(|room| room.reserve::<Record>(1));
+            let at = allocators.allocator.allocate(|allocator| allocator.reserve::<Record>(1));
             Placed { at, layers: None, graph: None, readings: Vec::new(), needs: Needs::default() }
         });
         for &place in places {
@@ -99,20 +99,28 @@ impl Materials {
             placed.readings.extend(maps.chain(Reading::of_graph(material)).map(|(_, it)| it));
             placed.readings.iter().for_each(|&reading| textures.gain_reader(reading));
 
-            tenancy.room.release(placed.layers.take_if(|_| !material.has_layers()));
+            allocators.allocator.release(placed.layers.take_if(|_| !material.has_layers()));
             if placed.layers.is_none() && material.has_layers() {
-                placed.layers = Some(tenancy.room.lease(|room| room.reserve::<LayersRecord>(1)));
+                placed.layers = Some(
+                    allocators.allocator.allocate(|allocator| allocator.reserve::<LayersRecord>(1)),
+                );
             }
 
             let counts = [material.graph_maps().count(), parameters_of(material).len()];
             if let Some(earlier) = placed.graph.take_if(|graph| graph.counts != counts) {
-                earlier.block.into_iter().for_each(|it| tenancy.table.remove(tenancy.frame, it.0));
-                tenancy.room.release([earlier]);
+                earlier
+                    .block
+                    .into_iter()
+                    .for_each(|it| allocators.table.remove(allocators.frame, it.0));
+                allocators.allocator.release([earlier]);
             }
             if placed.graph.is_none() && counts != [0; 2] {
-                let table = (textures.tier() == Tier::Bindless).then_some(&mut *tenancy.table);
-                placed.graph =
-                    Some(tenancy.room.lease(|room| GraphPlaces::new(counts, place, table, room)));
+                let table = (textures.tier() == Tier::Bindless).then_some(&mut *allocators.table);
+                placed.graph = Some(
+                    allocators
+                        .allocator
+                        .allocate(|allocator| GraphPlaces::new(counts, place, table, allocator)),
+                );
             }
         }
     }
@@ -156,16 +164,21 @@ impl Materials {
 }
 
 impl GraphPlaces {
-    fn new(counts: [usize; 2], source: u32, table: Option<&mut Table>, room: &mut Lease) -> Self {
+    fn new(
+        counts: [usize; 2],
+        source: u32,
+        table: Option<&mut Table>,
+        allocator: &mut Reservation,
+    ) -> Self {
         let [maps, parameters] = counts;
         let block = table.filter(|_| parameters > 0).map(|table| {
-            let word = room.reserve_words::<u32>(1);
+            let word = allocator.reserve_words::<u32>(1);
             (table.add(TableArray::Block, word, source), word)
         });
         let alignment = if block.is_some() { BLOCK_ALIGNMENT / QUAD_BYTES as u64 } else { 1 };
-        let first = u64::from(room.reserve::<Vec4>(parameters + alignment as usize - 1));
+        let first = u64::from(allocator.reserve::<Vec4>(parameters + alignment as usize - 1));
         let parameters = first.next_multiple_of(alignment) as u32;
-        Self { counts, maps: room.reserve::<Map>(maps), parameters, block }
+        Self { counts, maps: allocator.reserve::<Map>(maps), parameters, block }
     }
 }
 
@@ -226,11 +239,11 @@ fn layer_numbers(material: &Material) -> layout::Layers {
         coat_roughness: clearcoat.roughness,
         coat_normal_scale: clearcoat.normal_scale,
         maps: present(&material.layer_maps()),
-        film: iridescence.strength,
-        film_ior: iridescence.ior,
-        film_nm: iridescence.thickness_nm,
-        least_film_nm: iridescence.least_thickness_nm,
-        grain: Vec2::from_angle(anisotropy.rotation_rad),
+        iridescence: iridescence.strength,
+        iridescence_ior: iridescence.ior,
+        iridescence_nm: iridescence.thickness_nm,
+        min_iridescence_nm: iridescence.min_thickness_nm,
+        anisotropy_direction: Vec2::from_angle(anisotropy.rotation_rad),
         anisotropy: anisotropy.strength,
         ior: if material.ior == 0.0 { Material::LARGEST } else { material.ior },
         absorption: -left.map(f32::ln) / transmission.attenuation_distance_m,

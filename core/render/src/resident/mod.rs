@@ -1,25 +1,26 @@
 //! The scene on the device. Only what has been edited is sent, and a load is the edit that adds it all.
 
+mod allocator;
 mod anchors;
 mod animation;
 mod blocks;
 mod buffers;
-mod clustering;
-mod demands;
 mod geometry;
+mod host_culler;
 mod index_lists;
 mod instances;
 mod lights;
 mod materials;
+mod meshlets;
 mod pages;
 mod rigs;
-mod room;
-mod sight;
+mod shader_needs;
 mod table;
 mod techniques;
 mod textures;
 mod update;
 
+use allocator::{Allocator, Space};
 use animation::Animation;
 use claykiln_scene::{
     bounds::Aabb,
@@ -27,12 +28,11 @@ use claykiln_scene::{
     shadows::cascades::Extent,
 };
 use geometry::Geometries;
+use host_culler::HostCuller;
 use index_lists::IndexLists;
 use instances::Instances;
 use lights::Lights;
 use materials::Materials;
-use room::{Room, Space};
-use sight::Sight;
 use textures::Textures;
 
 use crate::{
@@ -44,11 +44,11 @@ use crate::{
     shadows::{ShadowAtlas, ShadowLights},
 };
 
-pub(crate) use clustering::clusters_of;
-pub(crate) use demands::Demands;
+pub(crate) use host_culler::HostInstance;
 pub(crate) use index_lists::IndexList;
 pub(crate) use instances::Owners;
-pub(crate) use sight::Member;
+pub(crate) use meshlets::meshlets_of;
+pub(crate) use shader_needs::ShaderNeeds;
 pub(crate) use table::Table;
 pub(crate) use techniques::{Technique, Techniques};
 pub(crate) use update::Update;
@@ -64,8 +64,8 @@ pub(crate) enum Pace {
 }
 
 /// What a part needs in order to take places, or give them up.
-struct Tenancy<'a> {
-    room: &'a mut Room,
+struct Allocators<'a> {
+    allocator: &'a mut Allocator,
     table: &'a mut Table,
     frame: &'a mut FrameGraph,
 }
@@ -86,7 +86,7 @@ pub(crate) struct Resident {
     pub techniques: Techniques,
     pub index_lists: IndexLists,
     /// `None` where the host has nothing to cull.
-    pub sight: Option<Sight>,
+    pub host_culler: Option<HostCuller>,
     /// Whether the table holds every descriptor at once.
     pub fits_table: bool,
     /// Whether it holds only those of what is in view.
@@ -94,7 +94,7 @@ pub(crate) struct Resident {
     extent_is_exact: bool,
     /// Of the last update.
     time_s: f32,
-    room: Room,
+    allocator: Allocator,
     geometries: Geometries,
     textures: Textures,
     materials: Materials,
@@ -106,7 +106,7 @@ impl Resident {
     pub fn new(settings: &Settings, table: &mut Table, frame: &mut FrameGraph) -> Self {
         table.reset(frame, settings.table_slots);
         let (buffers, instances, lights, techniques, index_lists) = Default::default();
-        let (room, geometries, materials, animation) = Default::default();
+        let (allocator, geometries, materials, animation) = Default::default();
         Self {
             revision: None,
             buffers,
@@ -117,12 +117,12 @@ impl Resident {
             shadow_atlas: None,
             techniques,
             index_lists,
-            sight: None,
+            host_culler: None,
             fits_table: true,
             table_follows_view: false,
             extent_is_exact: false,
             time_s: 0.0,
-            room,
+            allocator,
             geometries,
             textures: Textures::new(settings.texturing),
             materials,
@@ -152,7 +152,7 @@ impl Resident {
             instances: instances.count(),
             actors: instances.rigs.actor_count(),
             chunks: instances.rigs.chunks,
-            pose_quads: self.room.end(Space::Poses),
+            pose_quads: self.allocator.end(Space::Poses),
             id_bits: instances.id_bits(),
             punctual_lights: lights.count() - lights.directional,
             has_clay: instances.has_clay || stands_in,
@@ -173,13 +173,13 @@ impl Resident {
     pub fn ask_table(
         &self,
         table: &mut Table,
-        in_view: &[Vec<&Member>],
-        casters: &[Vec<&Member>],
+        in_view: &[Vec<&HostInstance>],
+        casters: &[Vec<&HostInstance>],
     ) -> Result<(), RenderError> {
         if !self.table_follows_view {
             return Ok(());
         }
-        let of = |member: &&Member| self.materials.needs(member.primitive.material);
+        let of = |member: &&HostInstance| self.materials.needs(member.primitive.material);
         let in_view = in_view.iter().flatten().flat_map(|member| &of(member).in_view);
         table.need(in_view.chain(casters.iter().flatten().flat_map(|member| &of(member).as_caster)))
     }

@@ -11,18 +11,18 @@ use crate::error::RenderError;
 /// Pages are sized so that there are about this many: the last, part empty, then wastes little.
 const USUAL_PAGES: u64 = 32;
 /// The packer rounds heights up, and needs a page that holds a row.
-const LEAST_SIDE: u32 = 64;
+const MIN_SIDE: u32 = 64;
 
 /// An image, and one of its levels or slices.
 type Key = [u32; 2];
 
-pub(super) struct Pages {
+pub(super) struct TextureAtlas {
     pub side: u32,
     layers: Vec<BucketedAtlasAllocator>,
     regions: HashMap<Key, (ImageRegion, AllocId)>,
 }
 
-impl Pages {
+impl TextureAtlas {
     /// Just as many pages as `pieces` need.
     pub fn pack(
         pieces: impl Iterator<Item = (Key, UVec2)>,
@@ -39,7 +39,7 @@ impl Pages {
         )?;
         let texels: u64 = levels.iter().map(|(_, size)| u64::from(size.element_product())).sum();
         let usual = (texels / USUAL_PAGES).isqrt() as u32;
-        let side = longest.max(usual).max(LEAST_SIDE).next_power_of_two().min(limits.image_side);
+        let side = longest.max(usual).max(MIN_SIDE).next_power_of_two().min(limits.image_side);
 
         let regions = HashMap::with_capacity(levels.len());
         let mut pages = Self { side, layers: Vec::new(), regions };
@@ -96,12 +96,12 @@ mod tests {
 
     use super::*;
 
-    fn pack(sizes: &[UVec2]) -> Pages {
+    fn pack(sizes: &[UVec2]) -> TextureAtlas {
         let levels = |(image, &size): (u32, &UVec2)| {
             let level = move |level: u32| ([image, level], (size >> level).max(UVec2::ONE));
             (0..claykiln_scene::texture::mips::level_count(size)).map(level)
         };
-        Pages::pack((0..).zip(sizes).flat_map(levels), &Limits::WEBGPU).unwrap()
+        TextureAtlas::pack((0..).zip(sizes).flat_map(levels), &Limits::WEBGPU).unwrap()
     }
 
     #[test]

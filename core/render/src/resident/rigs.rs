@@ -9,10 +9,10 @@ use claykiln_scene::{
 use glam::UVec3;
 
 use super::{
+    allocator::{Allocated, Allocator, Space},
     anchors::Anchors,
     buffers::Writer,
     instances::Parts,
-    room::{Leased, Room, Space},
 };
 use crate::{
     error::RenderError,
@@ -29,11 +29,11 @@ struct Rigged {
 
 #[derive(Default)]
 pub(crate) struct Rigs {
-    by_instance: BTreeMap<u32, Leased<Rigged>>,
+    by_instance: BTreeMap<u32, Allocated<Rigged>>,
     /// The instances that deform, in any order.
     actors: Vec<u32>,
     /// The word at which the device lists them, and how many it has room for.
-    list: Option<Leased<(u32, usize)>>,
+    list: Option<Allocated<(u32, usize)>>,
     /// Places in that list.
     unwritten: BTreeSet<usize>,
     /// Of all their vertices.
@@ -58,25 +58,26 @@ impl Rigs {
         (instance, node, primitive): (u32, NodeId, Primitive),
         scene: &Scene,
         parts: Parts,
-        room: &mut Room,
+        allocator: &mut Allocator,
     ) {
         let geometry = &parts.geometries[primitive.geometry];
         let skin = scene.skin_of(node, primitive).and(scene.nodes[node.index()].skin);
         let joints = skin.map_or(0, |_| scene.geometries[primitive.geometry.index()].joints_needed);
         let morphs = geometry.record.morph_count as usize;
-        let rigged = room.lease(|room| Rigged {
-            at: room.reserve_with::<Rig, f32>(4 * quads_of::<layout::Anchor>() as usize + morphs),
+        let rigged = allocator.allocate(|allocator| Rigged {
+            at: allocator
+                .reserve_with::<Rig, f32>(4 * quads_of::<layout::Anchor>() as usize + morphs),
             record: Rig {
                 joints: skin.map_or(0, |skin| parts.animation.joints_of(skin)),
                 joint_count: joints as u32,
-                pose: room.take(Space::Poses, 3 * joints + morphs),
+                pose: allocator.take(Space::Poses, 3 * joints + morphs),
                 actor: self.actor_count(),
                 unused: UVec3::ZERO,
                 link: parts.animation.link_of(node),
             },
             morphs,
             deformed: deforms(scene, node, primitive).then(|| {
-                let first = room.take(Space::Vertices, geometry.vertex_room());
+                let first = allocator.take(Space::Vertices, geometry.vertex_room());
                 [first, geometry.record.vertices.div_ceil(CHUNK_VERTICES)]
             }),
         });
@@ -89,10 +90,10 @@ impl Rigs {
     }
 
     /// The last actor takes the place of one that goes. This gives that one, whose rig has changed.
-    pub(super) fn remove(&mut self, instance: u32, room: &mut Room) -> Option<u32> {
+    pub(super) fn remove(&mut self, instance: u32, allocator: &mut Allocator) -> Option<u32> {
         let rigged = self.by_instance.remove(&instance)?;
         let (place, deformed) = (rigged.record.actor, rigged.deformed);
-        room.release([rigged]);
+        allocator.release([rigged]);
         self.chunks -= u64::from(deformed?[1]);
         self.actors.swap_remove(place as usize);
         let moved = *self.actors.get(place as usize)?;
@@ -101,17 +102,18 @@ impl Rigs {
         Some(moved)
     }
 
-    pub(super) fn release(self, room: &mut Room) {
-        room.release(self.by_instance.into_values());
-        room.release(self.list);
+    pub(super) fn release(self, allocator: &mut Allocator) {
+        allocator.release(self.by_instance.into_values());
+        allocator.release(self.list);
     }
 
     /// Finds room for the list, once all have been added.
-    pub(super) fn place_list(&mut self, room: &mut Room) {
+    pub(super) fn place_list(&mut self, allocator: &mut Allocator) {
         let count = self.actors.len();
         if self.list.as_ref().map_or(0, |list| list.1) < count {
-            room.release(self.list.take());
-            self.list = Some(room.lease(|it| (it.reserve_words::<u32>(2 * count), 2 * count)));
+            allocator.release(self.list.take());
+            self.list =
+                Some(allocator.allocate(|it| (it.reserve_words::<u32>(2 * count), 2 * count)));
             self.unwritten = (0..count).collect();
         }
     }

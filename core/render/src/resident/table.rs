@@ -8,7 +8,7 @@ use claykiln_plan::{
 
 use crate::{
     choices::Descriptors,
-    descriptor_delta::{DescriptorDelta, DescriptorStep, SlotReport, Tenant},
+    descriptor_delta::{DescriptorDelta, DescriptorStep, SlotEntry, SlotReport},
     error::RenderError,
     frame_graph::FrameGraph,
 };
@@ -153,16 +153,16 @@ impl Table {
             } else {
                 delta.hold();
             }
-            for Tenant { slot, resource } in &delta.newest().entered {
+            for SlotEntry { slot, resource } in &delta.newest().entered {
                 frame.write(heap, 4 * u64::from(resources[*resource as usize].word), &[*slot]);
             }
-            let write = |Tenant { slot, resource }| {
+            let write = |SlotEntry { slot, resource }| {
                 Some(TableWrite { array, slot, entry: resources[resource as usize].entry? })
             };
             let writes = &mut frame.plan().table_writes;
             match way {
                 Descriptors::Delta => writes.extend(delta.replay().filter_map(write)),
-                Descriptors::Full => writes.extend(delta.tenants().filter_map(write)),
+                Descriptors::Full => writes.extend(delta.entries().filter_map(write)),
             }
         }
         self.is_changing = !is_whole;
@@ -178,7 +178,7 @@ impl Table {
                 TableArray::Cube => ("cube textures", "image"),
                 TableArray::Block => ("parameter blocks", "material"),
             };
-            let named = |Tenant { slot, resource }| SlotReport {
+            let named = |SlotEntry { slot, resource }| SlotReport {
                 slot,
                 resource: format!("{kind} {}", array.resources[resource as usize].source),
             };
@@ -187,7 +187,7 @@ impl Table {
                 array: name.into(),
                 capacity: *capacity,
                 resources: array.count(),
-                needed: delta.tenants().count(),
+                needed: delta.entries().count(),
                 entered: delta.newest().entered.iter().copied().map(named).collect(),
                 left: delta.newest().left.iter().copied().map(named).collect(),
                 waiting: delta.waiting().map(named).collect(),

@@ -6,9 +6,8 @@ use claykiln_plan::{Cull, PipelineDescription, PipelineId, ShaderError};
 use claykiln_scene::scene::{Changes, MaterialId, Primitive, Scene};
 
 use super::{
-    Pace,
-    demands::{self, Demands, Use},
-    materials,
+    Pace, materials,
+    shader_needs::{self, ShaderNeeds, Use},
 };
 use crate::{
     choices::{DrawPath, Settings},
@@ -104,17 +103,18 @@ impl Techniques {
         let features = if is_fitted {
             self.may_be_too_wide = false;
             self.uses = Use::of_meshes(scene, scene.meshes.iter());
-            settings.features() | demands::features_of(scene, &self.uses, scene.nodes.ids(), path)
+            settings.features()
+                | shader_needs::features_of(scene, &self.uses, scene.nodes.ids(), path)
         } else {
-            let nodes = changes.nodes.iter().filter_map(|&place| scene.nodes.tenant(place));
-            self.features() | demands::features_of(scene, &uses, nodes, path)
+            let nodes = changes.nodes.iter().filter_map(|&place| scene.nodes.id_at(place));
+            self.features() | shader_needs::features_of(scene, &uses, nodes, path)
         };
         if self.features.replace(features) != Some(features) {
             self.can_wait &= DISPENSABLE.contains(frame.features() ^ features);
             frame.use_features(features)?;
             uses.clone_from(&self.uses);
         }
-        self.list(scene, Demands::with(features, scene, &uses, path)?, path, frame);
+        self.list(scene, ShaderNeeds::with(features, scene, &uses, path)?, path, frame);
         Ok(())
     }
 
@@ -140,9 +140,15 @@ impl Techniques {
         changed
     }
 
-    fn list(&mut self, scene: &Scene, demands: Demands, path: DrawPath, frame: &mut FrameGraph) {
+    fn list(
+        &mut self,
+        scene: &Scene,
+        shader_needs: ShaderNeeds,
+        path: DrawPath,
+        frame: &mut FrameGraph,
+    ) {
         let (has_every_shader, known) = (frame.has_every_shader(), self.pipelines.len());
-        for (it @ Use { material, is_stroke }, requests) in demands.forward {
+        for (it @ Use { material, is_stroke }, requests) in shader_needs.forward {
             let (mut pipelines, mut is_ready) = ([[None; 3]; _], has_every_shader);
             for Request { pass, cull, pipeline } in requests {
                 let id = frame.pipeline(pipeline);

@@ -22,11 +22,11 @@ use half::f16;
 use rayon::prelude::*;
 
 use super::{
-    Tenancy,
+    Allocators,
+    allocator::Allocated,
     blocks::Blocks,
     buffers::Writer,
-    pages::Pages,
-    room::Leased,
+    pages::TextureAtlas,
     table::{Descriptor, Table},
 };
 use crate::{
@@ -119,7 +119,7 @@ impl Reading {
 /// A reading that is on the device.
 struct Placed {
     /// What a [`Map`](crate::layout::Map) calls it.
-    handle: Leased<u32>,
+    handle: Allocated<u32>,
     /// On the bindless tier.
     descriptor: Option<Descriptor>,
     /// The pixels that were sent, and in how many levels or slices.
@@ -135,7 +135,7 @@ pub(super) struct Textures {
     /// Those whose readers have changed, and once they are placed, those to write.
     touched: BTreeSet<Reading>,
     /// On the compat tier, for each encoding. Its keys are a handle and a level or slice.
-    pages: [Option<Pages>; 2],
+    pages: [Option<TextureAtlas>; 2],
     pub page_arrays: [Option<claykiln_plan::ImageId>; 2],
 }
 
@@ -169,12 +169,12 @@ impl Textures {
     }
 
     /// Drops what nothing reads, and finds room for what is new or has new pixels.
-    pub fn place(&mut self, scene: &Scene, tenancy: &mut Tenancy) -> Result<(), RenderError> {
+    pub fn place(&mut self, scene: &Scene, allocators: &mut Allocators) -> Result<(), RenderError> {
         for reading in std::mem::take(&mut self.touched) {
             let image = (self.readers[&reading] > 0).then(|| &scene.images[reading.image.index()]);
             let held = self.placed.get(&reading).map(|it| it.source.as_ptr());
             if held != image.map(Arc::as_ptr) {
-                self.evict(reading, tenancy);
+                self.evict(reading, allocators);
                 self.touched.extend(image.and(Some(reading)));
             }
             if image.is_none() {
@@ -184,15 +184,16 @@ impl Textures {
         for &reading in &self.touched {
             let (pieces, is_paged) = (reading.pieces(scene).1, self.tier() == Tier::Compat);
             let words = if is_paged { 2 * pieces as usize } else { 1 };
-            let handle = tenancy.room.lease(|room| room.reserve_words::<u32>(words));
-            let descriptor =
-                (!is_paged).then(|| tenancy.table.add(reading.array(), *handle, reading.image.0));
+            let handle =
+                allocators.allocator.allocate(|allocator| allocator.reserve_words::<u32>(words));
+            let descriptor = (!is_paged)
+                .then(|| allocators.table.add(reading.array(), *handle, reading.image.0));
             let source = Arc::downgrade(&scene.images[reading.image.index()]);
             self.placed.insert(reading, Placed { handle, descriptor, source, pieces });
         }
         if self.tier() == Tier::Compat {
-            self.page(scene, Encoding::Linear, &tenancy.frame.limits)?;
-            self.page(scene, Encoding::Srgb, &tenancy.frame.limits)?;
+            self.page(scene, Encoding::Linear, &allocators.frame.limits)?;
+            self.page(scene, Encoding::Srgb, &allocators.frame.limits)?;
         }
         Ok(())
     }
@@ -203,15 +204,15 @@ impl Textures {
         self.touched.iter().map(|reading| u64::from(texels(reading)) * 16 / 3).sum()
     }
 
-    fn evict(&mut self, reading: Reading, tenancy: &mut Tenancy) {
+    fn evict(&mut self, reading: Reading, allocators: &mut Allocators) {
         let Some(Placed { handle, descriptor, pieces, .. }) = self.placed.remove(&reading) else {
             return;
         };
-        descriptor.into_iter().for_each(|it| tenancy.table.remove(tenancy.frame, it));
+        descriptor.into_iter().for_each(|it| allocators.table.remove(allocators.frame, it));
         if let Some(pages) = &mut self.pages[reading.encoding as usize] {
             (0..pieces).for_each(|index| pages.remove([*handle, index]));
         }
-        tenancy.room.release([handle]);
+        allocators.allocator.release([handle]);
     }
 
     /// An array cannot grow. So if the new pieces do not fit, all are packed and written again, with
@@ -232,7 +233,8 @@ impl Textures {
         if held.as_mut().is_some_and(|pages| new.all(|(key, size)| pages.add(key, size))) {
             return Ok(());
         }
-        let mut pages = Pages::pack(self.placed.keys().filter(is_own).flat_map(pieces), limits)?;
+        let mut pages =
+            TextureAtlas::pack(self.placed.keys().filter(is_own).flat_map(pieces), limits)?;
         if held.is_some() {
             pages.extend_to((pages.count() * 3).div_ceil(2).min(limits.image_layers));
         }

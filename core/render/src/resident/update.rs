@@ -8,12 +8,12 @@ use claykiln_scene::{
 };
 
 use super::{
-    Member, Pace, Resident, Sight, Table, Tenancy,
+    Allocators, HostCuller, HostInstance, Pace, Resident, Table,
+    allocator::Space,
     anchors::Anchors,
     buffers::Writer,
-    clustering::{Clustering, clusters_of},
     instances::Parts,
-    room::Space,
+    meshlets::{GeometryMeshlets, meshlets_of},
 };
 use crate::{
     choices::{DrawPath, Settings, Tier},
@@ -59,14 +59,14 @@ impl Resident {
         self.extent_is_exact &=
             changes.poses.is_empty() && changes.nodes.is_empty() && !changes.rigs;
         let fits_extent = !self.extent_is_exact && (is_load || update.pace == Pace::Finished);
-        let geometries = changes.geometries.iter().filter_map(|&it| scene.geometries.tenant(it));
-        let cluster = || clusters_of(scene, geometries, None);
-        let (clustered, extent) = if fits_extent {
-            rayon::join(cluster, || Some(Extent::of(scene)))
+        let geometries = changes.geometries.iter().filter_map(|&it| scene.geometries.id_at(it));
+        let meshlet = || meshlets_of(scene, geometries, None);
+        let (meshlets, extent) = if fits_extent {
+            rayon::join(meshlet, || Some(Extent::of(scene)))
         } else {
-            (cluster(), None)
+            (meshlet(), None)
         };
-        let clustered = clustered?;
+        let meshlets = meshlets?;
 
         let mut turnover = self.remove_instances(&mut changes, update);
         self.techniques.follow(
@@ -77,8 +77,8 @@ impl Resident {
         )?;
         let anchors = &mut Anchors::new(scene);
         if changes.need_places() || turnover.is_whole {
-            self.place(&changes, &clustered, &mut turnover, anchors, update)?;
-            self.write_assets(&changes, &clustered, update)?;
+            self.place(&changes, &meshlets, &mut turnover, anchors, update)?;
+            self.write_assets(&changes, &meshlets, update)?;
         }
         self.write_animated_materials(&changes, update)?;
         let edited = self.edited_nodes(scene, &changes, &turnover);
@@ -96,7 +96,7 @@ impl Resident {
     /// Removes those of the nodes that have changed. If all are to be laid out again, every node has.
     fn remove_instances(&mut self, changes: &mut Changes, update: &Update) -> Turnover {
         let instances = &mut self.instances;
-        let (gone, disturbed) = instances.remove(&changes.nodes, &mut self.room);
+        let (gone, disturbed) = instances.remove(&changes.nodes, &mut self.allocator);
         // A long id takes bits from depths, and gaps make it longer than a fresh load would.
         let blurs_depths =
             instances.id_bits()[1] > FREE_ID_BITS && instances.live_count() < instances.count();
@@ -107,7 +107,7 @@ impl Resident {
         if !is_whole {
             return Turnover { gone, disturbed, ..Turnover::default() };
         }
-        std::mem::take(instances).rigs.release(&mut self.room);
+        std::mem::take(instances).rigs.release(&mut self.allocator);
         changes.nodes = (0..update.scene.nodes.len() as u32).collect();
         changes.lights = true;
         Turnover { is_whole, ..Turnover::default() }
@@ -117,31 +117,32 @@ impl Resident {
     fn place(
         &mut self,
         changes: &Changes,
-        clustered: &[Clustering],
+        meshlets: &[GeometryMeshlets],
         turnover: &mut Turnover,
         anchors: &mut Anchors,
         update: &mut Update,
     ) -> Result<(), RenderError> {
-        let (scene, room) = (update.scene, &mut self.room);
-        self.index_lists.forget(scene, &changes.geometries, room);
-        self.geometries.place(scene, &changes.geometries, clustered, room);
-        let tenancy = &mut Tenancy { room, table: update.table, frame: update.loader.frame };
-        self.materials.place(scene, &changes.materials, &mut self.textures, tenancy);
-        self.textures.place(scene, tenancy)?;
-        self.animation.place(scene, changes, room);
-        let shared_quads = room.end(Space::Heap) + room.end(Space::Vertices);
+        let (scene, allocator) = (update.scene, &mut self.allocator);
+        self.index_lists.forget(scene, &changes.geometries, allocator);
+        self.geometries.place(scene, &changes.geometries, meshlets, allocator);
+        let allocators =
+            &mut Allocators { allocator, table: update.table, frame: update.loader.frame };
+        self.materials.place(scene, &changes.materials, &mut self.textures, allocators);
+        self.textures.place(scene, allocators)?;
+        self.animation.place(scene, changes, allocator);
+        let shared_quads = allocator.end(Space::Heap) + allocator.end(Space::Vertices);
 
-        turnover.new = scene.in_turn(changes.nodes.iter().filter_map(|&it| scene.nodes.tenant(it)));
+        turnover.new = scene.in_turn(changes.nodes.iter().filter_map(|&it| scene.nodes.id_at(it)));
         let Self { geometries, materials, animation, techniques, .. } = self;
         self.instances.add(
             &turnover.new,
             anchors,
             Parts { geometries, materials, animation, techniques },
-            room,
+            allocator,
         );
         for (_, _, primitive) in self.instances.listed(scene, &turnover.new) {
             if techniques.of(scene, primitive).is_some() {
-                self.index_lists.place(scene, primitive.geometry, room);
+                self.index_lists.place(scene, primitive.geometry, allocator);
             }
         }
         if changes.lights {
@@ -150,7 +151,7 @@ impl Resident {
 
         let sizing = if self.revision.is_none() { Sizing::Exact } else { Sizing::Growing };
         let counts = [self.instances.count(), self.lights.count()];
-        let buffers = SceneBuffers::fit(update.loader, sizing, room, counts)?;
+        let buffers = SceneBuffers::fit(update.loader, sizing, allocator, counts)?;
         if std::mem::replace(&mut self.buffers, buffers).heap != buffers.heap {
             update.table.move_blocks(buffers.heap);
         }
@@ -165,12 +166,12 @@ impl Resident {
     fn write_assets(
         &mut self,
         changes: &Changes,
-        clustered: &[Clustering],
+        meshlets: &[GeometryMeshlets],
         update: &mut Update,
     ) -> Result<(), RenderError> {
         let (scene, out) =
             (update.scene, &mut Writer { loader: update.loader, buffers: self.buffers });
-        self.geometries.write(scene, clustered, out)?;
+        self.geometries.write(scene, meshlets, out)?;
         self.index_lists.write(scene, out)?;
         self.textures.write(scene, update.table, out)?;
         self.materials.write(
@@ -216,9 +217,9 @@ impl Resident {
         let is_covered = |root: NodeId| {
             scene.ancestry(root).skip(1).any(|above| changes.poses.binary_search(&above.0).is_ok())
         };
-        let roots = changes.poses.iter().filter_map(|&place| scene.nodes.tenant(place));
+        let roots = changes.poses.iter().filter_map(|&place| scene.nodes.id_at(place));
         let moved = roots.filter(|&root| !is_covered(root)).flat_map(|root| scene.subtree(root));
-        let changed = changes.nodes.iter().filter_map(|&place| scene.nodes.tenant(place));
+        let changed = changes.nodes.iter().filter_map(|&place| scene.nodes.id_at(place));
         let disturbed = turnover.disturbed.iter().copied().filter(|&it| scene.node(it).is_some());
         let reflagged = std::mem::take(&mut self.techniques.reflagged).into_iter();
         let reflagged = reflagged
@@ -246,7 +247,7 @@ impl Resident {
             self.extent.at_rest = self.extent.at_rest.union(bounds);
             self.extent.moves |= has_joints || has_rigs;
         }
-        let nodes = edited.iter().map(|node| node.0).chain(changes.lamps.iter().copied());
+        let nodes = edited.iter().map(|node| node.0).chain(changes.punctual_lights.iter().copied());
         self.lights.update(update.scene, nodes, update.time_s, out)
     }
 
@@ -261,21 +262,22 @@ impl Resident {
         let members = |nodes: &[NodeId]| {
             let listed = self.instances.listed(scene, nodes);
             let own = listed.filter(|it| follows_view || self.techniques.of(scene, it.2).is_some());
-            own.map(|(at, node, it)| Member::new(at, node, it, self.instances.rigs.has(at)))
+            own.map(|(at, node, it)| HostInstance::new(at, node, it, self.instances.rigs.has(at)))
                 .collect()
         };
-        match &mut self.sight {
-            Some(sight) if !(is_turned || turnover.is_whole) => {
-                sight.replace(scene, &turnover.gone, members(&turnover.new));
+        match &mut self.host_culler {
+            Some(host_culler) if !(is_turned || turnover.is_whole) => {
+                host_culler.replace(scene, &turnover.gone, members(&turnover.new));
             }
             _ => {
                 let all = is_turned.then(|| scene.in_turn(scene.nodes.ids()));
-                self.sight = Sight::new(scene, members(all.as_ref().unwrap_or(&turnover.new)));
+                self.host_culler =
+                    HostCuller::new(scene, members(all.as_ref().unwrap_or(&turnover.new)));
                 edited = &[];
             }
         }
-        if let Some(sight) = &mut self.sight {
-            sight.follow(scene, &self.instances, edited, update.time_s);
+        if let Some(host_culler) = &mut self.host_culler {
+            host_culler.follow(scene, &self.instances, edited, update.time_s);
         }
     }
 

@@ -1,6 +1,6 @@
 // Finds the lights that reach into each column, row and slice of a view. A thread makes one word.
 
-import package::lamps::{light_bins, light_position, light_words, lights, slice_start};
+import package::punctual_lights::{light_bins, light_position, light_words, lights, slice_start};
 import package::records::LIGHT_SLABS;
 import package::scene::frame;
 import package::vectors::HUGE;

@@ -1,8 +1,8 @@
 // The radiance of a surface, which deferred and forward shading share.
 
 import package::brdf::{Brdf, brdf_of, direct_light, mirroring_normal, sky_irradiance, squared};
-import package::lamps::{light_of_lamps, lights};
-import package::nearby::{for_reflection, nearby_at};
+import package::punctual_lights::{punctual_radiance, lights};
+import package::ambient::{for_reflection, ambient_at};
 import package::records::{IS_UNLIT, NO_VIEW, SHOWS_REFLECTION};
 import package::scene::{first_cascade, frame, has, stage};
 import package::sky_lobe::sky_in_lobe;
@@ -37,7 +37,7 @@ fn ambient_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf) -> vec3f
             mirrored += brdf.coat_share * reflected_radiance(pixel, surface, brdf.to_eye, brdf.coat_normal, brdf.coat_roughness, USUAL_F0);
         }
     }
-    let all_round = nearby_at(view, pixel, surface);
+    let all_round = ambient_at(view, pixel, surface);
     let in_lobe = for_reflection(all_round, brdf.n_dot_v, brdf.roughness);
     let from_all_round = wide * (sky_irradiance(brdf.normal) * all_round.open + all_round.bounced);
     return from_all_round + mirrored * in_lobe.open + brdf.gloss.single * in_lobe.bounced;
@@ -56,17 +56,17 @@ fn reflected_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf, point:
             sum += direct_light(brdf, light.backward) * lux;
         }
     }
-    return sum + light_of_lamps(view, pixel, brdf, point, surface.normals.vertex);
+    return sum + punctual_radiance(view, pixel, brdf, point, surface.normals.vertex);
 }
 
 @if(LAYERS && FORWARD)
 fn transmitted_light(view: u32, pixel: vec2u, surface: Surface, brdf: Brdf, point: vec3f) -> vec3f {
-    let layers = surface.finish.layers;
+    let layers = surface.layered.layers;
     var back = surface;
     back.normals.vertex = -surface.normals.vertex;
-    let lamps = reflected_light(view, pixel, back, far_side(brdf, layers), point);
+    let punctual_lights = reflected_light(view, pixel, back, far_side(brdf, layers), point);
     let left = exp(-layers.absorption * layers.thickness);
-    return brdf.transmitted * left * (seen_through(view, pixel, brdf, layers, point) + lamps);
+    return brdf.transmitted * left * (seen_through(view, pixel, brdf, layers, point) + punctual_lights);
 }
 
 fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: vec3f) -> vec3f {
@@ -76,7 +76,7 @@ fn radiance_of(view: u32, pixel: vec2u, surface: Surface, point: vec3f, to_eye: 
     let brdf = brdf_of(surface, to_eye);
     @if(LAYERS) var sum = surface.emission * (1.0 - brdf.coat_share);
     @else var sum = surface.emission;
-    @if(LAYERS && FORWARD) if surface.finish.layers.transmission > 0.0 {
+    @if(LAYERS && FORWARD) if surface.layered.layers.transmission > 0.0 {
         sum += transmitted_light(view, pixel, surface, brdf, point);
     }
     return sum + reflected_light(view, pixel, surface, brdf, point);

@@ -53,7 +53,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         @else let point = unprojected(view, pixel, depth_on_triangle(on_triangle));
         let surface = surface_at(on_triangle);
         out = for_storing(radiance_of(view, pixel, surface, point, to_eye), 1.0);
-        @if(LAYERS) if spreads && any(surface.finish.layers.scattering_distance > vec3f()) {
+        @if(LAYERS) if spreads && any(surface.layered.layers.scattering_distance > vec3f()) {
             light_and_depth = scatter(pixel, surface, on_triangle.instance.material, point, out.rgb);
         }
     } else if frame.shows_sky != 0u || is_mirror(view) {

@@ -6,7 +6,7 @@
 
 import package::brdf::{sky_radiance, squared};
 import package::lobes::{facing, schlick};
-import package::nearby::contact;
+import package::ambient::gtao;
 import package::vectors::{PI, unit_or};
 
 const LOBE_TAPS = 24u;
@@ -31,7 +31,7 @@ fn sampled_lobe(normal: vec3f, to_eye: vec3f, roughness: f32, f0: f32) -> vec3f 
     let view = vec3f(sqrt(1.0 - squared(n_dot_v)), 0.0, n_dot_v);
     let stretch = vec3f(alpha, alpha, 1.0);
     let stretched = normalize(view * stretch);
-    let shift = fract(0.5 + f32(contact.sample_index) * vec2f(0.618034, 0.7548777));
+    let shift = fract(0.5 + f32(gtao.sample_index) * vec2f(0.618034, 0.7548777));
 
     var sum = vec4f();
     for (var tap = 0u; tap < LOBE_TAPS; tap++) {
@@ -50,7 +50,7 @@ fn sampled_lobe(normal: vec3f, to_eye: vec3f, roughness: f32, f0: f32) -> vec3f 
 }
 
 fn sky_in_lobe(normal: vec3f, to_eye: vec3f, roughness: f32, f0: f32) -> vec3f {
-    if contact.brightest > 0.0 {
+    if gtao.brightest > 0.0 {
         return sampled_lobe(normal, to_eye, roughness, max(f0, 1e-3));
     }
     return sky_radiance(lobe_direction(normal, to_eye, roughness), roughness);

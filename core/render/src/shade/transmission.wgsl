@@ -56,7 +56,7 @@ fn seen_through(view: u32, pixel: vec2u, brdf: Brdf, layers: Layers, point: vec3
     let path = refract(-brdf.to_eye, brdf.normal, 1.0 / layers.ior) * layers.thickness;
     let entry = projected(frame.views[view].clip_from_frame, point);
     let exit = projected(frame.views[view].clip_from_frame, point + path);
-    let shift = exit.xy / max(exit.w, frame.views[view].least_w) - entry.xy / entry.w;
+    let shift = exit.xy / max(exit.w, frame.views[view].min_w) - entry.xy / entry.w;
 
     let roughness = transmitted_roughness(brdf, layers);
     let width = roughness * roughness * BLUR_HEIGHTS * f32(frame.views[view].size.y);
@@ -66,7 +66,7 @@ fn seen_through(view: u32, pixel: vec2u, brdf: Brdf, layers: Layers, point: vec3
     return behind.rgb + (1.0 - behind.a) * sky_radiance(onward, roughness);
 }
 
-// Lamps behind a surface show in it as they would in a white mirror on its far side.
+// Punctual lights behind a surface show in it as they would in a white mirror on its far side.
 fn far_side(brdf: Brdf, layers: Layers) -> Brdf {
     let roughness = max(transmitted_roughness(brdf, layers), MIN_ROUGHNESS);
     var far = black_brdf(-brdf.normal, reflect(brdf.to_eye, brdf.normal), roughness);

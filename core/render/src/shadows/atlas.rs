@@ -6,7 +6,7 @@
 use claykiln_scene::{
     shadows::{
         cascades::{self, Cascade, Extent},
-        lamp_maps::{self, Chosen, Lamp},
+        punctual_maps::{self, Chosen, PunctualLight},
     },
     view::{Culling, ShadowDetail, View},
 };
@@ -15,16 +15,16 @@ use glam::{DVec2, DVec3, UVec2};
 use crate::{
     hzb,
     layout::{
-        CASCADE_CELLS, CASCADES, Frame, KEEP_ADDING, KEEP_ANEW, KEEP_NOTHING, LAMP_CELLS,
-        LAMP_MAPS, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE, SHADOW_MAPS, ShadowedLamp, Viewpoint,
+        CASCADE_CELLS, CASCADES, Frame, KEEP_ADDING, KEEP_ANEW, KEEP_NOTHING, PUNCTUAL_CELLS,
+        PUNCTUAL_MAPS, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE, SHADOW_MAPS, ShadowedLight, Viewpoint,
     },
     views::{Lens, ViewKind, ViewVolume, Views},
 };
 
 /// How much wider a cascade is made if it is to be kept: room for the camera to turn by 3 degrees.
 const SLACK: f64 = 1.0 / 16.0;
-/// The lamps' maps lie in rows below the cascades, and as wide as two of those.
-const LAMP_MAPS_A_ROW: u32 = 8;
+/// The punctual lights' maps lie in rows below the cascades, and as wide as two of those.
+const PUNCTUAL_MAPS_A_ROW: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
@@ -49,9 +49,9 @@ pub(crate) struct ShadowAtlas {
 struct Terms {
     /// If the sun has shadows.
     pub toward_sun: Option<DVec3>,
-    pub lamps: Chosen,
-    /// Whether any lamp may be chosen. The image keeps its size as they come and go.
-    has_room_for_lamps: bool,
+    pub punctual_lights: Chosen,
+    /// Whether any punctual light may be chosen. The image keeps its size as they come and go.
+    has_punctual_room: bool,
     pub detail: ShadowDetail,
     culling: Culling,
     /// A new size gets new pyramids, which say what is drawn of the maps.
@@ -63,7 +63,7 @@ struct Terms {
 pub(crate) struct ShadowLights<'a> {
     /// If the scene has a sun.
     pub toward_sun: Option<DVec3>,
-    pub placed: &'a [Lamp],
+    pub placed: &'a [PunctualLight],
     pub extent: Extent,
     /// Whether this is one of a run of frames, which may reuse maps.
     pub is_live: bool,
@@ -77,9 +77,9 @@ impl ShadowAtlas {
         let tight = fit(0.0);
         let terms = Terms {
             toward_sun: tight.and(lights.toward_sun),
-            lamps: lamp_maps::choose(view, lights.placed, extent.at_rest),
-            has_room_for_lamps: lamp_maps::budget(view) > 0
-                && lights.placed.iter().any(Lamp::may_cast),
+            punctual_lights: punctual_maps::choose(view, lights.placed, extent.at_rest),
+            has_punctual_room: punctual_maps::budget(view) > 0
+                && lights.placed.iter().any(PunctualLight::may_cast),
             detail: view.shadow_detail,
             culling: view.culling,
             size: view.size,
@@ -100,9 +100,9 @@ impl ShadowAtlas {
         }
     }
 
-    /// The most maps that lamps can have, wherever the camera goes.
-    pub fn lamp_room(&self) -> u32 {
-        if self.terms.has_room_for_lamps { LAMP_MAPS } else { 0 }
+    /// The most maps that punctual lights can have, wherever the camera goes.
+    pub fn punctual_room(&self) -> u32 {
+        if self.terms.has_punctual_room { PUNCTUAL_MAPS } else { 0 }
     }
 
     /// Whether the device holds them already, and this frame only adds to them.
@@ -112,12 +112,12 @@ impl ShadowAtlas {
 
     /// The cells of the finest level of every map that there may be.
     pub fn cells(&self) -> u32 {
-        cells_before(CASCADES + self.lamp_room())
+        cells_before(CASCADES + self.punctual_room())
     }
 
     /// Shading needs an image even where there is no map.
     pub(super) fn image_size(&self) -> UVec2 {
-        match self.corner(CASCADES + self.lamp_room()).y {
+        match self.corner(CASCADES + self.punctual_room()).y {
             0 => UVec2::ONE,
             height => UVec2::new(2 * self.terms.detail.cascade_side(), height),
         }
@@ -139,9 +139,11 @@ impl ShadowAtlas {
                 );
             }
         }
-        let lens = square(self.terms.detail.lamp_side());
-        for (number, camera) in (0..).zip(self.terms.lamps.iter().flat_map(|lamp| lamp.cameras())) {
-            let viewpoint = self.placed(views, CASCADES + number, lens.lamp_map(&camera));
+        let lens = square(self.terms.detail.punctual_side());
+        for (number, camera) in
+            (0..).zip(self.terms.punctual_lights.iter().flat_map(|punctual| punctual.cameras()))
+        {
+            let viewpoint = self.placed(views, CASCADES + number, lens.punctual_map(&camera));
             views.add(
                 ViewKind::Punctual(number),
                 viewpoint,
@@ -154,17 +156,19 @@ impl ShadowAtlas {
     pub fn describe(&self, views: &Views, constants: &mut Frame) {
         (constants.keeping, constants.shadow_texel) =
             (self.reuse as u32, self.image_size().as_vec2().recip());
-        constants.shadowed_count = self.terms.lamps.len() as u32;
+        constants.shadowed_count = self.terms.punctual_lights.len() as u32;
         let mut first_view = views.find(ViewKind::Punctual(0)).map_or(0, |row| row.id.0);
-        for (record, lamp) in constants.shadowed_lamps.iter_mut().zip(self.terms.lamps.iter()) {
-            let (light, maps) = (lamp.index as u32, lamp.cameras().len() as u32);
-            *record = ShadowedLamp { light, first_view, maps, unused: 0 };
+        for (record, punctual) in
+            constants.shadowed_lamps.iter_mut().zip(self.terms.punctual_lights.iter())
+        {
+            let (light, maps) = (punctual.index as u32, punctual.cameras().len() as u32);
+            *record = ShadowedLight { light, first_view, maps, unused: 0 };
             first_view += maps;
         }
     }
 
     pub(super) fn shadowed_lights(&self) -> u32 {
-        self.terms.lamps.len() as u32
+        self.terms.punctual_lights.len() as u32
     }
 
     /// `viewpoint`, with the places that the map in this slot has in the image and the buffers.
@@ -185,13 +189,13 @@ impl ShadowAtlas {
     /// Where the map in this slot lies in the image.
     fn corner(&self, slot: u32) -> UVec2 {
         let in_rows = |index, a_row, side| UVec2::new(index % a_row, index / a_row) * side;
-        let (cascade_side, lamp_side) =
-            (self.terms.detail.cascade_side(), self.terms.detail.lamp_side());
+        let (cascade_side, punctual_side) =
+            (self.terms.detail.cascade_side(), self.terms.detail.punctual_side());
         match slot.checked_sub(CASCADES) {
             None => in_rows(slot, 2, cascade_side),
             Some(index) => {
                 let top = self.cascades.map_or(0, |_| 2 * cascade_side);
-                in_rows(index, LAMP_MAPS_A_ROW, lamp_side) + UVec2::Y * top
+                in_rows(index, PUNCTUAL_MAPS_A_ROW, punctual_side) + UVec2::Y * top
             }
         }
     }
@@ -203,6 +207,6 @@ pub(crate) const PYRAMID_WORDS: u32 = hzb::words_of(ALL_CELLS) + ALL_CELLS;
 
 /// The cells that the maps before `slot` have, at the most.
 const fn cells_before(slot: u32) -> u32 {
-    let lamp_maps = slot.saturating_sub(CASCADES);
-    (slot - lamp_maps) * CASCADE_CELLS.pow(2) + lamp_maps * LAMP_CELLS.pow(2)
+    let punctual_maps = slot.saturating_sub(CASCADES);
+    (slot - punctual_maps) * CASCADE_CELLS.pow(2) + punctual_maps * PUNCTUAL_CELLS.pow(2)
 }

@@ -91,7 +91,7 @@ pub(crate) fn draw(
         shadows.start_in_compute(frame, image, knows_receivers);
     }
     if has_clay {
-        cull::clusters(frame, culler, Stage::Shadows, first.id);
+        cull::meshlets(frame, culler, Stage::Shadows, first.id);
     }
     if !is_in_compute {
         shadows.in_hardware(frame, Stage::Shadows.names().draw, image, has_clay);
@@ -122,7 +122,7 @@ impl Shadows<'_> {
                 .dispatch(groups.extend(1 + self.atlas.shadowed_lights()));
         }
         self.others.mark_receivers(frame, lists);
-        for (name, first, count) in self.by_size(["receiver pyramid", "lamp pyramid"]) {
+        for (name, first, count) in self.by_size(["receiver pyramid", "punctual pyramid"]) {
             frame
                 .pass(name, &RECEIVER_PYRAMID)
                 .with(scene)
@@ -160,26 +160,26 @@ impl Shadows<'_> {
         }
     }
 
-    /// Draws the other casters, and if asked, the clusters that culling has listed.
+    /// Draws the other casters, and if asked, the meshlets that culling has listed.
     fn in_hardware(
         &self,
         frame: &mut FrameGraph,
         name: &'static str,
         image: ImageId,
-        draws_clusters: bool,
+        draws_meshlets: bool,
     ) {
         let (&Culler { scene, lists, .. }, is_reused) = (self.culler, self.atlas.is_reused());
         let target = if is_reused { Attachment::kept(image) } else { Attachment::cleared(image) };
         frame.render(name, &[], Some(target), |frame| {
             for map in self.maps {
                 let (stage, Viewpoint { corner, size, .. }) = (stage_of(map), map.viewpoint);
-                if draws_clusters {
+                if draws_meshlets {
                     frame
                         .pass(name, &HARDWARE_CASTERS)
                         .with(scene)
                         .with(lists)
                         .uniform("stage", &stage)
-                        .draw(corner, size, [lists.drawn_clusters(stage.index)]);
+                        .draw(corner, size, [lists.drawn_meshlets(stage.index)]);
                 }
                 if !is_reused {
                     self.others.cast(frame, map);

@@ -2,10 +2,10 @@
 
 import package::culling::pyramids;
 import package::hzb_levels::build_levels;
-import package::lists::tallies;
+import package::lists::counters;
 import package::records::{KEEP_ADDING, KEEP_NOTHING, PYRAMID_GROUP_SIDE};
 import package::scene::{frame, stage};
-import package::shadowing::{cell_index, receiver_tally};
+import package::shadowing::{cell_index, receiver_counter};
 import package::vectors::HUGE;
 
 // A receiver is noted in the first cell that it reads, and may read further ones each way.
@@ -15,7 +15,7 @@ fn finest_cell(cell: vec3u) -> f32 {
     var deepest = 0u;
     for (var y = max(cell.y, further) - further; y <= cell.y; y++) {
         for (var x = max(cell.x, further) - further; x <= cell.x; x++) {
-            deepest = max(deepest, atomicLoad(&tallies[receiver_tally(view, vec2u(x, y))]));
+            deepest = max(deepest, atomicLoad(&counters[receiver_counter(view, vec2u(x, y))]));
         }
     }
     if frame.keeping == KEEP_NOTHING {

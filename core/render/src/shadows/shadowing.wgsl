@@ -1,4 +1,4 @@
-// What the shadow maps of the sun and of lamps share: their filter, and the tallies of what is read.
+// What the shadow maps of the sun and of punctual lights share: their filter, and the counters of what is read.
 
 import package::records::SHADOW_CELL_SIDE;
 import package::scene::{frame, is_in_depth_range};
@@ -44,9 +44,9 @@ fn cell_index(view: u32, cell: vec2u) -> u32 {
     return cell.y * frame.views[view].cells.x + cell.x;
 }
 
-// The tally that holds the complement of the least depth at which a cell of a map is read.
-fn receiver_tally(view: u32, cell: vec2u) -> u32 {
-    return frame.receiver_tallies + frame.views[view].first_cell + cell_index(view, cell);
+// The counter that holds the complement of the least depth at which a cell of a map is read.
+fn receiver_counter(view: u32, cell: vec2u) -> u32 {
+    return frame.receiver_counters + frame.views[view].first_cell + cell_index(view, cell);
 }
 
 // The first cell that a receiver at `place` reads.
@@ -55,7 +55,7 @@ fn receiver_cell(view: u32, place: vec2f) -> vec2u {
     return vec2u(clamp(cell, vec2f(), vec2f(frame.views[view].cells - 1u)));
 }
 
-// What a receiver at `depth` offers its tally.
+// What a receiver at `depth` offers its counter.
 fn receiver_value(depth: f32) -> u32 {
     return ~bitcast<u32>(clamp(depth, 1e-30, 1.0));
 }

@@ -14,7 +14,7 @@ var shaded: texture_storage_2d<rgba16float, write>;
 // does not spread.
 const OWN_WEIGHT = 1e-9;
 // The narrowest channel's distance over the widest's. It keeps the profile's exponent finite.
-const LEAST_RATIO = 1e-4;
+const MIN_RATIO = 1e-4;
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
@@ -33,7 +33,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
 
-    let decay = -1.0 / (3.0 * max(distances / unit, vec3f(LEAST_RATIO)));
+    let decay = -1.0 / (3.0 * max(distances / unit, vec3f(MIN_RATIO)));
     var sum = OWN_WEIGHT * unpacked_light(own.x);
     var weights = vec3f(OWN_WEIGHT);
     for (var tap = 0u; tap < 2u * DIFFUSION_PAIRS; tap++) {

@@ -20,8 +20,8 @@ var trust: texture_storage_2d<rgba16float, write>;
 // wider, so that frames weigh more alike and edges shimmer less.
 const FILTER_PX = 0.33;
 // About 15 frames' samples. History that moves is filtered again each frame, and so is kept for 6.
-const MOST_WEIGHT_AT_REST = 10.0;
-const MOST_WEIGHT_MOVING = 4.0;
+const MAX_WEIGHT_AT_REST = 10.0;
+const MAX_WEIGHT_MOVING = 4.0;
 // Stands in for dropped history, and gives way to the first sample that falls near.
 const FILLER_WEIGHT = 0.1;
 // Depths that differ by less than this share are one surface's. It is 20 steps of a half float.
@@ -134,7 +134,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         if !shows_another_surface(around, drawn_place(place), earlier.y) {
             color = held_within(around, for_blending(bicubic_at(history, then, post.size)));
             // A smaller frame brings fewer samples, and would otherwise be slow to show a change.
-            weight = min(earlier.x, mix(MOST_WEIGHT_AT_REST, MOST_WEIGHT_MOVING, saturate(2.0 * speed)) * sqrt(post.ratio));
+            weight = min(earlier.x, mix(MAX_WEIGHT_AT_REST, MAX_WEIGHT_MOVING, saturate(2.0 * speed)) * sqrt(post.ratio));
         }
     }
     let total = weight + around.weight;

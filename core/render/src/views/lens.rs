@@ -45,7 +45,7 @@ impl Lens {
     pub fn camera(&self, camera: &Camera) -> Viewpoint {
         let (frame_from_view, clip_from_view) =
             (self.frame_from_view(camera), self.clip_from_view(camera.projection));
-        let (eye, least_w) = match camera.projection {
+        let (eye, min_w) = match camera.projection {
             Projection::Orthographic { .. } => (-camera.forward().extend(0.0), 1.0),
             lens => (frame_from_view.translation.extend(1.0), lens.depth_range().0),
         };
@@ -65,7 +65,7 @@ impl Lens {
             cells: camera_cells(self.size),
             cell_shift: CAMERA_CELL_SIDE.ilog2(),
             unseen_error: self.lod_error_px * pixel_size as f32,
-            least_w: least_w as f32,
+            min_w: min_w as f32,
             ..Viewpoint::default()
         }
     }
@@ -87,7 +87,7 @@ impl Lens {
             kept: Vec4::W,
             size: self.size,
             unseen_error: self.lod_error_px * cascade.texel_size as f32,
-            least_w: 1.0,
+            min_w: 1.0,
             texel_size: cascade.texel_size as f32,
             end: cascade.end as f32,
             further_cells: 1,
@@ -95,7 +95,7 @@ impl Lens {
         }
     }
 
-    pub fn lamp_map(&self, camera: &Camera) -> Viewpoint {
+    pub fn punctual_map(&self, camera: &Camera) -> Viewpoint {
         let texel_size = 2.0 * camera.projection.half_height_at(1.0) / f64::from(self.size.y);
         // Perspective makes a lookup stray farther than in a cascade.
         Viewpoint { texel_size: texel_size as f32, further_cells: 2, ..self.camera(camera) }

@@ -11,9 +11,9 @@ pub(crate) use lens::Lens;
 
 use arrayvec::ArrayVec;
 use claykiln_scene::{
+    density_culling::DensityCulling,
     scene::Mirror,
     spatial::Frustum,
-    thinning::Thinning,
     view::{Camera, Culling, View},
 };
 use glam::{DMat4, DVec3, UVec2};
@@ -109,7 +109,7 @@ pub(crate) struct Views {
     /// What culls in the camera's place.
     frozen: Option<Viewpoint>,
     pub lens: Lens,
-    pub thinning: Option<Thinning>,
+    pub density_culling: Option<DensityCulling>,
 }
 
 impl Views {
@@ -134,7 +134,7 @@ impl Views {
             earlier: earlier.map(|it| lens.camera(&it.camera)),
             frozen: culling_camera.map(|camera| lens.camera(camera)),
             lens,
-            thinning: Thinning::of(view, culler),
+            density_culling: DensityCulling::of(view, culler),
         };
         let ViewVolume { frustum, .. } = ViewVolume::of_camera(culler, view.size);
         views.add(

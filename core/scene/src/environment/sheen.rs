@@ -5,11 +5,11 @@
 use glam::{FloatExt, Vec2, Vec3A};
 
 /// A smoother sheen lies wholly between the outline and the table's first column.
-const LEAST_ROUGHNESS: f32 = 0.045;
+const MIN_ROUGHNESS: f32 = 0.045;
 
 /// The share as a function of n·v. Each point is a turn about the normal and a number from 0 to 1.
 pub(super) fn albedo(roughness: f32, points: &[(Vec2, f32)]) -> impl Fn(f32) -> f32 {
-    let alpha = roughness.max(LEAST_ROUGHNESS).powi(2);
+    let alpha = roughness.max(MIN_ROUGHNESS).powi(2);
     // Squaring crowds the lights toward the horizon, where a sheen takes most from.
     let light = |&(turn, spacing): &(Vec2, f32)| {
         let z = spacing * spacing;

@@ -20,7 +20,7 @@ const TYPES: [(&str, usize, Encoding); 6] = [
     ("color3", 3, Encoding::Srgb),
     ("color4", 4, Encoding::Srgb),
 ];
-const MOST_OCTAVES: usize = 8;
+const MAX_OCTAVES: usize = 8;
 
 /// A problem of the node or output at hand, or one that has found its place already.
 enum Fault {
@@ -183,7 +183,7 @@ impl<'a> Checker<'a> {
             Op::Position => word(node, "space", &["object", "world"], "object")?,
             Op::Texcoord => whole(node, "index", 0..=1, 0)?,
             Op::Extract => whole(node, "index", 0..=step.shared_width - 1, 0)?,
-            Op::Fractal3d => whole(node, "octaves", 1..=MOST_OCTAVES, 3)?,
+            Op::Fractal3d => whole(node, "octaves", 1..=MAX_OCTAVES, 3)?,
             _ => step.setting,
         };
         Ok(())

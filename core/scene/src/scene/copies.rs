@@ -3,7 +3,7 @@
 use std::{collections::HashMap, hash::Hash};
 
 use super::{
-    Clip, ClipId, Id, Node, NodeId, Playback, Primitive, Result, Scene, Shelf, Skin, SkinId,
+    Arena, Clip, ClipId, Id, Node, NodeId, Playback, Primitive, Result, Scene, Skin, SkinId,
     Texture, Track,
 };
 
@@ -129,12 +129,12 @@ impl Scene {
     }
 }
 
-/// Gives `add` a clone of all that is on `shelf`, and says which id each has got.
+/// Gives `add` a clone of all that is on `arena`, and says which id each has got.
 fn copied<I: Id + Hash, T: Clone, User: Id>(
-    shelf: &Shelf<I, T, User>,
+    arena: &Arena<I, T, User>,
     mut add: impl FnMut(T) -> Result<I>,
 ) -> Result<HashMap<I, I>> {
-    shelf.entries().map(|(id, item)| Ok((id, add(item.clone())?))).collect()
+    arena.entries().map(|(id, item)| Ok((id, add(item.clone())?))).collect()
 }
 
 fn with_clips(playback: Playback, clips: &HashMap<ClipId, ClipId>) -> Playback {

@@ -122,7 +122,7 @@ impl Scene {
         self.nodes[node.index()].light = light.map(Box::new);
         match [earlier, light].map(|light| light.map(|it| it.kind == LightKind::Directional)) {
             [None, None] => {}
-            [Some(false), Some(false)] => self.record(Edit::Lamp(node)),
+            [Some(false), Some(false)] => self.record(Edit::PunctualLight(node)),
             [Some(_), Some(_)] => self.record(Edit::Lights),
             _ => self.list_light(node, light.is_some()),
         }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-/// A place on a [`Shelf`](super::Shelf), and which of that place's tenants is meant.
+/// A place on a [`Arena`](super::Shelf), and which of that place's tenants is meant.
 #[doc(hidden)]
 pub trait Id: Copy + Ord {
     /// The kind of thing, for errors.

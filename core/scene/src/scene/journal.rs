@@ -28,7 +28,7 @@ pub enum Edit {
     /// Whether a skin or a clip can move a node.
     Rig(NodeId),
     /// A point or spot light that stays one.
-    Lamp(NodeId),
+    PunctualLight(NodeId),
     /// Which lights there are, or which is the sun.
     Lights,
     Geometry(GeometryId),
@@ -106,7 +106,8 @@ impl Journal {
 
 impl Scene {
     pub(super) fn record(&mut self, edit: Edit) {
-        self.appearance.forget(matches!(edit, Edit::Pose(_) | Edit::Lamp(_) | Edit::Lights));
+        self.appearance
+            .forget(matches!(edit, Edit::Pose(_) | Edit::PunctualLight(_) | Edit::Lights));
         // Past a few edits for each thing, loading the scene again is the cheaper way to catch up.
         let things = self.nodes.len() + self.meshes.len() + self.materials.len();
         self.journal.record(edit, 1024 + 4 * (things + self.geometries.len()));
@@ -120,7 +121,7 @@ impl Scene {
 pub struct Changes {
     pub poses: Vec<u32>,
     pub nodes: Vec<u32>,
-    pub lamps: Vec<u32>,
+    pub punctual_lights: Vec<u32>,
     pub geometries: Vec<u32>,
     pub materials: Vec<u32>,
     pub meshes: Vec<u32>,
@@ -140,7 +141,7 @@ impl Changes {
                 Edit::Node(id) => changes.nodes.push(id.place()),
                 Edit::Birth(id) => _ = born.insert(id),
                 Edit::Rig(id) => changes.rigs |= !born.contains(&id),
-                Edit::Lamp(id) => changes.lamps.push(id.place()),
+                Edit::PunctualLight(id) => changes.punctual_lights.push(id.place()),
                 Edit::Geometry(id) => changes.geometries.push(id.place()),
                 Edit::Material(id) => changes.materials.push(id.place()),
                 Edit::Mesh(id) => changes.meshes.push(id.place()),
@@ -149,9 +150,10 @@ impl Changes {
                 Edit::Lights => changes.lights = true,
             }
         }
-        let Self { poses, nodes, lamps, geometries, materials, meshes, skins, clips, .. } =
-            &mut changes;
-        for places in [poses, nodes, lamps, geometries, materials, meshes, skins, clips] {
+        let Self {
+            poses, nodes, punctual_lights, geometries, materials, meshes, skins, clips, ..
+        } = &mut changes;
+        for places in [poses, nodes, punctual_lights, geometries, materials, meshes, skins, clips] {
             places.sort_unstable();
             places.dedup();
         }

@@ -91,8 +91,8 @@ pub struct Iridescence {
     /// The film's thickness.
     pub thickness_nm: f32,
     /// Its thickness where the map is 0.
-    pub least_thickness_nm: f32,
-    /// Green goes from `least_thickness_nm` to `thickness_nm`.
+    pub min_thickness_nm: f32,
+    /// Green goes from `min_thickness_nm` to `thickness_nm`.
     pub thickness_texture: Option<Texture>,
     #[doc(hidden)]
     pub _non_exhaustive: (),
@@ -105,7 +105,7 @@ impl Default for Iridescence {
             strength_texture: None,
             ior: 1.3,
             thickness_nm: 400.0,
-            least_thickness_nm: 100.0,
+            min_thickness_nm: 100.0,
             thickness_texture: None,
             _non_exhaustive: (),
         }
@@ -247,7 +247,7 @@ impl Material {
         check("iridescence.strength", &[iridescence.strength], share)?;
         check("iridescence.ior", &[iridescence.ior], index)?;
         check("iridescence.thickness_nm", &[iridescence.thickness_nm], size)?;
-        check("iridescence.least_thickness_nm", &[iridescence.least_thickness_nm], size)?;
+        check("iridescence.min_thickness_nm", &[iridescence.min_thickness_nm], size)?;
         check("anisotropy.strength", &[anisotropy.strength], share)?;
         check("anisotropy.rotation_rad", &[anisotropy.rotation_rad], signed)?;
         check("transmission.strength", &[transmission.strength], share)?;

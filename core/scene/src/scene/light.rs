@@ -16,7 +16,7 @@ pub struct Light {
     /// The distance at which a point or spot light has faded to nothing.
     pub range: Option<f32>,
     /// Whether a point or spot light may be one of a view's
-    /// [shadowed lamps](crate::view::View::shadowed_lamps).
+    /// [shadowed punctual lights](crate::view::View::shadowed_lamps).
     pub casts_shadows: bool,
     #[doc(hidden)]
     pub _non_exhaustive: (),

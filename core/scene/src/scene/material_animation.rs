@@ -99,7 +99,7 @@ impl Target {
             (Self::SheenRoughness, _) => Number(&mut sheen.roughness, share),
             (Self::Iridescence, _) => Number(&mut iridescence.strength, share),
             (Self::IridescenceIor, _) => Number(&mut iridescence.ior, index),
-            (Self::IridescenceMinThickness, _) => Number(&mut iridescence.least_thickness_nm, size),
+            (Self::IridescenceMinThickness, _) => Number(&mut iridescence.min_thickness_nm, size),
             (Self::IridescenceMaxThickness, _) => Number(&mut iridescence.thickness_nm, size),
             (Self::Anisotropy, _) => Number(&mut anisotropy.strength, share),
             (Self::AnisotropyRotation, _) => Number(&mut anisotropy.rotation_rad, signed),

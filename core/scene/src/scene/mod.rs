@@ -4,6 +4,7 @@
 
 mod animation;
 mod appearance;
+mod arena;
 mod assets;
 mod copies;
 mod deform_bounds;
@@ -17,7 +18,6 @@ mod material;
 mod material_animation;
 mod node;
 mod rigging;
-mod shelf;
 mod tangents;
 #[cfg(test)]
 mod tests;
@@ -29,8 +29,8 @@ use std::{
 };
 
 use appearance::Appearance;
+use arena::Arena;
 use journal::Edit;
-use shelf::Shelf;
 
 use crate::bounds::Aabb;
 
@@ -115,16 +115,16 @@ impl Links {
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     #[doc(hidden)]
-    pub geometries: Shelf<GeometryId, Arc<StoredGeometry>, MeshId>,
+    pub geometries: Arena<GeometryId, Arc<StoredGeometry>, MeshId>,
     #[doc(hidden)]
-    pub images: Shelf<ImageId, Arc<Image>, MaterialId>,
+    pub images: Arena<ImageId, Arc<Image>, MaterialId>,
     #[doc(hidden)]
-    pub materials: Shelf<MaterialId, Material, MeshId>,
+    pub materials: Arena<MaterialId, Material, MeshId>,
     #[doc(hidden)]
-    pub meshes: Shelf<MeshId, Vec<Primitive>, NodeId>,
+    pub meshes: Arena<MeshId, Vec<Primitive>, NodeId>,
     /// A parent stands before its children.
     #[doc(hidden)]
-    pub nodes: Shelf<NodeId, Node, SkinId>,
+    pub nodes: Arena<NodeId, Node, SkinId>,
     /// One for each node.
     #[doc(hidden)]
     pub links: Vec<Links>,
@@ -132,9 +132,9 @@ pub struct Scene {
     /// Of any node that it has had.
     highest_label: u32,
     #[doc(hidden)]
-    pub skins: Shelf<SkinId, Skin, NodeId>,
+    pub skins: Arena<SkinId, Skin, NodeId>,
     #[doc(hidden)]
-    pub clips: Shelf<ClipId, Clip, NodeId>,
+    pub clips: Arena<ClipId, Clip, NodeId>,
     /// One for each clip.
     #[doc(hidden)]
     pub clip_durations_s: Vec<f32>,

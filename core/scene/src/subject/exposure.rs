@@ -18,7 +18,7 @@ use crate::{
 
 /// The points of the subject at which light is measured.
 const SITES: usize = 1024;
-/// The share of them that may burn, as the wall behind a lamp does.
+/// The share of them that may burn, as the wall behind a punctual light does.
 const BURNT_SHARE: f32 = 0.05;
 /// The radiance from which a surface counts as burnt: a stop over white, where the tone maps run out.
 const BURNT: f32 = 2.0;

@@ -10,7 +10,7 @@ use crate::error::SceneError;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ShadowDetail {
-    /// 512 a side in each cascade, and 128 in each map of a lamp.
+    /// 512 a side in each cascade, and 128 in each map of a punctual light.
     Low,
     /// 1024, and 256.
     Medium,
@@ -29,9 +29,9 @@ impl ShadowDetail {
         }
     }
 
-    /// The same for a lamp's map. All of those together have 3/8 of the texels of the cascades.
+    /// The same for a punctual light's map. All of those together have 3/8 of the texels of the cascades.
     #[doc(hidden)]
-    pub const fn lamp_side(self) -> u32 {
+    pub const fn punctual_side(self) -> u32 {
         self.cascade_side() / 4
     }
 }

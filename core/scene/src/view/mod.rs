@@ -35,7 +35,7 @@ pub struct View {
     /// Whether an `exposure_stops` of zero gives way to the [scene's own](crate::scene::Scene::auto_exposure_stops).
     /// Frames hold that steady through edits, until a light comes or goes or there is a cut.
     pub auto_exposure: bool,
-    /// How far the sun's shadows reach. [`Shadows::Off`] turns off those of lamps too.
+    /// How far the sun's shadows reach. [`Shadows::Off`] turns off those of punctual lights too.
     pub shadows: Shadows,
     /// The size of the shadow maps.
     pub shadow_detail: ShadowDetail,

@@ -8,11 +8,11 @@ pub mod graph;
 pub mod lens;
 pub mod noise;
 mod pick;
+pub mod posed_scene;
 pub mod project;
 pub mod raster;
 pub mod scan;
 pub mod shading_inputs;
-pub mod stage;
 pub mod strips;
 mod strokes;
 pub mod texture;
@@ -34,13 +34,13 @@ pub fn posed_vertices(scene: &Scene, time_s: f32) -> Vec<Vec<DVec3>> {
         culling: Culling::Off,
         ..View::new(Camera::framing(Aabb::EMPTY, 1.0), [1, 1])
     };
-    let stage = stage::Stage::new(scene, &view);
+    let posed_scene = posed_scene::PosedScene::new(scene, &view);
     let vertices = |index| {
-        let instance = stage.instance(index);
+        let instance = posed_scene.instance(index);
         (0..instance.geometry.positions.len()).map(|at| instance.world_position(at)).collect()
     };
     let lens = lens::Lens::new(view.camera, view.size, Vec2::ZERO);
-    stage.visible(&lens.viewport).into_iter().map(vertices).collect()
+    posed_scene.visible(&lens.viewport).into_iter().map(vertices).collect()
 }
 
 /// A posed vertex that lies outside its primitive's posed box, if there is one. There never should be.

@@ -5,8 +5,8 @@ use glam::{UVec2, Vec2};
 use super::{
     canvas::{Canvas, TILE},
     lens::Lens,
+    posed_scene::PosedScene,
     raster::{self, Fragment, Layer},
-    stage::Stage,
     triangle::Triangle,
 };
 use crate::{
@@ -25,12 +25,13 @@ impl Scene {
         if pixel.cmpge(view.size).any() {
             return Ok(nothing);
         }
-        let (stage, lens) = (Stage::new(self, view), Lens::new(view.camera, view.size, Vec2::ZERO));
+        let (posed_scene, lens) =
+            (PosedScene::new(self, view), Lens::new(view.camera, view.size, Vec2::ZERO));
         let tile = (pixel.y / TILE * view.size.x.div_ceil(TILE) + pixel.x / TILE) as usize;
         let mut seen = Canvas::sparse(view.size, Fragment::NONE, |index| index == tile);
-        raster::draw(&stage, &lens.viewport, Layer::Solid, &mut seen);
+        raster::draw(&posed_scene, &lens.viewport, Layer::Solid, &mut seen);
         Ok(seen.get(pixel).id().map_or(nothing, |id| {
-            let triangle = Triangle::new(&stage, &lens.viewport, id);
+            let triangle = Triangle::new(&posed_scene, &lens.viewport, id);
             let depth = lens.depth_of(triangle.at(pixel).position()) as f32;
             Picked::new(pixel, Some(triangle.instance.node), depth)
         }))

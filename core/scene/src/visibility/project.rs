@@ -7,8 +7,8 @@ use glam::DVec4;
 use super::{
     clip,
     lens::Viewport,
+    posed_scene::{Instance, PosedScene},
     scan::{Corner, Outline},
-    stage::{Instance, Stage},
     strokes,
 };
 use crate::scene::Topology;
@@ -62,8 +62,13 @@ struct Projected {
 }
 
 /// The pieces of a run of `elements`, in their order.
-pub fn pieces(stage: &Stage, viewport: &Viewport, draw: Draw, elements: Range<u32>) -> Vec<Piece> {
-    let instance = stage.instance(draw.instance);
+pub fn pieces(
+    posed_scene: &PosedScene,
+    viewport: &Viewport,
+    draw: Draw,
+    elements: Range<u32>,
+) -> Vec<Piece> {
+    let instance = posed_scene.instance(draw.instance);
     let front_is_counter_clockwise = instance.is_mirrored() == viewport.mirror_plane.is_some();
     let is_drawn = |is_counter_clockwise| match draw.faces {
         Faces::Front => is_counter_clockwise == front_is_counter_clockwise,

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use super::{
     canvas::{Canvas, TILE, place_in_tile},
     lens::Viewport,
+    posed_scene::PosedScene,
     project::{self, Draw, ElementId, Faces, Piece},
     shading_inputs,
-    stage::Stage,
     triangle::Triangle,
 };
 use crate::scene::{AlphaMode, Topology};
@@ -82,9 +82,14 @@ impl Nearest for Fragment {
 }
 
 /// Keeps the nearest surface of `layer` in each pixel of the tiles that `canvas` has.
-pub fn draw<T: Nearest>(stage: &Stage, viewport: &Viewport, layer: Layer, canvas: &mut Canvas<T>) {
-    let draws = stage.visible(viewport).into_iter().filter_map(|index| {
-        let instance = stage.instance(index);
+pub fn draw<T: Nearest>(
+    posed_scene: &PosedScene,
+    viewport: &Viewport,
+    layer: Layer,
+    canvas: &mut Canvas<T>,
+) {
+    let draws = posed_scene.visible(viewport).into_iter().filter_map(|index| {
+        let instance = posed_scene.instance(index);
         let alpha_cutoff = match instance.material.alpha_mode {
             AlphaMode::Opaque => None,
             AlphaMode::Mask(cutoff) => Some(cutoff),
@@ -102,10 +107,11 @@ pub fn draw<T: Nearest>(stage: &Stage, viewport: &Viewport, layer: Layer, canvas
         };
         is_drawn.then(|| Draw { instance: index, faces: Faces::of(&instance), alpha_cutoff })
     });
-    sweep(stage, viewport, draws, canvas, |piece, top, tiles| {
+    sweep(posed_scene, viewport, draws, canvas, |piece, top, tiles| {
         let mut triangle = None;
         let mut is_cut_away = |pixel, cutoff| {
-            let triangle = triangle.get_or_insert_with(|| Triangle::new(stage, viewport, piece.id));
+            let triangle =
+                triangle.get_or_insert_with(|| Triangle::new(posed_scene, viewport, piece.id));
             shading_inputs::alpha(&triangle.at(pixel)) < cutoff
         };
         for_each_pixel(piece, top, tiles, |nearest, pixel, depth| {
@@ -120,14 +126,14 @@ pub fn draw<T: Nearest>(stage: &Stage, viewport: &Viewport, layer: Layer, canvas
 /// Calls `paint` with each piece of `draws` and each row of tiles that it touches, with that row's
 /// first row of pixels. A row gets its pieces in order.
 pub fn sweep<T: Copy + Send + Sync>(
-    stage: &Stage,
+    posed_scene: &PosedScene,
     viewport: &Viewport,
     draws: impl Iterator<Item = Draw>,
     canvas: &mut Canvas<T>,
     paint: impl Fn(&Piece, u32, &mut [Vec<T>]) + Sync,
 ) {
     let mut runs = draws.flat_map(|draw| {
-        let count = stage.instance(draw.instance).geometry.element_count() as u32;
+        let count = posed_scene.instance(draw.instance).geometry.element_count() as u32;
         let starts = (0..count).step_by(RUN_TRIANGLES as usize);
         starts.map(move |start| (draw, start..count.min(start + RUN_TRIANGLES)))
     });
@@ -137,7 +143,7 @@ pub fn sweep<T: Copy + Send + Sync>(
         if batch.is_empty() {
             return;
         }
-        let project = |(draw, elements)| project::pieces(stage, viewport, draw, elements);
+        let project = |(draw, elements)| project::pieces(posed_scene, viewport, draw, elements);
         let pieces: Vec<_> = batch.into_par_iter().map(project).collect();
 
         let mut bins = vec![Vec::new(); canvas.tiles.len() / across];

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3, Mat3, Vec4};
 
 use super::{
     graph::{Evaluation, Given, Site},
-    stage::Instance,
+    posed_scene::Instance,
     triangle::Point,
 };
 use crate::{bounds::cofactors, graph::Output, scene::Topology};

@@ -11,9 +11,9 @@ use glam::{DMat3, DVec2, DVec3, UVec2, Vec3, Vec4, Vec4Swizzles};
 use super::{
     canvas::Canvas,
     lens::Viewport,
+    posed_scene::{Instance, PosedScene},
     project::ElementId,
     raster::Fragment,
-    stage::{Instance, Stage},
     texture::Reading,
 };
 use crate::{
@@ -35,8 +35,8 @@ pub struct Triangle<'a> {
 }
 
 impl<'a> Triangle<'a> {
-    pub fn new(stage: &'a Stage, viewport: &'a Viewport, id: ElementId) -> Self {
-        let instance = stage.instance(id.instance as usize);
+    pub fn new(posed_scene: &'a PosedScene, viewport: &'a Viewport, id: ElementId) -> Self {
+        let instance = posed_scene.instance(id.instance as usize);
         let vertices = instance.vertices_of(id.element);
         let [a, b, c] = vertices.map(|vertex| instance.world_position(vertex));
         let clip = |corner| viewport.clip(corner).xyw();
@@ -91,7 +91,7 @@ fn weights_along_line(homogeneous: DMat3, size: DVec2) -> DMat3 {
 
 /// Calls `visit` with the point that each pixel of a tile shows, if it shows one.
 pub fn for_each_point(
-    stage: &Stage,
+    posed_scene: &PosedScene,
     viewport: &Viewport,
     seen: &Canvas<Fragment>,
     tile: usize,
@@ -100,7 +100,7 @@ pub fn for_each_point(
     let mut last: Option<Triangle> = None;
     for (pixel, fragment) in seen.pixels_of(tile) {
         if last.as_ref().map(|triangle| triangle.id) != fragment.id() {
-            last = fragment.id().map(|id| Triangle::new(stage, viewport, id));
+            last = fragment.id().map(|id| Triangle::new(posed_scene, viewport, id));
         }
         visit(pixel, last.as_ref().map(|triangle| triangle.at(pixel)));
     }

@@ -38,12 +38,12 @@ use crate::{
 };
 
 /// Each holds a scene. One large file keeps every core busy, and a small one few.
-const MOST_LOADERS: usize = 4;
+const MAX_LOADERS: usize = 4;
 const CORES_A_LOADER: usize = 2;
 /// One thread that draws keeps no more than this busy.
-const MOST_WRITERS: usize = 32;
+const MAX_WRITERS: usize = 32;
 /// What they hold between them, unless one picture is larger. A pixel takes 8 to 100 bytes.
-const MOST_PIXELS_IN_WRITING: usize = 1 << 25;
+const MAX_PIXELS_IN_WRITING: usize = 1 << 25;
 /// Enough that drawing need not wait for a writer to wake.
 const WAITING_PICTURES: usize = 2;
 
@@ -70,7 +70,7 @@ struct Line<'a> {
     job: &'a Job<'a>,
     tally: &'a Tally<'a>,
     device: DeviceInfo,
-    needs_clusters: bool,
+    needs_meshlets: bool,
     written: &'a Written,
     /// How many scenes may be in memory at once.
     shares: u64,
@@ -85,10 +85,10 @@ pub fn run(
     tally: &Tally,
     written: &Written,
 ) -> Result<()> {
-    let (device, needs_clusters) = (renderer.device().clone(), renderer.tier().is_some());
-    let loaders = (cores() / CORES_A_LOADER).clamp(1, MOST_LOADERS);
+    let (device, needs_meshlets) = (renderer.device().clone(), renderer.tier().is_some());
+    let loaders = (cores() / CORES_A_LOADER).clamp(1, MAX_LOADERS);
     let (shares, too_large) = (loaders as u64 + 1, Mutex::default());
-    let mut line = Line { job, tally, written, device, needs_clusters, shares, too_large };
+    let mut line = Line { job, tally, written, device, needs_meshlets, shares, too_large };
     run_on(&line, tasks, loaders, renderer)?;
     line.shares = 1;
     let too_large =
@@ -107,9 +107,9 @@ fn run_on<'a>(
     renderer: &mut Renderer,
 ) -> Result<()> {
     let (job, cores) = (line.job, cores());
-    let room = MOST_PIXELS_IN_WRITING / job.views.most_pixels() as usize;
+    let room = MAX_PIXELS_IN_WRITING / job.views.max_pixels() as usize;
     // Their own pool: waiting for pictures in the shared one would starve the importer.
-    let writers = ThreadPoolBuilder::new().num_threads(cores.min(room).clamp(1, MOST_WRITERS));
+    let writers = ThreadPoolBuilder::new().num_threads(cores.min(room).clamp(1, MAX_WRITERS));
     let writers = writers.build().context("cannot start threads")?;
 
     let taken = AtomicUsize::new(0);
@@ -175,7 +175,7 @@ impl<'a> Line<'a> {
         let shot = job.shot(source, self.shares, &self.device, progress)?;
         shot.warn_if_motionless(progress);
         let course = job.views.course(&shot, progress)?;
-        if self.needs_clusters {
+        if self.needs_meshlets {
             session::prepare(&shot, &settings.for_renderer(), progress);
         }
         if let Some(folder) = job.files(source, 0).color.parent() {

@@ -67,7 +67,7 @@ impl Report {
         fs::create_dir_all(out).with_context(|| cannot_write(out))?;
         let file = File::options().create(true).read(true).append(true).open(&path);
         let file = file.with_context(|| cannot_write(&path))?;
-        // Some cluster file systems have no locks, which is no reason to stop.
+        // Some meshlet file systems have no locks, which is no reason to stop.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             bail!("another batch is writing {}; give each its own --shard", path.display());
         }

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// The most views of one scene. Their numbers have six digits, so that their names sort.
-const MOST_VIEWS: u32 = 1_000_000;
+const MAX_VIEWS: u32 = 1_000_000;
 /// How many poses of an animation, and how many angles of a turntable, a camera makes room for. What
 /// sticks out between them falls in the margin round the picture.
 const FRAMED_SAMPLES: u32 = 32;
@@ -49,7 +49,7 @@ pub struct ViewOptions {
 }
 
 fn count() -> impl TypedValueParser<Value = u32> {
-    value_parser!(u32).range(1..=i64::from(MOST_VIEWS))
+    value_parser!(u32).range(1..=i64::from(MAX_VIEWS))
 }
 
 enum Cameras {
@@ -83,8 +83,8 @@ impl<'a> Views<'a> {
             (None, None) => Cameras::One,
         };
         let views = Self { cameras, frames: options.frames, until_s: options.until, settings };
-        if views.count() > MOST_VIEWS.into() {
-            let problem = format!("a scene may have {MOST_VIEWS} views, not {}", views.count());
+        if views.count() > MAX_VIEWS.into() {
+            let problem = format!("a scene may have {MAX_VIEWS} views, not {}", views.count());
             return Err(WrongUsage(problem).into());
         }
         Ok(views)
@@ -104,7 +104,7 @@ impl<'a> Views<'a> {
         !matches!(self.cameras, Cameras::One)
     }
 
-    pub fn most_pixels(&self) -> u32 {
+    pub fn max_pixels(&self) -> u32 {
         let listed = if let Cameras::Listed(list) = &self.cameras { &list[..] } else { &[] };
         let sizes = listed.iter().map(|camera| camera.size(self.settings).element_product());
         sizes.max().unwrap_or(self.settings.size.element_product())

@@ -2,7 +2,6 @@
 
 use claykiln_harness::Job;
 use claykiln_plan::backend::Limits;
-use claykiln_render::shaders;
 
 use crate::chromium::{Chromium, WebGpu};
 
@@ -22,7 +21,7 @@ fn webgpu_keeps_the_contract_of_a_backend() {
 
 #[test]
 fn every_shader_variant_compiles_at_default_limits() {
-    let variants = shaders::every_variant(&Limits::WEBGPU).unwrap();
+    let variants = claykiln_render::every_variant(&Limits::WEBGPU).unwrap();
     let names = Vec::from_iter(variants.iter().map(|pipeline| &*pipeline.shader.name));
     assert_passes(&Job::CompileShaders, &names);
 }

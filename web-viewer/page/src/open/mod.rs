@@ -22,12 +22,12 @@ const MAX_BYTES: u64 = 1 << 30;
 const TOO_LARGE: &str = "it is larger than 1 GiB, the most that the page opens";
 
 /// A model that comes without its textures may have thousands.
-const MOST_WARNINGS: usize = 20;
+const MAX_WARNINGS: usize = 20;
 
 pub const DEMO_PREFIX: &str = "demo:";
 
 /// A scene that is ready to draw.
-pub struct Stage {
+pub struct OpenScene {
     pub name: String,
     pub scene: Scene,
     pub environment: Arc<Environment>,
@@ -39,7 +39,7 @@ pub struct Stage {
     pub clip: Option<usize>,
 }
 
-impl Stage {
+impl OpenScene {
     /// `source` is `demo:NAME` or a relative URL.
     pub async fn served(source: &str) -> Result<Self> {
         let Some(demo) = source.strip_prefix(DEMO_PREFIX) else {
@@ -94,9 +94,8 @@ impl Stage {
         options.confine_to_folder = false;
         let imported = claykiln_import::from_bytes(bytes, resolve, &options)?;
         drop(others);
-        let listed =
-            imported.warnings.iter().take(MOST_WARNINGS).map(|it| format!("Warning: {it}"));
-        let others = imported.warnings.len().saturating_sub(MOST_WARNINGS);
+        let listed = imported.warnings.iter().take(MAX_WARNINGS).map(|it| format!("Warning: {it}"));
+        let others = imported.warnings.len().saturating_sub(MAX_WARNINGS);
         let warnings = listed.chain((others > 0).then(|| format!("And {others} more."))).collect();
         let mut stage = Self {
             name,

@@ -6,7 +6,7 @@ use super::words::{count, grouped, node_name, note};
 use crate::{
     action::{Action, Actions},
     dom::{El, el},
-    open::Stage,
+    open::OpenScene,
 };
 
 pub fn listen(actions: &Actions) {
@@ -14,7 +14,7 @@ pub fn listen(actions: &Actions) {
 }
 
 /// `stage` is the report's scene, if that is at hand.
-pub fn describe(report: &FrameReport, stage: Option<&Stage>) -> Vec<El> {
+pub fn describe(report: &FrameReport, stage: Option<&OpenScene>) -> Vec<El> {
     if report.batches.is_empty() {
         let why = "This frame has no forward batch. Clay draws opaque surfaces with none; the \
                    bindless plan's batched path puts everything in them.";
@@ -28,7 +28,7 @@ pub fn describe(report: &FrameReport, stage: Option<&Stage>) -> Vec<El> {
     lists.collect()
 }
 
-fn describe_list(list: &BatchList, stage: Option<&Stage>) -> El {
+fn describe_list(list: &BatchList, stage: Option<&OpenScene>) -> El {
     let calls = el("span.kind").text(count(list.calls, "call", "calls"));
     let unlisted = list.calls.saturating_sub(list.batches.len());
     el("details")
@@ -37,7 +37,7 @@ fn describe_list(list: &BatchList, stage: Option<&Stage>) -> El {
         .children((unlisted > 0).then(|| note(format!("And {} more.", grouped(unlisted)))))
 }
 
-fn describe_call(call: usize, batch: &BatchReport, stage: Option<&Stage>) -> El {
+fn describe_call(call: usize, batch: &BatchReport, stage: Option<&OpenScene>) -> El {
     let first = stage.and_then(|stage| {
         let name = node_name(&stage.scene, stage.node(batch.first_node)?);
         let button = el("button.resource name").attribute("data-node", batch.first_node);

@@ -17,10 +17,10 @@ const HAPPENINGS: [Happening; 3] = [
     ("Left", "bad", |step| &step.left),
 ];
 /// Of each happening in the last frame.
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 /// A timeline is at least this many slots high and frames wide, so that one slot is not a slab.
-const FEWEST_ROWS: u32 = 8;
-const FEWEST_COLUMNS: usize = 20;
+const MIN_ROWS: u32 = 8;
+const MIN_COLUMNS: usize = 20;
 
 /// With no `plan` to give the earlier frames, each timeline holds the report's alone.
 pub fn describe(report: &FrameReport, plan: Option<&Plan>) -> Vec<El> {
@@ -58,15 +58,14 @@ fn describe_array(last: &DescriptorStep, moments: &[&Moment]) -> El {
 
 fn listed(slots: &[SlotReport]) -> String {
     let named =
-        slots.iter().take(MOST_NAMED).map(|it| format!("{} (slot\u{a0}{})", it.resource, it.slot));
-    let more =
-        slots.len().checked_sub(MOST_NAMED + 1).map(|it| format!("{} more", grouped(it + 1)));
+        slots.iter().take(MAX_NAMED).map(|it| format!("{} (slot\u{a0}{})", it.resource, it.slot));
+    let more = slots.len().checked_sub(MAX_NAMED + 1).map(|it| format!("{} more", grouped(it + 1)));
     let parts: Vec<_> = named.chain(more).collect();
     if parts.is_empty() { "none".into() } else { parts.join(", ") }
 }
 
 fn timeline(moments: &[&Moment]) -> El {
-    let mut rows = FEWEST_ROWS;
+    let mut rows = MIN_ROWS;
     let mut marks = |class: &str, slots: &dyn Fn(&Moment) -> Vec<u32>| {
         let mut outline = String::new();
         for (frame, moment) in moments.iter().enumerate() {
@@ -83,7 +82,7 @@ fn timeline(moments: &[&Moment]) -> El {
         marks(class, &|moment| slots(&moment.step).iter().map(|it| it.slot).collect())
     });
     svg("svg.plot")
-        .attribute("viewBox", format!("0 0 {} {rows}", moments.len().max(FEWEST_COLUMNS)))
+        .attribute("viewBox", format!("0 0 {} {rows}", moments.len().max(MIN_COLUMNS)))
         .attribute("preserveAspectRatio", "none")
         .attribute("role", "img")
         .child(svg("title").text(format!("The first {rows} slots, over {} frames", moments.len())))

@@ -46,7 +46,7 @@ pub fn describe(session: Option<&Session>, report: Option<&FrameReport>) -> Vec<
         }
         None => {
             contents.push(facts(primitives.iter().map(|it| ("Material", material(scene, it)))));
-            contents.push(note("The reference has no clusters and no culling to explain."));
+            contents.push(note("The reference has no meshlets and no culling to explain."));
         }
     }
     contents
@@ -89,12 +89,12 @@ fn describe_instance(instance: &InstanceReport, selection: Selection) -> Vec<El>
 }
 
 fn describe_pixel(pixel: PixelReport) -> [(&'static str, String); 2] {
-    let PixelReport { cluster, cluster_triangles, lod, error } = pixel;
+    let PixelReport { meshlet, meshlet_triangles, lod, error } = pixel;
     let detail =
         if lod == 0 { "full detail".into() } else { format!("within {error:.4} of full detail") };
-    let triangles = count(cluster_triangles as usize, "triangle", "triangles");
+    let triangles = count(meshlet_triangles as usize, "triangle", "triangles");
     [
-        ("Picked cluster", format!("{cluster}, of {triangles}")),
+        ("Picked meshlet", format!("{meshlet}, of {triangles}")),
         ("Its LOD", format!("{lod}, {detail}")),
     ]
 }

@@ -5,7 +5,7 @@ use claykiln_scene::scene::{NodeId, Scene};
 use super::words::{node_name, node_number};
 
 /// A scene with more nodes than this starts with only its roots open.
-const MOST_NODES_ALL_OPEN: usize = 100;
+const MAX_NODES_ALL_OPEN: usize = 100;
 
 pub struct Entry {
     pub node: NodeId,
@@ -56,7 +56,7 @@ impl Outline {
                 depth: parent.map_or(0, |parent| entries[parent].depth + 1),
                 parent,
                 descendants: 0,
-                is_open: parent.is_none() || nodes.len() <= MOST_NODES_ALL_OPEN,
+                is_open: parent.is_none() || nodes.len() <= MAX_NODES_ALL_OPEN,
             });
         }
         for index in (0..entries.len()).rev() {

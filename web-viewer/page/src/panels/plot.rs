@@ -15,7 +15,7 @@ use crate::{
 
 const FRAMES_KEPT: usize = 90;
 /// The first frames are drawn wider, down to this many across the plot.
-const FEWEST_COLUMNS: usize = 20;
+const MIN_COLUMNS: usize = 20;
 /// Each line's name, and the class that colours it.
 const LINES: [(&str, &str); 3] = [("Frame", "warn"), ("CPU", "cool"), ("GPU", "good")];
 
@@ -52,7 +52,7 @@ impl Plot {
             });
             svg("polyline").attribute("class", class).attribute("points", String::from_iter(points))
         });
-        let width = self.0.len().max(FEWEST_COLUMNS);
+        let width = self.0.len().max(MIN_COLUMNS);
         let plot = svg("svg.plot")
             .attribute("viewBox", format!("-0.25 -0.05 {width} 1.1"))
             .attribute("preserveAspectRatio", "none")
@@ -72,7 +72,7 @@ pub fn counters(report: &FrameReport) -> El {
         ("Draws", grouped(value("draw_calls"))),
         ("Triangles", grouped(value("triangles_drawn"))),
         ("Dispatches", grouped(value("dispatches"))),
-        ("Clusters", grouped(value("clusters_early").saturating_add(value("clusters_late")))),
+        ("Meshlets", grouped(value("clusters_early").saturating_add(value("clusters_late")))),
         ("Memory", format!("{} MiB", grouped(value("gpu_memory_bytes") >> 20))),
         ("In shadows", grouped(value("clusters_shadows"))),
         ("Uploaded", format!("{} KiB", grouped(value("uploaded_bytes").div_ceil(1 << 10)))),

@@ -15,8 +15,8 @@ use crate::{
 
 const FRAMES_KEPT: usize = 300;
 /// The first frames are drawn wider, down to this many across the plot.
-const FEWEST_COLUMNS: usize = 40;
-const MOST_LISTED: usize = 20;
+const MIN_COLUMNS: usize = 40;
+const MAX_LISTED: usize = 20;
 
 pub fn listen(actions: &Actions) {
     for id in ["preset", "target"] {
@@ -97,7 +97,7 @@ impl Quality {
             self.plot(governor),
             knobs(governor.level(), &governor.limit(wanted)),
             el("h3").text("Decisions, newest first"),
-            table(headings, governor.decisions().rev().take(MOST_LISTED).map(row)),
+            table(headings, governor.decisions().rev().take(MAX_LISTED).map(row)),
         ]
     }
 
@@ -112,7 +112,7 @@ impl Quality {
             let line = svg("polyline.note").attribute("points", format!("{x},-1 {x},{}", top + 1));
             Some(line.child(svg("title").text(it.reason)))
         });
-        let width = self.levels.len().max(FEWEST_COLUMNS);
+        let width = self.levels.len().max(MIN_COLUMNS);
         svg("svg.plot")
             .attribute("viewBox", format!("0 -0.5 {width} {}", top + 1))
             .attribute("preserveAspectRatio", "none")

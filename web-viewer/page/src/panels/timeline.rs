@@ -7,7 +7,7 @@ use super::words::option;
 use crate::{
     action::{Actions, Change},
     dom::{self, by_id},
-    open::Stage,
+    open::OpenScene,
 };
 
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl Timeline {
     }
 
     /// Paused at the start of what `stage` plays.
-    pub fn of(stage: &Stage) -> Self {
+    pub fn of(stage: &OpenScene) -> Self {
         let clips = stage.scene.clips().map(|(id, clip)| {
             option(id.index(), clip.name.clone().unwrap_or_else(|| format!("Clip {}", id.index())))
         });

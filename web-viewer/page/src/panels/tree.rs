@@ -17,7 +17,7 @@ use crate::{
 /// The height of `.node` in the style sheet.
 const ROW_PX: usize = 22;
 /// Deeper nodes are indented no further, so that their names stay in sight.
-const MOST_INDENTS: usize = 10;
+const MAX_INDENTS: usize = 10;
 
 pub struct Tree(Rc<RefCell<State>>);
 
@@ -164,7 +164,7 @@ impl State {
             item = item.attribute("aria-expanded", entry.is_open);
             toggle = toggle.attribute("data-toggle", index);
         }
-        item.children((0..depth.min(MOST_INDENTS)).map(|_| el("span.indent")))
+        item.children((0..depth.min(MAX_INDENTS)).map(|_| el("span.indent")))
             .child(toggle)
             .child(el("span.name").attribute("title", &entry.name).text(&entry.name))
             .child(el("span.kind").text(&entry.remark))

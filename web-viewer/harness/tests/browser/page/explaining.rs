@@ -41,7 +41,7 @@ fn a_click_names_what_drew_the_pixel_and_names_stay_text(visitor: &mut Visitor) 
         "Node 4",
         "Mesh 2",
         "<b>red",
-        "cluster 0, of 2 triangles",
+        "meshlet 0, of 2 triangles",
         "LOD 0",
         "Batch Clay",
         "Pipeline #",
@@ -114,7 +114,7 @@ fn the_plan_gives_batches_descriptors_and_pipelines(visitor: &mut Visitor) {
 
 fn a_target_out_of_reach_lowers_the_level_and_says_why(visitor: &mut Visitor) {
     /// A decision needs about ten frames, and on a busy machine a frame takes many looks.
-    const MOST_LOOKS: usize = 1000;
+    const MAX_LOOKS: usize = 1000;
     visitor.click("#tab-quality");
     visitor.set("#preset", "medium");
     visitor.assert_reads("#governing", "Level 4 of 8 Render scale 75%");
@@ -123,7 +123,7 @@ fn a_target_out_of_reach_lowers_the_level_and_says_why(visitor: &mut Visitor) {
         visitor.click("#tab-quality");
         visitor.read("#governing").contains("Level 0 of 8")
     };
-    assert!((0..MOST_LOOKS).any(has_fallen), "{}", visitor.read("#governing"));
+    assert!((0..MAX_LOOKS).any(has_fallen), "{}", visitor.read("#governing"));
     visitor.assert_reads("#governing tbody", "frames are too slow");
     // The plot's line starts at level 4 and ends at 0, with a mark between.
     visitor.take(Step::Run(

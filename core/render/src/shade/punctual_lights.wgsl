@@ -1,11 +1,11 @@
 // Punctual lights, and the bins that say which of them can reach a point.
 //
 // A view is cut into columns, rows and depth slices, and each of those slabs has a bit for each
-// light. A cluster's lights are those of its three slabs together, so 262,144 clusters take the
+// light. A meshlet's lights are those of its three slabs together, so 262,144 meshlets take the
 // memory of 192 (after Drobot, "Improved Culling for Tiled and Clustered Rendering").
 
 import package::brdf::{Brdf, direct_light, squared};
-import package::lamp_shadows::lamplit_share;
+import package::punctual_shadows::punctual_share;
 import package::records::{LIGHT_OCTAVES, LIGHT_SLABS, Light};
 import package::scene::{cell_offset, frame};
 import package::visibility::sample_point;
@@ -41,7 +41,7 @@ fn slabs_of(view: u32, pixel: vec2u, point: vec3f) -> vec3u {
 }
 
 // The radiance that a point or spot light gives.
-fn lamp_light(light: Light, brdf: Brdf, point: vec3f) -> vec3f {
+fn radiance_from(light: Light, brdf: Brdf, point: vec3f) -> vec3f {
     let offset = light_position(light) - point;
     let distance2 = max(dot(offset, offset), 1e-12);
     let window = 1.0 - squared(distance2 * squared(light.inverse_range));
@@ -53,16 +53,16 @@ fn lamp_light(light: Light, brdf: Brdf, point: vec3f) -> vec3f {
     return direct_light(brdf, to_light) * light.color * (frame.light_scale * window * cone / distance2);
 }
 
-fn light_of_lamps(view: u32, pixel: vec2u, brdf: Brdf, point: vec3f, vertex_normal: vec3f) -> vec3f {
+fn punctual_radiance(view: u32, pixel: vec2u, brdf: Brdf, point: vec3f, vertex_normal: vec3f) -> vec3f {
     let slabs = slabs_of(view, pixel, point);
     var sum = vec3f();
     for (var at = 0u; at < light_words(); at++) {
         var bits = light_bins[slabs.x + at] & light_bins[slabs.y + at] & light_bins[slabs.z + at];
         for (; bits != 0u; bits &= bits - 1u) {
             let index = frame.directional_lights + 32u * at + firstTrailingBit(bits);
-            var radiance = lamp_light(lights[index], brdf, point);
+            var radiance = radiance_from(lights[index], brdf, point);
             if frame.shadowed_count > 0u && any(radiance > vec3f()) {
-                radiance *= lamplit_share(index, point, vertex_normal);
+                radiance *= punctual_share(index, point, vertex_normal);
             }
             sum += radiance;
         }

@@ -1,6 +1,6 @@
 //! Contact shading against form factors, and the sampled lobe against its integral.
 
-use claykiln_golden::scenes::{Stage, material};
+use claykiln_golden::scenes::{SceneBuilder, material};
 use claykiln_scene::{
     demo::shapes,
     environment::Environment,
@@ -43,7 +43,7 @@ fn red_in_row(renderer: &mut Renderer, (scene, view): &(Scene, View), row: u32) 
 
 /// The floor meets `wall` across the middle of the picture.
 fn corner(wall: Material, scale: f32, samples: u32) -> (Scene, View) {
-    let (mut stage, size) = (Stage::default(), f64::from(scale));
+    let (mut stage, size) = (SceneBuilder::default(), f64::from(scale));
     stage.object(shapes::grid([20.0 * scale; 2], [1, 1]), diffuse(ALBEDO), [0.0; 3]);
     stage.object(shapes::quad([20.0 * scale; 2]), wall, [0.0; 3]);
     let (scene, mut view) = stage.seen_from([0.0, 2.0 * size, 2.0 * size], [0.0; 3]);
@@ -53,7 +53,7 @@ fn corner(wall: Material, scale: f32, samples: u32) -> (Scene, View) {
 
 fn an_open_floor_and_a_convex_ball_keep_all_their_light(renderer: &mut Renderer) {
     for (shape, samples) in [(shapes::grid([50.0; 2], [3, 3]), 1), (shapes::sphere(2.0, 32), 2)] {
-        let mut stage = Stage::default();
+        let mut stage = SceneBuilder::default();
         stage.object(shape, diffuse(ALBEDO), [0.0; 3]);
         let (scene, view) = under_white_sky(stage.seen_from([0.3, 2.5, 3.0], [0.0; 3]), samples);
         let darkest =
@@ -114,7 +114,7 @@ fn a_finished_picture_reflects_the_integral_of_its_lobe(renderer: &mut Renderer)
         (lit, all) = (lit + weight * sky(height), all + weight);
     }
 
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.object(
         shapes::grid([50.0; 2], [1, 1]),
         Material::plain(Vec3::ONE, 1.0, ALPHA.sqrt() as f32),

@@ -16,7 +16,7 @@ use super::{Id, SceneError};
 /// It also knows which things of another kind use each of its own.
 #[derive(Clone, Debug)]
 #[doc(hidden)]
-pub struct Shelf<I, T, User> {
+pub struct Arena<I, T, User> {
     items: Vec<T>,
     /// Odd while the place is taken. No two things in a process have the same, so an id from another
     /// scene finds nothing here.
@@ -32,14 +32,14 @@ fn next_generation() -> NonZeroU32 {
     NonZeroU32::MIN | NEXT.fetch_add(2, Ordering::Relaxed)
 }
 
-impl<I, T, User> Default for Shelf<I, T, User> {
+impl<I, T, User> Default for Arena<I, T, User> {
     fn default() -> Self {
         let (items, generations, vacant, users, id) = Default::default();
         Self { items, generations, vacant, users, id }
     }
 }
 
-impl<I: Id, T, User: Id> Shelf<I, T, User> {
+impl<I: Id, T, User: Id> Arena<I, T, User> {
     pub fn insert(&mut self, item: T) -> I {
         self.insert_after(None, item)
     }
@@ -70,7 +70,7 @@ impl<I: Id, T, User: Id> Shelf<I, T, User> {
 
     pub fn find(&self, id: I) -> Result<&T, SceneError> {
         let index = id.place() as usize;
-        let is_there = self.tenant(id.place()) == Some(id);
+        let is_there = self.id_at(id.place()) == Some(id);
         is_there.then(|| &self.items[index]).ok_or(SceneError::Missing { what: I::WHAT, index })
     }
 
@@ -81,7 +81,7 @@ impl<I: Id, T, User: Id> Shelf<I, T, User> {
     }
 
     /// What is in a place now.
-    pub fn tenant(&self, place: u32) -> Option<I> {
+    pub fn id_at(&self, place: u32) -> Option<I> {
         let generation = *self.generations.get(place as usize)?;
         (generation.get() % 2 == 1).then(|| I::new(place, generation))
     }
@@ -95,7 +95,7 @@ impl<I: Id, T, User: Id> Shelf<I, T, User> {
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (I, &T)> {
         let mut places = 0..;
         (0..self.items.len() - self.vacant.len()).map(move |_| {
-            let id = places.find_map(|place| self.tenant(place)).expect("they are counted");
+            let id = places.find_map(|place| self.id_at(place)).expect("they are counted");
             (id, &self.items[id.place() as usize])
         })
     }
@@ -122,7 +122,7 @@ impl<I: Id, T, User: Id> Shelf<I, T, User> {
     }
 }
 
-impl<I, T, User> Deref for Shelf<I, T, User> {
+impl<I, T, User> Deref for Arena<I, T, User> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -130,7 +130,7 @@ impl<I, T, User> Deref for Shelf<I, T, User> {
     }
 }
 
-impl<I, T, User> DerefMut for Shelf<I, T, User> {
+impl<I, T, User> DerefMut for Arena<I, T, User> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.items
     }

@@ -24,7 +24,7 @@ fn fringe(path_nm: f32) -> vec3f {
 }
 
 // What a film reflects at `cosine`, over a base that would reflect `f0` head on.
-fn film_reflectance(ior: f32, thickness_nm: f32, f0: vec3f, cosine: f32) -> vec3f {
+fn iridescence_reflectance(ior: f32, thickness_nm: f32, f0: vec3f, cosine: f32) -> vec3f {
     // Keeps a perfect mirror's index finite, and the series' ratio below 1.
     const MOST = 0.9999;
     let inner_cosine = sqrt(saturate(1.0 - (1.0 - cosine * cosine) / (ior * ior)));

@@ -56,12 +56,12 @@ impl Use {
 }
 
 /// All that a scene asks of the shaders.
-pub(crate) struct Demands {
+pub(crate) struct ShaderNeeds {
     features: Features,
     pub(super) forward: Vec<(Use, Vec<Request>)>,
 }
 
-impl Demands {
+impl ShaderNeeds {
     pub fn of(scene: &Scene, path: DrawPath, of_renderer: Features) -> Result<Self, ShaderError> {
         let uses = Use::of_meshes(scene, scene.meshes.iter());
         let features = of_renderer | features_of(scene, &uses, scene.nodes.ids(), path);

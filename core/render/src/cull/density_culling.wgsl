@@ -1,4 +1,4 @@
-// A view's draw distance and density. It is the twin of `thinning.rs`.
+// A view's draw distance and density. It is the twin of `density_culling.rs`.
 
 import package::culling::instance_centre;
 import package::records::{DEFORMS, Instance, NOT_LEFT_OUT, RANK_SHIFT, THINNED_OUT, TOO_FAR, read_geometry};
@@ -11,7 +11,7 @@ fn why_left_out(instance: Instance) -> u32 {
     let deforms = has(instance.flags, DEFORMS);
     let rigid_radius = length(read_geometry(instance.geometry).half_size) * instance.scale;
     let radius = select(rigid_radius, length(instance.half_size), deforms);
-    let away = distance(instance_centre(instance), frame.thinning_eye);
+    let away = distance(instance_centre(instance), frame.density_eye);
     if away - radius > frame.draw_distance {
         return TOO_FAR;
     }

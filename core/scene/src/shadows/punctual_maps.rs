@@ -13,7 +13,7 @@ use crate::{
     view::{Camera, Projection, Shadows, View},
 };
 
-/// The maps that a view's lamps share: enough for four cubes.
+/// The maps that a view's punctual lights share: enough for four cubes.
 pub const MAPS: usize = 24;
 /// How far a lookup is moved along the normal, in texels: as far as the filter reaches.
 pub const LIFT_TEXELS: f32 = 3.0;
@@ -32,17 +32,17 @@ const FACES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3
 
 /// A light where its node has put it.
 #[derive(Clone, Copy)]
-pub struct Lamp {
+pub struct PunctualLight {
     light: Light,
     pub position: DVec3,
     /// The opposite of the direction in which it shines.
     pub backward: DVec3,
 }
 
-/// A lamp that casts shadows.
+/// A punctual light that casts shadows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shadowed {
-    /// Its place among the lamps that it was chosen from.
+    /// Its place among the punctual lights that it was chosen from.
     pub index: usize,
     pub position: DVec3,
     /// Where its one map looks, or `None` for a cube.
@@ -52,7 +52,7 @@ pub struct Shadowed {
 
 pub type Chosen = ArrayVec<Shadowed, { View::MAX_SHADOWED_LAMPS as usize }>;
 
-impl Lamp {
+impl PunctualLight {
     pub fn new(light: Light, world_from_node: DAffine3) -> Self {
         let backward = world_from_node.matrix3.z_axis.normalize_or(DVec3::Z);
         Self { light, position: world_from_node.translation, backward }
@@ -112,13 +112,13 @@ impl Shadowed {
     }
 }
 
-/// The most lamps that `view` lets cast shadows.
+/// The most punctual lights that `view` lets cast shadows.
 pub fn budget(view: &View) -> usize {
     if view.shadows == Shadows::Off { 0 } else { view.shadowed_lamps as usize }
 }
 
-/// Those of `lamps` that cast shadows in `view`, in their order. `scene` is round all that is drawn.
-pub fn choose(view: &View, lamps: &[Lamp], scene: Aabb) -> Chosen {
+/// Those of `punctual_lights` that cast shadows in `view`, in their order. `scene` is round all that is drawn.
+pub fn choose(view: &View, punctual_lights: &[PunctualLight], scene: Aabb) -> Chosen {
     let (budget, camera) = (budget(view), &view.camera);
     if budget == 0 || scene.is_empty() {
         return Chosen::new();
@@ -128,21 +128,24 @@ pub fn choose(view: &View, lamps: &[Lamp], scene: Aabb) -> Chosen {
     let frustum = Frustum::new(clip_from_world, DVec2::ZERO);
 
     let mut brightest = ArrayVec::<(f32, usize), { View::MAX_SHADOWED_LAMPS as usize }>::new();
-    for (index, lamp) in lamps.iter().enumerate().filter(|(_, lamp)| lamp.may_cast()) {
-        let brightness = lamp.brightness_from(camera.eye());
+    for (index, punctual) in
+        punctual_lights.iter().enumerate().filter(|(_, punctual)| punctual.may_cast())
+    {
+        let brightness = punctual.brightness_from(camera.eye());
         let to_beat = brightest.get(budget - 1).map_or(0.0, |it| it.0);
-        if brightness > to_beat && lamp.reaches(&frustum) {
+        if brightness > to_beat && punctual.reaches(&frustum) {
             brightest.truncate(budget - 1);
             brightest
                 .insert(brightest.partition_point(|it| it.0 >= brightness), (brightness, index));
         }
     }
-    let (side, mut free) = (view.shadow_detail.lamp_side(), MAPS);
-    let aimed = brightest.iter().map(|&(_, index)| lamps[index].aimed(index, side, scene));
+    let (side, mut free) = (view.shadow_detail.punctual_side(), MAPS);
+    let aimed =
+        brightest.iter().map(|&(_, index)| punctual_lights[index].aimed(index, side, scene));
     let fits =
         |it: &Shadowed| free.checked_sub(it.cameras().len()).map(|left| free = left).is_some();
     let mut chosen: Chosen = aimed.filter(fits).collect();
-    // A lamp then keeps its maps while the others change places.
+    // A punctual light then keeps its maps while the others change places.
     chosen.sort_unstable_by_key(|it| it.index);
     chosen
 }
@@ -155,24 +158,28 @@ mod tests {
 
     const SPOT: LightKind = LightKind::Spot { inner_rad: 0.0, outer_rad: 0.5 };
 
-    fn ahead(kind: LightKind, intensity: f32, distance: f64) -> Lamp {
+    fn ahead(kind: LightKind, intensity: f32, distance: f64) -> PunctualLight {
         let light = Light::new(kind, Vec3::ONE, intensity).with_range(2.0);
-        Lamp::new(light, DAffine3::from_translation(DVec3::NEG_Z * distance))
+        PunctualLight::new(light, DAffine3::from_translation(DVec3::NEG_Z * distance))
     }
 
-    fn chosen(shadowed_lamps: u32, lamps: &[Lamp]) -> Vec<usize> {
+    fn chosen(shadowed_lamps: u32, punctual_lights: &[PunctualLight]) -> Vec<usize> {
         let lens = Projection::perspective(1.0, 0.1);
         let camera = Camera::look_at(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, lens);
         let view = View { shadowed_lamps, ..View::new(camera, [4, 3]) };
         let scene = Aabb::around(DVec3::ZERO, DVec3::splat(50.0));
-        choose(&view, lamps, scene).iter().map(|it| it.index).collect()
+        choose(&view, punctual_lights, scene).iter().map(|it| it.index).collect()
     }
 
     #[test]
     fn the_lamps_that_look_brightest_are_chosen_and_the_earlier_of_two_equals() {
-        let lamps = [(1.0, 9.0), (1.0, 4.0), (99.0, 20.0), (1.0, 4.0), (1.0, 3.0)];
-        let lamps = lamps.map(|(intensity, distance)| ahead(SPOT, intensity, distance));
-        assert_eq!([0, 1, 3].map(|budget| chosen(budget, &lamps)), [&[][..], &[2], &[1, 2, 4]]);
+        let punctual_lights = [(1.0, 9.0), (1.0, 4.0), (99.0, 20.0), (1.0, 4.0), (1.0, 3.0)];
+        let punctual_lights =
+            punctual_lights.map(|(intensity, distance)| ahead(SPOT, intensity, distance));
+        assert_eq!(
+            [0, 1, 3].map(|budget| chosen(budget, &punctual_lights)),
+            [&[][..], &[2], &[1, 2, 4]]
+        );
     }
 
     #[test]
@@ -189,7 +196,8 @@ mod tests {
     fn a_cube_that_finds_too_few_maps_gives_way_to_a_spot() {
         let wide = LightKind::Spot { inner_rad: 0.0, outer_rad: 1.2 };
         let kinds = [SPOT, LightKind::Point, wide, LightKind::Point, LightKind::Point, SPOT];
-        let lamps = Vec::from_iter((3..).zip(kinds).map(|(at, kind)| ahead(kind, 1.0, at.into())));
-        assert_eq!(chosen(8, &lamps), [0, 1, 2, 3, 5]);
+        let punctual_lights =
+            Vec::from_iter((3..).zip(kinds).map(|(at, kind)| ahead(kind, 1.0, at.into())));
+        assert_eq!(chosen(8, &punctual_lights), [0, 1, 2, 3, 5]);
     }
 }

@@ -1,17 +1,17 @@
-// Chooses each job's clusters by level of detail, culls them, and lists those to draw.
+// Chooses each job's meshlets by level of detail, culls them, and lists those to draw.
 
-import package::cluster_culling::{cluster_of, cluster_verdict};
+import package::meshlet_culling::{meshlet_of, meshlet_verdict};
 import package::culling::{DEFER, DRAW, DROP, EARLIER_PYRAMID, NO_PYRAMID, OWN_PYRAMID, instance_verdict};
-import package::lists::{add_to_tally, drawn_entry, entry_of, lanes_for, list_length, list_of, put, reserve, tallies};
+import package::lists::{add_to_counter, drawn_entry, entry_of, lanes_for, list_length, list_of, put, reserve, counters};
 import package::records::{
-    CHUNK_LIST, DEFORMS, DRAWN_LIST, EARLY_STAGE, GROUP_MARK_WORDS, GROUP_THREADS, INSTANCES_TALLY, IS_DOUBLE_SIDED,
-    Instance, JOB_CLUSTERS, JOB_LIST, LATE_STAGE, SHADOW_STAGE, TRIANGLES_TALLY, read_rig,
+    CHUNK_LIST, DEFORMS, DRAWN_LIST, EARLY_STAGE, GROUP_MARK_WORDS, GROUP_THREADS, INSTANCES_COUNTER, IS_DOUBLE_SIDED,
+    Instance, JOB_MESHLETS, JOB_LIST, LATE_STAGE, SHADOW_STAGE, TRIANGLES_COUNTER, read_rig,
 };
 import package::scene::{frame, has, instances, stage};
 
 // Has the first `chunks` of an actor deformed, less those that some view has asked for already.
 fn ask_for_vertices(index: u32, instance: Instance, chunks: u32) {
-    let done = atomicMax(&tallies[frame.chunk_tallies + read_rig(instance.rig).actor], chunks);
+    let done = atomicMax(&counters[frame.chunk_counters + read_rig(instance.rig).actor], chunks);
     if done < chunks {
         let list = list_of(stage.index, CHUNK_LIST);
         let at = reserve(list, chunks - done);
@@ -22,43 +22,43 @@ fn ask_for_vertices(index: u32, instance: Instance, chunks: u32) {
 }
 
 @if(COMPUTE_RASTER)
-fn list_clusters(job: vec4u, instance: Instance, chosen: u32) {
+fn list_meshlets(job: vec4u, instance: Instance, chosen: u32) {
     let list = list_of(stage.index, DRAWN_LIST);
     var at = reserve(list, countOneBits(chosen));
     for (var bits = chosen; bits != 0u; bits &= bits - 1u) {
-        put(list, at, drawn_entry(job.x, cluster_of(instance, job.y + firstTrailingBit(bits)), job.w, 0u));
+        put(list, at, drawn_entry(job.x, meshlet_of(instance, job.y + firstTrailingBit(bits)), job.w, 0u));
         at++;
     }
 }
 
-// The hardware drops back faces, so it draws a double-sided cluster once from each side. Where ids
-// are drawn, order settles ties: those clusters are only marked here, and listed by a later pass.
+// The hardware drops back faces, so it draws a double-sided meshlet once from each side. Where ids
+// are drawn, order settles ties: those meshlets are only marked here, and listed by a later pass.
 @else
-fn list_clusters(job: vec4u, instance: Instance, chosen: u32) {
+fn list_meshlets(job: vec4u, instance: Instance, chosen: u32) {
     let sides = 1u + u32(has(instance.flags, IS_DOUBLE_SIDED));
     let is_shadow = stage.index == SHADOW_STAGE;
     let list = list_of(stage.index + select(0u, frame.views[job.w].slot, is_shadow), DRAWN_LIST);
     var at = reserve(list, sides * countOneBits(chosen));
     for (var bits = chosen; bits != 0u; bits &= bits - 1u) {
-        let cluster = job.y + firstTrailingBit(bits);
+        let meshlet = job.y + firstTrailingBit(bits);
         if is_shadow {
             for (var side = 0u; side < sides; side++) {
-                put(list, at, drawn_entry(job.x, cluster_of(instance, cluster), job.w, side));
+                put(list, at, drawn_entry(job.x, meshlet_of(instance, meshlet), job.w, side));
                 at++;
             }
         } else {
-            let mark = 2u * (instance.first_cluster + cluster);
-            atomicAdd(&tallies[stage.marks + mark / (32u * GROUP_MARK_WORDS)], sides);
-            atomicOr(&tallies[stage.marks + frame.mark_groups + mark / 32u], (2u * sides - 1u) << (mark % 32u));
+            let mark = 2u * (instance.first_meshlet + meshlet);
+            atomicAdd(&counters[stage.marks + mark / (32u * GROUP_MARK_WORDS)], sides);
+            atomicOr(&counters[stage.marks + frame.mark_groups + mark / 32u], (2u * sides - 1u) << (mark % 32u));
         }
     }
 }
 
 fn count_for_statistics(index: u32, triangles: u32) {
-    add_to_tally(TRIANGLES_TALLY, triangles);
+    add_to_counter(TRIANGLES_COUNTER, triangles);
     let bit = 1u << (index % 32u);
-    if !has(atomicOr(&tallies[frame.seen_tallies + index / 32u], bit), bit) {
-        add_to_tally(INSTANCES_TALLY, 1u);
+    if !has(atomicOr(&counters[frame.seen_counters + index / 32u], bit), bit) {
+        add_to_counter(INSTANCES_COUNTER, 1u);
     }
 }
 
@@ -78,13 +78,13 @@ fn do_job(job: vec4u) {
     var chunks = 0u;
     for (var bits = job.z; bits != 0u; bits &= bits - 1u) {
         let slot = firstTrailingBit(bits);
-        let cluster = cluster_of(instance, job.y + slot);
-        let fate = cluster_verdict(view, pyramid, instance, cluster);
+        let meshlet = meshlet_of(instance, job.y + slot);
+        let fate = meshlet_verdict(view, pyramid, instance, meshlet);
         deferred |= u32(fate == DEFER) << slot;
         if fate == DRAW {
             chosen |= 1u << slot;
-            triangles += cluster.triangles;
-            chunks = max(chunks, cluster.chunks);
+            triangles += meshlet.triangles;
+            chunks = max(chunks, meshlet.chunks);
         }
     }
     if deferred != 0u {
@@ -94,7 +94,7 @@ fn do_job(job: vec4u) {
     if chosen == 0u {
         return;
     }
-    list_clusters(job, instance, chosen);
+    list_meshlets(job, instance, chosen);
     if has(instance.flags, DEFORMS) {
         ask_for_vertices(job.x, instance, chunks);
     }
@@ -108,13 +108,13 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) g
     let list = list_of(stage.index, JOB_LIST);
     let jobs = list_length(list);
     let threads = groups.x * GROUP_THREADS;
-    let lanes = lanes_for(jobs, threads, 1u, JOB_CLUSTERS);
-    let share = JOB_CLUSTERS / lanes;
-    let own_clusters = ((1u << share) - 1u) << (thread.x % lanes * share);
+    let lanes = lanes_for(jobs, threads, 1u, JOB_MESHLETS);
+    let share = JOB_MESHLETS / lanes;
+    let own_meshlets = ((1u << share) - 1u) << (thread.x % lanes * share);
     for (var index = thread.x / lanes; index < jobs; index += threads / lanes) {
         let job = entry_of(list, index);
-        if has(job.z, own_clusters) {
-            do_job(vec4u(job.xy, job.z & own_clusters, job.w));
+        if has(job.z, own_meshlets) {
+            do_job(vec4u(job.xy, job.z & own_meshlets, job.w));
         }
     }
 }

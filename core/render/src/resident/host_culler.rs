@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 
 use claykiln_scene::{
     bounds::Aabb,
+    density_culling::BoundingSphere,
     pose::Pose,
     scene::{NodeId, Primitive, Scene},
     spatial::{Bvh, Frustum},
-    thinning::Ball,
 };
 use rayon::prelude::*;
 
@@ -25,29 +25,43 @@ const MEMBERS_AN_EDIT: usize = 8;
 
 /// An instance that the host follows.
 #[derive(Clone, Copy)]
-pub(crate) struct Member {
+pub(crate) struct HostInstance {
     pub instance: u32,
     node: NodeId,
     pub primitive: Primitive,
     /// With room for its vertex offset.
     pub bounds: Aabb,
-    pub ball: Ball,
+    pub bounding_sphere: BoundingSphere,
     pub is_mirrored: bool,
     is_rigged: bool,
     is_loose: bool,
 }
 
-impl Member {
+impl HostInstance {
     pub fn new(instance: u32, node: NodeId, primitive: Primitive, is_rigged: bool) -> Self {
         let (bounds, is_mirrored, is_loose) = (Aabb::EMPTY, false, is_rigged);
-        let ball = Ball::default();
-        Self { instance, node, primitive, bounds, ball, is_mirrored, is_rigged, is_loose }
+        let bounding_sphere = BoundingSphere::default();
+        Self {
+            instance,
+            node,
+            primitive,
+            bounds,
+            bounding_sphere,
+            is_mirrored,
+            is_rigged,
+            is_loose,
+        }
     }
 
     fn posed(self, scene: &Scene, pose: &Pose) -> Self {
         let bounds = pose.drawn_bounds(scene, self.node, self.primitive);
-        let ball = Ball::new(scene, pose, (self.node, self.primitive), bounds);
-        Self { bounds, ball, is_mirrored: pose.mirrors(scene, self.node, self.primitive), ..self }
+        let bounding_sphere = BoundingSphere::new(scene, pose, (self.node, self.primitive), bounds);
+        Self {
+            bounds,
+            bounding_sphere,
+            is_mirrored: pose.mirrors(scene, self.node, self.primitive),
+            ..self
+        }
     }
 
     pub fn deforms(&self, scene: &Scene) -> bool {
@@ -55,9 +69,9 @@ impl Member {
     }
 }
 
-pub(crate) struct Sight {
+pub(crate) struct HostCuller {
     /// In the order of their instances. One that is gone has empty bounds.
-    members: Vec<Member>,
+    members: Vec<HostInstance>,
     still: Bvh,
     rigged: Vec<usize>,
     edited: Vec<usize>,
@@ -67,9 +81,9 @@ pub(crate) struct Sight {
     pose: Pose,
 }
 
-impl Sight {
+impl HostCuller {
     /// `None` if there is no member.
-    pub(super) fn new(scene: &Scene, mut members: Vec<Member>) -> Option<Self> {
+    pub(super) fn new(scene: &Scene, mut members: Vec<HostInstance>) -> Option<Self> {
         members.first()?;
         let pose = Pose::at_rest(scene);
         let each = members.par_iter_mut().with_min_len(MEMBERS_A_TASK);
@@ -85,7 +99,7 @@ impl Sight {
 
     /// Drops the members of the instances that are `gone`, and takes in new ones, whose nodes
     /// [`Self::follow`] must be told of.
-    pub(super) fn replace(&mut self, scene: &Scene, gone: &[u32], new: Vec<Member>) {
+    pub(super) fn replace(&mut self, scene: &Scene, gone: &[u32], new: Vec<HostInstance>) {
         let mut changes_rigs = new.iter().any(|member| member.is_rigged);
         for &instance in gone {
             let Some(index) = self.loosen(instance) else { continue };
@@ -136,7 +150,7 @@ impl Sight {
     }
 
     /// The members that may be within `frustum`, or without one, all that are anywhere.
-    pub fn within(&self, frustum: Option<&Frustum>) -> Vec<&Member> {
+    pub fn within(&self, frustum: Option<&Frustum>) -> Vec<&HostInstance> {
         let Some(frustum) = frustum else {
             return self.members.iter().filter(|member| !member.bounds.is_empty()).collect();
         };
@@ -147,9 +161,9 @@ impl Sight {
     }
 }
 
-fn rig_nodes(scene: &Scene, members: &[Member], rigged: &[usize]) -> Vec<NodeId> {
+fn rig_nodes(scene: &Scene, members: &[HostInstance], rigged: &[usize]) -> Vec<NodeId> {
     let mut nodes = BTreeSet::new();
-    for &Member { node, primitive, .. } in rigged.iter().map(|&index| &members[index]) {
+    for &HostInstance { node, primitive, .. } in rigged.iter().map(|&index| &members[index]) {
         let joints = scene.skin_of(node, primitive).into_iter().flat_map(|skin| &skin.joints);
         for moving in joints.map(|&(joint, _)| joint).chain([node]) {
             scene.ancestry(moving).find(|&above| !nodes.insert(above));
@@ -158,7 +172,8 @@ fn rig_nodes(scene: &Scene, members: &[Member], rigged: &[usize]) -> Vec<NodeId>
     nodes.into_iter().collect()
 }
 
-fn hierarchy_of(members: &[Member]) -> Bvh {
-    let still_box = |member: &Member| if member.is_loose { Aabb::EMPTY } else { member.bounds };
+fn hierarchy_of(members: &[HostInstance]) -> Bvh {
+    let still_box =
+        |member: &HostInstance| if member.is_loose { Aabb::EMPTY } else { member.bounds };
     Bvh::new(&members.iter().map(still_box).collect::<Vec<_>>())
 }

@@ -7,11 +7,11 @@ use claykiln_scene::{
     view::{Occlusion, View},
 };
 
-use super::{RED, Stage, WHITE, matte};
+use super::{RED, SceneBuilder, WHITE, matte};
 
 /// A frame's: a ball and a ring in a corner, under the sky alone.
 pub fn ambient_occlusion() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     stage.floor(9.0);
     stage.object(shapes::cuboid([4.0, 2.0, 0.3]), matte(RED), [0.0, 1.0, -1.0]);
     stage.object(shapes::sphere(0.5, 24), matte(WHITE), [-0.6, 0.5, -0.3]);

@@ -1,4 +1,4 @@
-// Contact shading, in three passes: each pixel's distance, a search round each cell, and a blur.
+// GTAO, in three passes: each pixel's distance, a search round each cell, and a blur.
 //
 // A search follows lines through its pixel. Each line is a slice of the point's sky, cut into 32
 // sectors that give it equal light, and each surface that the line meets sets the bits of those that
@@ -7,17 +7,17 @@
 // Indirect Occlusion".
 
 import package::brdf::{sky_irradiance, sky_radiance};
-import package::nearby::{BOUNCED_SHARE, contact};
+import package::ambient::{BOUNCED_SHARE, gtao};
 import package::records::GROUP_SIDE;
 import package::scene::{frame, stage};
 import package::vectors::{PI, unit_or};
 import package::visibility::{forward_depths, view_depth, visible_at};
 
 // Along the view axis, as bits. Zero for the background.
-var contact_distances: texture_2d<u32>;
+var gtao_distances: texture_2d<u32>;
 var new_distances: texture_storage_2d<r32uint, write>;
 // Bounced light, and the share of the sky that is hidden.
-var contact_found: texture_2d<f32>;
+var gtao_found: texture_2d<f32>;
 var written: texture_storage_2d<rgba16float, write>;
 var lit: texture_2d<f32>;
 
@@ -40,7 +40,7 @@ fn distance_at(pixel: vec2i) -> f32 {
     if !is_inside(pixel) {
         return 0.0;
     }
-    return bitcast<f32>(textureLoad(contact_distances, pixel, 0).x);
+    return bitcast<f32>(textureLoad(gtao_distances, pixel, 0).x);
 }
 
 // How much larger things are at a distance than on the plane that is 1 ahead.
@@ -50,7 +50,7 @@ fn spread_at(distance: f32) -> f32 {
 
 // From the eye, along the world's axes.
 fn position_at(pixel: vec2i, distance: f32) -> vec3f {
-    let across = contact.corner + contact.right * f32(pixel.x) + contact.down * f32(pixel.y);
+    let across = gtao.corner + gtao.right * f32(pixel.x) + gtao.down * f32(pixel.y);
     return frame.views[stage.view].ahead.xyz * distance + across * spread_at(distance);
 }
 
@@ -69,7 +69,7 @@ fn normal_at(pixel: vec2i, distance: f32) -> vec3f {
     let down = normalize(tangent_at(pixel, distance, vec2i(0, 1)));
     let normal = unit_or(cross(down, across), -frame.views[stage.view].ahead.xyz);
     // A mirrored camera turns it round.
-    return normal * sign(dot(cross(contact.down, contact.right), -frame.views[stage.view].ahead.xyz));
+    return normal * sign(dot(cross(gtao.down, gtao.right), -frame.views[stage.view].ahead.xyz));
 }
 
 // A plane through the eye and a point. Angles in it count from the normal as it falls there.
@@ -101,7 +101,7 @@ fn bits_below(share: f32) -> u32 {
 fn along_line(pixel: vec2i, distance: f32, normal: vec3f, heading: vec2f, start: f32) -> vec4f {
     let point = position_at(pixel, distance);
     let to_eye = normalize(position_at(pixel, 0.0) - point);
-    let sideways = contact.right * heading.x + contact.down * heading.y;
+    let sideways = gtao.right * heading.x + gtao.down * heading.y;
     let across = normalize(sideways - to_eye * dot(sideways, to_eye));
     let fallen = vec2f(dot(normal, across), max(dot(normal, to_eye), 1e-3));
     let up = normalize(fallen);
@@ -111,10 +111,10 @@ fn along_line(pixel: vec2i, distance: f32, normal: vec3f, heading: vec2f, start:
 
     var covered = 0u;
     var sum = vec4f();
-    for (var tap = 0u; tap < 2u * contact.steps; tap++) {
+    for (var tap = 0u; tap < 2u * gtao.steps; tap++) {
         let side = select(1.0, -1.0, tap % 2u == 1u);
-        let share = (f32(tap / 2u) + start) / f32(contact.steps);
-        let other = pixel + vec2i(round(heading * side * (1.5 + contact.reach * share * share)));
+        let share = (f32(tap / 2u) + start) / f32(gtao.steps);
+        let other = pixel + vec2i(round(heading * side * (1.5 + gtao.reach * share * share)));
         let other_distance = distance_at(other);
         let offset = position_at(other, other_distance) - point;
         if other_distance == 0.0 || dot(offset, normal) <= 0.0 {
@@ -126,10 +126,10 @@ fn along_line(pixel: vec2i, distance: f32, normal: vec3f, heading: vec2f, start:
         let added = (bits_below(shares.x) ^ bits_below(shares.y)) & ~covered;
         covered |= added;
         var met = vec4f(0.0, 0.0, 0.0, 1.0);
-        if contact.brightest > 0.0 && added != 0u {
+        if gtao.brightest > 0.0 && added != 0u {
             let middle = 0.5 * (front + back);
             let hidden = sky_radiance(slice.normal * cos(middle) + slice.along * sin(middle), SECTOR_ROUGHNESS);
-            let bounced = min(textureLoad(lit, other, 0).rgb, vec3f(contact.brightest));
+            let bounced = min(textureLoad(lit, other, 0).rgb, vec3f(gtao.brightest));
             met = vec4f(BOUNCED_SHARE * bounced, dot(hidden, LUMINANCE));
         }
         sum += met * f32(countOneBits(added));
@@ -138,7 +138,7 @@ fn along_line(pixel: vec2i, distance: f32, normal: vec3f, heading: vec2f, start:
 }
 
 fn search(cell: vec2i) -> vec4f {
-    let pixel = cell * i32(contact.stride);
+    let pixel = cell * i32(gtao.stride);
     let distance = distance_at(pixel);
     if distance == 0.0 {
         return vec4f();
@@ -147,13 +147,13 @@ fn search(cell: vec2i) -> vec4f {
     // Neighbours differ most in both numbers, and each sample of a picture shifts them.
     let coarse = vec2i(cell.x + cell.y, cell.y + 3 * cell.x) % PATTERN;
     let ranks = coarse * PATTERN + vec2i(cell.x, cell.x + 2 * cell.y) % PATTERN;
-    let noise = fract((vec2f(ranks) + 0.5) / 16.0 + f32(contact.sample_index) * vec2f(0.7548777, 0.5698403));
+    let noise = fract((vec2f(ranks) + 0.5) / 16.0 + f32(gtao.sample_index) * vec2f(0.7548777, 0.5698403));
     var sum = vec4f();
     for (var line = 0u; line < LINES; line++) {
         let turn = PI * (f32(line) + noise.x) / f32(LINES);
         sum += along_line(pixel, distance, normal, vec2f(cos(turn), sin(turn)), fract(noise.y + 0.5 * f32(line)));
     }
-    if contact.brightest > 0.0 {
+    if gtao.brightest > 0.0 {
         sum.a /= max(dot(sky_irradiance(normal), LUMINANCE), 1e-12);
     }
     return min(sum / f32(LINES), vec4f(6e4));
@@ -165,9 +165,9 @@ fn blurred(pixel: vec2i) -> vec4f {
     if distance == 0.0 {
         return vec4f(0.0, 0.0, 0.0, 1.0);
     }
-    let stride = i32(contact.stride);
+    let stride = i32(gtao.stride);
     let point = position_at(pixel, distance);
-    let off_plane = normal_at(pixel, distance) / (f32(2 * stride) * length(contact.down) * spread_at(distance));
+    let off_plane = normal_at(pixel, distance) / (f32(2 * stride) * length(gtao.down) * spread_at(distance));
     var sum = vec4f();
     var total = 1e-3;
     for (var tap = 0; tap < PATTERN * PATTERN; tap++) {
@@ -175,7 +175,7 @@ fn blurred(pixel: vec2i) -> vec4f {
         let other_distance = distance_at(cell * stride);
         let weight = saturate(1.0 - abs(dot(position_at(cell * stride, other_distance) - point, off_plane)));
         if other_distance > 0.0 {
-            sum += weight * textureLoad(contact_found, cell, 0);
+            sum += weight * textureLoad(gtao_found, cell, 0);
             total += weight;
         }
     }
@@ -184,10 +184,10 @@ fn blurred(pixel: vec2i) -> vec4f {
 
 fn measured(pixel: vec2u) -> f32 {
     var depth = visible_at(pixel).depth;
-    if contact.has_forward_depths != 0u {
+    if gtao.has_forward_depths != 0u {
         depth = max(depth, textureLoad(forward_depths, pixel, 0));
     }
-    return select(0.0, max(view_depth(pixel, depth) + contact.setback, 1e-30), depth > 0.0);
+    return select(0.0, max(view_depth(pixel, depth) + gtao.setback, 1e-30), depth > 0.0);
 }
 
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
@@ -195,7 +195,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     @if(FIRST_STEP) if is_inside(vec2i(thread.xy)) {
         textureStore(new_distances, thread.xy, vec4u(bitcast<u32>(measured(thread.xy))));
     }
-    @if(!FIRST_STEP && !LAST_STEP) if is_inside(vec2i(thread.xy * contact.stride)) {
+    @if(!FIRST_STEP && !LAST_STEP) if is_inside(vec2i(thread.xy * gtao.stride)) {
         textureStore(written, thread.xy, search(vec2i(thread.xy)));
     }
     @if(LAST_STEP) if is_inside(vec2i(thread.xy)) {

@@ -9,28 +9,28 @@ use glam::{FloatExt, Mat3, Vec3};
 use crate::lobes::schlick;
 
 /// Keeps a perfect mirror's index finite, and the series' ratio below 1.
-const MOST_REFLECTED: f32 = 0.9999;
+const MAX_REFLECTED: f32 = 0.9999;
 
 #[derive(Clone, Copy)]
-pub(super) struct Film {
+pub(super) struct ThinFilm {
     pub strength: f32,
     pub ior: f32,
     pub thickness_nm: f32,
 }
 
-impl Film {
+impl ThinFilm {
     /// At an angle with this cosine, over a base that would reflect `f0` head on.
     pub fn reflectance(self, f0: Vec3, cosine: f32) -> Vec3 {
         let inner_sine2 = (1.0 - cosine * cosine) / (self.ior * self.ior);
         let inner_cosine = (1.0 - inner_sine2).clamp(0.0, 1.0).sqrt();
         let fresnel =
             |a: f32, b: f32, cosine| ((a - b) / (a + b)).powi(2).lerp(1.0, schlick(cosine));
-        let top = fresnel(self.ior, 1.0, cosine).min(MOST_REFLECTED);
+        let top = fresnel(self.ior, 1.0, cosine).min(MAX_REFLECTED);
         let path_nm = 2.0 * self.ior * self.thickness_nm * inner_cosine;
         let [first, second] = [path_nm, 2.0 * path_nm].map(fringe);
 
         let channel = |at: usize| {
-            let amplitude = f0[at].min(MOST_REFLECTED).sqrt();
+            let amplitude = f0[at].min(MAX_REFLECTED).sqrt();
             let base_ior = (1.0 + amplitude) / (1.0 - amplitude);
             let bottom = fresnel(base_ior, self.ior, inner_cosine);
             let returned = (1.0 - top).powi(2) * bottom / (1.0 - top * bottom);

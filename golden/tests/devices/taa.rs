@@ -1,6 +1,6 @@
 //! Temporal anti-aliasing and upscaling, against a supersampled picture by the reference.
 
-use claykiln_golden::scenes::{Stage, checker};
+use claykiln_golden::scenes::{SceneBuilder, checker};
 use claykiln_render::debug::{DebugView, Debugging};
 use claykiln_scene::{
     demo::shapes,
@@ -25,7 +25,7 @@ on_every_device!(
 
 /// Bars at many angles, which nothing but their edges tells apart.
 fn fan() -> (Scene, View) {
-    let mut stage = Stage::default();
+    let mut stage = SceneBuilder::default();
     let bar = stage.mesh(shapes::quad([3.0, 26.0]), unlit(Vec3::new(0.8, 0.6, 0.3)));
     for index in 0..6_u8 {
         let at = DVec3::new(9.0 * f64::from(index) - 24.0, 0.0, -5.0 - f64::from(index));
@@ -91,7 +91,7 @@ fn frames_converge_on_a_supersampled_picture_at_any_scale(renderer: &mut Rendere
 fn a_moving_object_leaves_no_trail(renderer: &mut Renderer) {
     for (px_a_frame, scale) in [(0.7, 1.0), (3.0, 1.0), (3.0, 0.67)] {
         let [dark, bright] = [0.2, 0.8].map(|grey| {
-            let mut stage = Stage::default();
+            let mut stage = SceneBuilder::default();
             let mut wall = unlit(Vec3::ONE);
             wall.base_color_texture = Some(stage.texture([32; 2], checker(1, [[0; 4], [255; 4]])));
             stage.object(shapes::quad([64.0; 2]), wall, [0.0, 0.0, -10.0]);

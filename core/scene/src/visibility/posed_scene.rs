@@ -11,11 +11,11 @@ use super::{
 };
 use crate::{
     bounds::cofactors,
+    density_culling::{BoundingSphere, DensityCulling},
     graph::Output,
     pose::{Placed, Pose},
     scene::{AlphaMode, Geometry, Material, Mirror, MorphTarget, NodeId, Scene},
     spatial::Frustum,
-    thinning::{Ball, Thinning},
     view::{Culling, View},
 };
 
@@ -35,7 +35,7 @@ impl Rig {
 }
 
 /// What every drawing of one picture shares.
-pub struct Stage<'a> {
+pub struct PosedScene<'a> {
     pub scene: &'a Scene,
     pub view: &'a View,
     pub rig: Rig,
@@ -45,7 +45,7 @@ pub struct Stage<'a> {
     placed: Placed,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> PosedScene<'a> {
     pub fn new(scene: &'a Scene, view: &'a View) -> Self {
         let rig = Rig::at(scene, view.time_s);
         let placed = Placed::as_drawn(scene, &rig.pose);
@@ -94,15 +94,20 @@ impl<'a> Stage<'a> {
         if viewport.mirror_plane.is_some() {
             visible.retain(|&index| !self.instance(index).material.planar_reflection);
         }
-        if let Some(thinning) = Thinning::of(self.view, &self.view.camera) {
-            visible.retain(|&index| thinning.keeps(&self.ball_of(index)));
+        if let Some(density_culling) = DensityCulling::of(self.view, &self.view.camera) {
+            visible.retain(|&index| density_culling.keeps(&self.sphere_of(index)));
         }
         visible
     }
 
-    fn ball_of(&self, index: usize) -> Ball {
+    fn sphere_of(&self, index: usize) -> BoundingSphere {
         let (instance @ (node, primitive), pose) = (self.placed.instances[index], &self.rig.pose);
-        Ball::new(self.scene, pose, instance, pose.drawn_bounds(self.scene, node, primitive))
+        BoundingSphere::new(
+            self.scene,
+            pose,
+            instance,
+            pose.drawn_bounds(self.scene, node, primitive),
+        )
     }
 
     /// The middle of an instance's world box.

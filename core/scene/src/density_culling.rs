@@ -1,7 +1,7 @@
 //! Leaves out what is beyond a view's draw distance, and a share of what is small in its picture.
 //!
 //! Both go by the distance from the eye and a radius that no turn changes, so nothing comes and goes
-//! as the camera or an object turns. `thinning.wgsl` is the twin on the device.
+//! as the camera or an object turns. `density_culling.wgsl` is the twin on the device.
 
 use glam::{DVec2, DVec3};
 
@@ -17,16 +17,16 @@ pub const RANKS: u32 = 256;
 /// What spans less than this share of the picture's height is small: 22 pixels of 1080.
 const SMALL: f64 = 1.0 / 50.0;
 
-/// The ball round one instance.
+/// The sphere round one instance.
 #[derive(Clone, Copy, Default)]
-pub struct Ball {
+pub struct BoundingSphere {
     centre: DVec3,
     radius: f64,
-    /// One that deforms has none. Its ball swells and shrinks, and it would flicker.
+    /// One that deforms has none. Its sphere swells and shrinks, and it would flicker.
     rank: Option<u32>,
 }
 
-impl Ball {
+impl BoundingSphere {
     /// `drawn` is what [`Pose::drawn_bounds`] gives.
     pub fn new(
         scene: &Scene,
@@ -51,7 +51,7 @@ pub fn rank_of(node: NodeId) -> u32 {
 
 /// What one view leaves out, in all of its drawings.
 #[derive(Clone, Copy)]
-pub struct Thinning {
+pub struct DensityCulling {
     pub eye: DVec3,
     pub draw_distance: f32,
     /// The greatest radius that is small: at the eye, and more for each metre.
@@ -59,7 +59,7 @@ pub struct Thinning {
     pub kept_ranks: u32,
 }
 
-impl Thinning {
+impl DensityCulling {
     /// `None` if `view` leaves nothing out. Distances are from `camera`.
     pub fn of(view: &View, camera: &Camera) -> Option<Self> {
         let [at_eye, a_metre_on] = [0.0, 1.0].map(|it| camera.projection.half_height_at(it).abs());
@@ -71,10 +71,12 @@ impl Thinning {
         })
     }
 
-    pub fn keeps(&self, ball: &Ball) -> bool {
-        let distance = ball.centre.distance(self.eye);
-        let is_small = ball.radius < self.small_radius.x + self.small_radius.y * distance;
-        let is_thinned = is_small && ball.rank.is_some_and(|rank| rank >= self.kept_ranks);
-        distance - ball.radius <= f64::from(self.draw_distance) && !is_thinned
+    pub fn keeps(&self, bounding_sphere: &BoundingSphere) -> bool {
+        let distance = bounding_sphere.centre.distance(self.eye);
+        let is_small =
+            bounding_sphere.radius < self.small_radius.x + self.small_radius.y * distance;
+        let is_thinned =
+            is_small && bounding_sphere.rank.is_some_and(|rank| rank >= self.kept_ranks);
+        distance - bounding_sphere.radius <= f64::from(self.draw_distance) && !is_thinned
     }
 }
