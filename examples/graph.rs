@@ -38,8 +38,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         scene.set_material(id, stone.clone())?;
     }
 
-    let mut view = View::new(Camera::framing(bounds, 1.0), [512, 512]);
-    view.samples = 4;
+    let view = View::new(Camera::framing(bounds, 1.0), [512, 512]);
     let picture = Renderer::new(&Default::default())?.render(&scene, &view)?;
     std::fs::write(png, claykiln::encode_png(&picture)?)?;
     Ok(())

@@ -3,7 +3,8 @@
 //! ```no_run
 //! use claykiln::{Renderer, import, view::View};
 //!
-//! let scene = import::from_path("model.glb", &Default::default())?.scene;
+//! let import::Imported { scene, warnings, .. } = import::from_path("model.glb", &Default::default())?;
+//! warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 //! let view = View::of(&scene, [1280, 720]);
 //! let mut renderer = Renderer::new(&Default::default())?;
 //! let picture = renderer.render(&scene, &view)?;

@@ -111,6 +111,11 @@ impl Renderer {
         on!(&self.engine, gpu => gpu.info(), cpu => &cpu.info)
     }
 
+    /// How many samples a pixel it gives a finished picture of `view`.
+    pub fn samples_for(&self, view: &View) -> u32 {
+        view.samples_on(self.device().kind == crate::DeviceKind::Software)
+    }
+
     /// Why no hardware GPU could be used, if the options left the choice open and it fell on software.
     pub fn fallback(&self) -> Option<&DeviceError> {
         self.fallback.as_ref()

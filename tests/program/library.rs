@@ -16,7 +16,7 @@ pub fn square_in_view() -> (Scene, NodeId, View) {
     let scene = import::from_path(Folder::new().path("square.gltf"), &Default::default());
     let scene = scene.unwrap().scene;
     let square = scene.nodes().find(|(_, node)| node.mesh.is_some()).unwrap().0;
-    let mut view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), [48, 32]);
+    let mut view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), [48, 32]).plain();
     (view.background, view.tone_map) = (Background::Transparent, ToneMap::None);
     (scene, square, view)
 }
@@ -70,6 +70,19 @@ fn vulkan_follows_edits_and_answers_questions() {
 #[test]
 fn wgpu_follows_edits_and_answers_questions() {
     follows_edits_and_answers_questions(Backend::Wgpu, "wgpu");
+}
+
+#[test]
+fn with_nothing_set_the_library_and_the_program_give_the_same_bytes() {
+    let folder = Folder::new();
+    for (backend, name) in [(Backend::Reference, "reference"), (Backend::Vulkan, "vulkan")] {
+        folder.run(&format!("render square.gltf -o a.png --size 48x32 --backend {name}"));
+        let scene =
+            import::from_path(folder.path("square.gltf"), &Default::default()).unwrap().scene;
+        let picture =
+            Renderer::new(&backend.into()).unwrap().render(&scene, &View::of(&scene, [48, 32]));
+        assert!(claykiln::encode_png(&picture.unwrap()).unwrap() == folder.read("a.png"), "{name}");
+    }
 }
 
 #[test]

@@ -46,7 +46,10 @@ use transmission::Backdrop;
 /// Draws one finished picture, at full detail. It fails only if `view` is invalid.
 pub fn render(scene: &Scene, view: &View) -> Result<Picture, SceneError> {
     view.validate()?;
-    let view = &view.for_drawing(scene, || scene.auto_exposure_stops());
+    let view = &View {
+        samples: view.samples_on(true),
+        ..view.for_drawing(scene, || scene.auto_exposure_stops())
+    };
     let posed_scene = PosedScene::new(scene, view);
     let mut shadows = ShadowMaps::fit(&posed_scene);
     let mut picture = Picture { size: view.size, is_all_background: true, ..Picture::default() };

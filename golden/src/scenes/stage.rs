@@ -154,7 +154,7 @@ impl SceneBuilder {
     pub fn seen_from(self, eye: [f64; 3], target: [f64; 3]) -> (Scene, View) {
         let lens = Projection::perspective(40_f64.to_radians(), 0.1);
         let camera = Camera::look_at(eye.into(), target.into(), DVec3::Y, lens);
-        let mut view = View::new(camera, [160, 120]);
+        let mut view = View::new(camera, [160, 120]).plain();
         view.environment = SKY.clone();
         view.shadows = Shadows::Off;
         // A test that raises the error sees the levels of detail in the labels too.

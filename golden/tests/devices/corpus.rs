@@ -46,7 +46,7 @@ fn name_of(path: &Path) -> String {
 fn view_of(scene: &Scene, time_s: f32) -> View {
     let own = scene.cameras().first().and_then(|&node| scene.camera(node, time_s));
     let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(time_s), 4.0 / 3.0));
-    let mut view = View::new(camera, [200, 150]);
+    let mut view = View::new(camera, [200, 150]).plain();
     (view.time_s, view.labels, view.lod_error_px) = (time_s, Labels::ALL, 0.0);
     view
 }

@@ -123,7 +123,7 @@ fn lights_in_lux_are_tamed_and_an_empty_view_is_known(renderer: &mut Renderer) {
     stage.object(shapes::sphere(0.5, 16), matte(RED), [0.0; 3]);
     stage.light(Light::new(LightKind::Directional, Vec3::ONE, 1e5), [0.0; 3], [0.0, -1.0, -1.0]);
     stage.light(Light::new(LightKind::Point, Vec3::ONE, 1e6), [3.0, 0.0, 0.0], [0.0, 0.0, -1.0]);
-    let mut view = View::of(&stage.scene, [48, 48]);
+    let mut view = View::of(&stage.scene, [48, 48]).plain();
     view.labels = Labels::ALL;
     renderer.assert_draws_as_the_reference("lux", &stage.scene, &view);
     let picture = renderer.draw(&stage.scene, &view);

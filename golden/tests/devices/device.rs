@@ -123,7 +123,8 @@ impl Draw for Renderer {
 pub fn head_on(side: u32, ambient: f32) -> View {
     let projection = Projection::orthographic(1.0, 1.0, 20.0);
     let camera = Camera::look_at(10.0 * DVec3::Z, DVec3::ZERO, DVec3::Y, projection);
-    let mut view = View::lit_by(Environment::uniform(Vec3::splat(ambient)), camera, [side; 2]);
+    let mut view =
+        View::lit_by(Environment::uniform(Vec3::splat(ambient)), camera, [side; 2]).plain();
     (view.linear_color, view.shadows, view.lod_error_px) = (true, Shadows::Off, 0.0);
     view
 }

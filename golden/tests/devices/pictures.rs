@@ -104,7 +104,7 @@ fn every_device_draws_the_demos_as_the_reference_does() {
 /// A demo through its own camera, two seconds in.
 pub fn demo_at(name: &str, size: [u32; 2]) -> (Scene, View) {
     let scene = demo::scene(name).unwrap();
-    let mut view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), size);
+    let mut view = View::new(scene.camera(scene.cameras()[0], 0.0).unwrap(), size).plain();
     (view.environment, view.time_s) = (demo::environment(name), 2.0);
     (scene, view)
 }

@@ -12,6 +12,7 @@ use crate::shot::Shot;
 pub fn take(shot: &Shot, renderer: &mut Renderer) -> Result<Vec<u8>> {
     let mut view = shot.view.resolved(&shot.scene);
     (view.labels, view.linear_color) = (Labels::NONE, false);
+    view.samples = renderer.samples_for(&view);
     renderer.set_timed(true);
     let (picture, report) = renderer.render_with_report(&shot.scene, &view)?;
     let device = renderer.device();

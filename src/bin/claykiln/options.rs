@@ -8,7 +8,7 @@ use clap::{
     value_parser,
 };
 use claykiln::{
-    Backend, Cache, Descriptors, DeviceInfo, DeviceKind, DrawPath, Raster, RendererOptions, Tier,
+    Backend, Cache, Descriptors, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
     import::{Choice, ImportOptions},
     view::{Background, Culling, Effects, Focus, Occlusion, ToneMap, View},
@@ -185,7 +185,7 @@ pub struct Look {
     /// Anti-aliasing, ambient occlusion, subsurface scattering and bloom; `off` leaves one sample a
     /// pixel, and only the effects that other options ask for.
     #[arg(long, default_value = "on", value_parser = one_of(SWITCH), action = clap::ArgAction::Set)]
-    post: bool,
+    pub post: bool,
     /// Whether nearby surfaces shade each other [default: as --post].
     #[arg(long, value_parser = one_of(SWITCH))]
     ambient_occlusion: Option<bool>,
@@ -261,8 +261,8 @@ pub struct Sampling {
 }
 
 impl Look {
-    pub fn effects(&self) -> Effects {
-        let mut effects = if self.post { Effects::STANDARD } else { Effects::NONE };
+    pub fn effects(&self, usual: Effects) -> Effects {
+        let mut effects = if self.post { usual } else { Effects::NONE };
         effects.ambient_occlusion = match self.ambient_occlusion {
             Some(true) => Effects::STANDARD.ambient_occlusion,
             Some(false) => Occlusion::Off,
@@ -280,15 +280,6 @@ impl Look {
             || self.shutter > 0.0
             || self.bloom.is_some_and(|share| share > 0.0)
             || self.ambient_occlusion == Some(true)
-    }
-
-    /// For each pixel of a finished picture. Software pays for each in full.
-    pub fn samples(&self, device: &DeviceInfo) -> u32 {
-        match device.kind {
-            _ if !self.post => 1,
-            DeviceKind::Software => 4,
-            _ => 16,
-        }
     }
 }
 

@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
 
     let play: Play = settings.content.time.and(Some(Track::once));
     let (mut shot, mut renderer) = session::open(drawing, &wanted, play, &progress)?;
-    shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(renderer.device()));
+    shot.view.samples = sampling.samples.unwrap_or(renderer.samples_for(&shot.view));
     files.ask(&mut shot.view);
     shot.warn_if_motionless(&progress);
     shot.seek(shot.view.time_s);

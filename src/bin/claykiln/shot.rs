@@ -117,7 +117,7 @@ impl Shot {
         (view.background, view.tone_map) = (look.background, look.tonemap);
         view.exposure_stops = look.exposure.unwrap_or_else(|| scene.auto_exposure_stops());
         view.auto_exposure = false;
-        (view.effects, view.render_scale) = (look.effects(), look.render_scale);
+        (view.effects, view.render_scale) = (look.effects(view.effects), look.render_scale);
         view.shadows = match look.shadow_distance {
             _ if !look.shadows => Shadows::Off,
             Some(distance) => Shadows::Within(distance),
@@ -125,7 +125,8 @@ impl Shot {
         };
         (view.culling, view.exact_labels) = (work.cull, work.lod_error.is_none());
         view.lod_error_px = work.lod_error.unwrap_or(view.lod_error_px);
-        view.shadowed_lamps = look.lamp_shadows.unwrap_or(View::MAX_SHADOWED_LAMPS);
+        view.shadowed_lamps = look.lamp_shadows.unwrap_or(view.shadowed_lamps);
+        view.samples = if look.post { view.samples } else { 1 };
         view.draw_distance = work.draw_distance;
         let origin = Origin {
             scene: file_name(source),

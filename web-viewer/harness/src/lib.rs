@@ -101,7 +101,7 @@ impl Model {
         let own = scene.cameras().first().and_then(|&node| scene.camera(node, 0.0));
         let aspect = f64::from(SIZE.x) / f64::from(SIZE.y);
         let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(0.0), aspect));
-        let mut view = View::new(camera, SIZE);
+        let mut view = View::new(camera, SIZE).plain();
         view.lod_error_px = 0.0;
         view.labels = Labels::ALL;
         Ok((scene, view))

@@ -159,10 +159,13 @@ impl Session {
         let (light, size) = (self.stage.environment.clone(), viewport::picture_size());
         let mut view = View::lit_by(light, self.navigator.camera, size);
         view.time_s = self.timeline.time_s;
-        view.effects = if self.has_effects() { Effects::STANDARD } else { Effects::NONE };
-        // The reference draws on one thread, and each map would take it as long as the picture.
-        view.shadowed_lamps = if self.painter.is_webgpu() { View::MAX_SHADOWED_LAMPS } else { 0 };
-        view
+        // The page shows frames, which TAA smooths in the place of samples.
+        view.samples = 1;
+        if self.is_plain {
+            view.effects = Effects::NONE;
+        }
+        // The reference draws on one thread, and each shadow map would take it as long as the picture.
+        if self.painter.is_webgpu() { view } else { view.plain() }
     }
 
     /// The view that decides what is drawn.

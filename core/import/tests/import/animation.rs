@@ -205,7 +205,7 @@ fn pointers_slide_a_texture_and_dim_an_emission_in_an_appended_model_too() {
     whole.remove_unused();
     for scene in [model, whole] {
         assert_eq!(scene.clips().next().unwrap().1.duration_s(), 2.0);
-        let mut view = View::of(&scene, [1, 1]);
+        let mut view = View::of(&scene, [1, 1]).plain();
         (view.environment, view.linear_color) = (Environment::uniform(Vec3::ZERO), true);
         for (time_s, expected) in [(0.0, vec4(3.0, 0.0, 0.0, 1.0)), (2.0, vec4(0.0, 4.0, 0.0, 1.0))]
         {

@@ -80,7 +80,7 @@ fn draw_case(corpus: &Path, case: &Value, size: UVec2) -> Picture {
     let fov_rad = case["camera"]["vertical_fov_deg"].as_f64().unwrap().to_radians();
     let lens = Projection::perspective(fov_rad, 0.01);
     let camera = Camera::look_at(point("eye"), point("target"), point("up"), lens);
-    let mut view = View::lit_by(Environment::uniform(Vec3::splat(0.8)), camera, size);
+    let mut view = View::lit_by(Environment::uniform(Vec3::splat(0.8)), camera, size).plain();
     (view.background, view.tone_map) = (Background::Transparent, ToneMap::None);
     claykiln_reference::render(&scene, &view).unwrap()
 }

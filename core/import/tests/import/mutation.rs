@@ -203,7 +203,7 @@ fn opens(file: &[u8]) -> bool {
         scene.play_all(Track::looping(clip)).unwrap();
     }
     let camera = Camera::framing(scene.bounds(0.5), 1.0);
-    let mut view = View::lit_by(Environment::uniform(Vec3::ONE), camera, [4, 4]);
+    let mut view = View::lit_by(Environment::uniform(Vec3::ONE), camera, [4, 4]).plain();
     view.time_s = 0.5;
     // A scene may be too vast for any camera to frame.
     claykiln_reference::render(scene, &view).is_ok() && imported.warnings.is_empty()

@@ -19,7 +19,7 @@ const WHITE_IN_THE_SKY: u8 = 188;
 
 fn draw_through(imported: &Imported, camera: Camera, side: usize) -> Picture {
     let sky = Environment::uniform(Vec3::splat(0.5));
-    let mut view = View::lit_by(sky, camera, [side as u32; 2]);
+    let mut view = View::lit_by(sky, camera, [side as u32; 2]).plain();
     (view.background, view.tone_map) = (Background::Transparent, ToneMap::None);
     view.labels = Labels::ALL;
     claykiln_reference::render(&imported.scene, &view).unwrap()

@@ -78,7 +78,7 @@ fn bare(camera: Camera, size: impl Into<UVec2>) -> View {
         background: Background::Transparent,
         tone_map: ToneMap::None,
         labels: Labels::ALL,
-        ..View::new(camera, size)
+        ..View::new(camera, size).plain()
     }
 }
 

@@ -37,7 +37,7 @@ fn yard(origin: DVec3, size: [u32; 2]) -> (Scene, View) {
     shine(&mut scene, white(LightKind::Directional, 2.0), DVec3::new(-1.0, 1.5, 0.5));
     let camera =
         Camera::look_at(origin + DVec3::new(1.0, 3.0, 4.5), origin, DVec3::Y, right_angle());
-    (scene, View { labels: Labels::ALL, ..View::new(camera, size) })
+    (scene, View { labels: Labels::ALL, ..View::new(camera, size).plain() })
 }
 
 #[test]

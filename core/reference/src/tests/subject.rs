@@ -122,7 +122,8 @@ fn a_terrain_a_room_a_lone_plane_and_equals_far_apart_are_framed_whole() {
 /// The greater of the shares of the width and the height that the usual view's labels span.
 fn span(scene: &Scene, size: [u32; 2]) -> f32 {
     let picture =
-        crate::render(scene, &View { labels: Labels::ALL, ..View::of(scene, size) }).unwrap();
+        crate::render(scene, &View { labels: Labels::ALL, ..View::of(scene, size).plain() })
+            .unwrap();
     let covered = (0..).zip(&picture.ids).filter(|it| *it.1 != 0);
     let pixels = covered.map(|(index, _)| UVec2::new(index % size[0], index / size[0]));
     let (min, max) =
@@ -206,7 +207,7 @@ fn the_exposure_is_zero_until_lights_burn_and_then_follows_them_stop_for_stop() 
 #[test]
 fn lights_of_any_strength_leave_the_subject_its_colour_and_the_studio_its_fill() {
     let draw = |scene: &Scene, edit: &dyn Fn(&mut View)| {
-        let mut view = View::of(scene, [32, 32]);
+        let mut view = View::of(scene, [32, 32]).plain();
         edit(&mut view);
         crate::render(scene, &view).unwrap().color
     };
@@ -226,7 +227,8 @@ fn each_side_of_a_white_box_has_a_shade_of_its_own_in_the_studio() {
     let mut scene = Scene::new();
     add(&mut scene, shapes::cuboid([1.0; 3]), Material::plain(Vec3::ONE, 0.0, 1.0), DVec3::ZERO);
     let picture =
-        crate::render(&scene, &View { labels: Labels::ALL, ..View::of(&scene, [32, 32]) }).unwrap();
+        crate::render(&scene, &View { labels: Labels::ALL, ..View::of(&scene, [32, 32]).plain() })
+            .unwrap();
     let shade = |axis: Vec3| {
         picture.color[picture.normals.iter().position(|it| it.dot(axis) > 0.9).unwrap()][0]
     };
@@ -239,7 +241,8 @@ fn a_wholly_unlit_scene_shows_its_own_colours_unless_a_curve_is_asked_for() {
     let middle = |scene: &Scene, tone_map| {
         let camera = Camera::framing(Aabb::around(DVec3::ZERO, DVec3::splat(0.1)), 1.0);
         let camera = Camera::look_at(DVec3::Z, DVec3::ZERO, DVec3::Y, camera.projection);
-        crate::render(scene, &View { tone_map, ..View::new(camera, [1, 1]) }).unwrap().color[0]
+        crate::render(scene, &View { tone_map, ..View::new(camera, [1, 1]).plain() }).unwrap().color
+            [0]
     };
     let mut scene = Scene::new();
     add(&mut scene, ball(), Material { unlit: true, ..Material::default() }, DVec3::ZERO);
@@ -256,7 +259,7 @@ fn a_picture_knows_when_it_shows_nothing() {
         let mut scene = Scene::new();
         add(&mut scene, ball(), material, DVec3::ZERO);
         for background in [Background::Environment, Background::Transparent] {
-            let mut view = View { background, ..View::of(&scene, [8, 8]) };
+            let mut view = View { background, ..View::of(&scene, [8, 8]).plain() };
             assert!(!crate::render(&scene, &view).unwrap().shows_nothing());
             view.camera.world_from_view.translation.y += 9.0;
             assert!(crate::render(&scene, &view).unwrap().shows_nothing());

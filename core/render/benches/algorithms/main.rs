@@ -92,11 +92,13 @@ fn collision(criterion: &mut Criterion) {
 fn drawing(criterion: &mut Criterion) {
     let size = [640, 360];
     let plaza = demo::scene("plaza").unwrap();
-    let mut plaza_view = View::new(plaza.camera(plaza.cameras()[0], 0.0).unwrap(), size);
+    let mut plaza_view = View::new(plaza.camera(plaza.cameras()[0], 0.0).unwrap(), size).plain();
     plaza_view.environment = demo::environment("plaza");
     let field = inputs::field(10_000, shapes::sphere(1.0, 24));
-    let shots =
-        [("plaza", plaza, plaza_view), ("small triangles", field, View::new(walker(), size))];
+    let shots = [
+        ("plaza", plaza, plaza_view),
+        ("small triangles", field, View::new(walker(), size).plain()),
+    ];
     let mut group = criterion.benchmark_group("reference");
     for (name, scene, view) in shots {
         group.bench_function(name, |timer| {

@@ -15,7 +15,8 @@ fn a_capture_keeps_a_calibrated_lens() {
     let mut view = View::new(
         Camera::look_at(DVec3::Z, DVec3::ZERO, DVec3::Y, Projection::perspective(1.0, 0.1)),
         [64, 64],
-    );
+    )
+    .plain();
     let intrinsics = Intrinsics::new([30.0, 12.0], [11.0, 3.0], [32, 16]);
     view.camera.projection = Projection::pinhole(intrinsics, 0.5);
     let text = serde_json::to_string(&CapturedView::from(&view)).unwrap();
@@ -74,7 +75,7 @@ fn a_file_that_is_no_capture_or_is_too_new_is_refused_by_its_cause() {
             "of version 2, and this release reads up to 1",
         ),
         (text.replace(r#""size": [2, 1]"#, r#""size": [3, 1]"#), "not of the view's size"),
-        (text.replace(r#""samples": 4"#, r#""samples": 0"#), "0 samples"),
+        (text.replace(r#""samples": 4"#, r#""samples": 4096"#), "4096 samples"),
         (text.replace("iVBOR", "*"), "picture is invalid"),
     ] {
         let error = Capture::from_json(file.as_bytes()).unwrap_err().to_string();

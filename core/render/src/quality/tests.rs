@@ -22,7 +22,7 @@ const TOP: u32 = Preset::Ultra.level();
 fn lavish() -> View {
     let camera =
         Camera::look_at(DVec3::Z, DVec3::ZERO, DVec3::Y, Projection::perspective(1.0, 0.1));
-    let mut view = View::lit_by(Environment::uniform(Vec3::ONE), camera, [16, 9]);
+    let mut view = View::lit_by(Environment::uniform(Vec3::ONE), camera, [16, 9]).plain();
     view.effects = Effects::STANDARD;
     (view.effects.shutter_s, view.effects.focus) = (0.01, Some(Focus::new(2.0, 2.0)));
     (view.shadowed_lamps, view.draw_distance, view.lod_error_px) = (8, Some(100.0), 0.5);

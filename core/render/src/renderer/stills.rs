@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver};
 
-use claykiln_plan::backend::Backend;
+use claykiln_plan::backend::{Backend, DeviceKind};
 use claykiln_scene::{
     picture::Picture,
     scene::Scene,
@@ -78,7 +78,8 @@ impl<B: Backend> GpuRenderer<B> {
         mut asked: Asked,
     ) -> Result<StartedPicture, RenderError> {
         self.exposure = HeldExposure::default();
-        let view = &view.for_drawing(scene, || self.exposure.stops_for(scene));
+        let samples = view.samples_on(self.info().kind == DeviceKind::Software);
+        let view = &View { samples, ..view.for_drawing(scene, || self.exposure.stops_for(scene)) };
         self.queue.expect(&self.frame, Awaited::Still);
         if view.labels.motion || view.effects.shutter_s > 0.0 {
             let (camera, time_s) =

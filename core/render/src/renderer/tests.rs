@@ -132,7 +132,7 @@ fn view() -> View {
         DVec3::Y,
         Projection::perspective(1.0, 0.1),
     );
-    View { environment: GREY.clone(), ..View::new(camera, [320, 180]) }
+    View { environment: GREY.clone(), ..View::new(camera, [320, 180]).plain() }
 }
 
 /// A line for each pass: how much it runs, and the slots that it writes and reads.

@@ -368,7 +368,7 @@ mod tests {
     fn a_pose_that_cannot_be_drawn_is_refused_for_the_earlier_camera_too() {
         use crate::{environment::Environment, view::View};
         let sound = Camera::framing(Aabb::EMPTY, 1.0);
-        let view = View::lit_by(Environment::uniform(glam::Vec3::ZERO), sound, [8, 8]);
+        let view = View::lit_by(Environment::uniform(glam::Vec3::ZERO), sound, [8, 8]).plain();
         assert_eq!(View { earlier_camera: Some(sound), ..view.clone() }.validate(), Ok(()));
         for world_from_view in [DAffine3::from_translation(DVec3::NAN), DAffine3::ZERO] {
             let camera = Camera { world_from_view, ..sound };

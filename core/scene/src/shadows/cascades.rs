@@ -152,7 +152,8 @@ mod tests {
     }
 
     fn fit_to(camera: Camera) -> (View, [Cascade; CASCADES]) {
-        let view = View { shadows: Shadows::Within(200.0), ..View::new(camera, [320, 180]) };
+        let view =
+            View { shadows: Shadows::Within(200.0), ..View::new(camera, [320, 180]).plain() };
         let extent =
             Extent { at_rest: Aabb::around(DVec3::ZERO, DVec3::splat(900.0)), moves: false };
         let fitted = fit(&view, DVec3::new(0.3, 1.0, 0.2).normalize(), extent, 0.0).unwrap();

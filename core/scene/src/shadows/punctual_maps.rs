@@ -166,7 +166,7 @@ mod tests {
     fn chosen(shadowed_lamps: u32, punctual_lights: &[PunctualLight]) -> Vec<usize> {
         let lens = Projection::perspective(1.0, 0.1);
         let camera = Camera::look_at(DVec3::ZERO, DVec3::NEG_Z, DVec3::Y, lens);
-        let view = View { shadowed_lamps, ..View::new(camera, [4, 3]) };
+        let view = View { shadowed_lamps, ..View::new(camera, [4, 3]).plain() };
         let scene = Aabb::around(DVec3::ZERO, DVec3::splat(50.0));
         choose(&view, punctual_lights, scene).iter().map(|it| it.index).collect()
     }

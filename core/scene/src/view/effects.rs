@@ -110,7 +110,7 @@ mod tests {
             (|view| view.render_scale = f32::NAN, "scale"),
         ];
         let dark = Environment::uniform(glam::Vec3::ZERO);
-        let mut sound = View::lit_by(dark, Camera::framing(Aabb::EMPTY, 1.0), [8, 8]);
+        let mut sound = View::lit_by(dark, Camera::framing(Aabb::EMPTY, 1.0), [8, 8]).plain();
         sound.effects = Effects::STANDARD;
         assert_eq!(sound.validate(), Ok(()));
         for (edit, word) in edits {

@@ -57,7 +57,7 @@ pub struct View {
     pub lod_error_px: f32,
     /// Whether asking for any label draws full detail, whatever `lod_error_px` allows.
     pub exact_labels: bool,
-    /// Samples for each pixel of a finished picture. One samples the pixel's centre.
+    /// Samples for each pixel of a finished picture, or [`View::AUTO_SAMPLES`]. One samples the pixel's centre.
     pub samples: u32,
     /// What is done beyond lighting.
     pub effects: Effects,
@@ -79,6 +79,8 @@ pub struct View {
 impl View {
     /// The longest side that a picture may have.
     pub const MAX_SIDE: u32 = 8192;
+    /// For [`samples`](Self::samples): 16 on a GPU, and 4 in software, which pays for each in full.
+    pub const AUTO_SAMPLES: u32 = 0;
     /// The most samples for each pixel.
     pub const MAX_SAMPLES: u32 = 1024;
     /// The least [`render_scale`](Self::render_scale).
@@ -86,7 +88,8 @@ impl View {
     /// The time over which a finished picture's motion is measured.
     pub const MOTION_INTERVAL_S: f32 = 1.0 / 60.0;
 
-    /// A view at time zero in the built-in studio, with the sun's shadows and one sample a pixel.
+    /// The default picture through `camera`: at time zero in the built-in studio, anti-aliased, with shadows
+    /// and the [standard effects](Effects::STANDARD). The program and the inspector start from this too.
     pub fn new(camera: Camera, size: impl Into<UVec2>) -> Self {
         Self::lit_by(Environment::studio(), camera, size)
     }
@@ -105,19 +108,35 @@ impl View {
             shadows: Shadows::Fitted,
             shadow_detail: ShadowDetail::High,
             shadow_interval: 1,
-            shadowed_lamps: 0,
+            shadowed_lamps: Self::MAX_SHADOWED_LAMPS,
             draw_distance: None,
             density: 1.0,
             culling: Culling::Full,
             lod_error_px: 1.0,
             exact_labels: true,
-            samples: 1,
-            effects: Effects::NONE,
+            samples: Self::AUTO_SAMPLES,
+            effects: Effects::STANDARD,
             render_scale: 1.0,
             labels: Labels::NONE,
             linear_color: false,
             earlier_camera: None,
             light_scale: 1.0,
+        }
+    }
+
+    /// The same view at the least cost: one sample a pixel, no effects, and only the sun's shadows.
+    #[must_use]
+    pub fn plain(self) -> Self {
+        Self { samples: 1, effects: Effects::NONE, shadowed_lamps: 0, ..self }
+    }
+
+    /// What its [`samples`](Self::samples) come to on a device.
+    #[doc(hidden)]
+    pub fn samples_on(&self, is_software: bool) -> u32 {
+        match self.samples {
+            Self::AUTO_SAMPLES if is_software => 4,
+            Self::AUTO_SAMPLES => 16,
+            given => given,
         }
     }
 
@@ -134,7 +153,7 @@ impl View {
         let problem = if self.size.min_element() == 0 || self.size.max_element() > Self::MAX_SIDE {
             let UVec2 { x, y } = self.size;
             format!("the size {x}x{y} is not within 1 to {} a side", Self::MAX_SIDE)
-        } else if !(1..=Self::MAX_SAMPLES).contains(&self.samples) {
+        } else if self.samples > Self::MAX_SAMPLES {
             format!("{} samples are not within 1 to {}", self.samples, Self::MAX_SAMPLES)
         } else if !(self.time_s.is_finite() && self.exposure_stops.is_finite()) {
             "the time or the exposure is not finite".into()

@@ -32,7 +32,7 @@ pub fn posed_vertices(scene: &Scene, time_s: f32) -> Vec<Vec<DVec3>> {
     let view = View {
         time_s,
         culling: Culling::Off,
-        ..View::new(Camera::framing(Aabb::EMPTY, 1.0), [1, 1])
+        ..View::new(Camera::framing(Aabb::EMPTY, 1.0), [1, 1]).plain()
     };
     let posed_scene = posed_scene::PosedScene::new(scene, &view);
     let vertices = |index| {

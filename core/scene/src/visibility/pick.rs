@@ -20,7 +20,7 @@ impl Scene {
     /// invalid.
     pub fn pick(&self, view: &View, pixel: UVec2) -> Result<Picked, SceneError> {
         view.validate()?;
-        let view = &view.for_drawing(self, || 0.0);
+        let view = &View { samples: view.samples_on(true), ..view.for_drawing(self, || 0.0) };
         let nothing = Picked::new(pixel, None, 0.0);
         if pixel.cmpge(view.size).any() {
             return Ok(nothing);

@@ -132,7 +132,9 @@ impl<'a> Job<'a> {
             import,
         };
         let mut shot = Shot::under(&self.sky, &source.path, settings, staging, progress)?;
-        shot.view.samples = sampling.samples.unwrap_or(settings.look.samples(device));
+        shot.view.samples = sampling
+            .samples
+            .unwrap_or(shot.view.samples_on(device.kind == claykiln::DeviceKind::Software));
         self.files(source, 0).ask(&mut shot.view);
         Ok(shot)
     }

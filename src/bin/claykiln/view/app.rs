@@ -21,7 +21,7 @@ pub struct App<'a> {
     arguments: &'a Arguments,
     /// The scene, until there is a window for it.
     waiting: Option<Shot>,
-    viewer: Option<Viewer<'a>>,
+    viewer: Option<Viewer>,
     outcome: Result<()>,
 }
 

@@ -29,9 +29,7 @@ use super::{
     title::Title,
 };
 use crate::{
-    capture,
-    options::Look,
-    outputs,
+    capture, outputs,
     progress::{Progress, say},
     quality::Quality,
     session,
@@ -45,14 +43,13 @@ const LONGEST_FRAME_S: f64 = 0.5;
 /// A frame that is not shown has no display to wait for.
 const BETWEEN_REFUSED_FRAMES: Duration = Duration::from_millis(50);
 
-pub struct Viewer<'a> {
+pub struct Viewer {
     window: Arc<Window>,
     /// In pixels. It may be zero, or more than a picture may have.
     size: UVec2,
     is_covered: bool,
     renderer: Renderer,
     quality: Quality,
-    look: &'a Look,
     shot: Shot,
     /// The shot's camera as it was loaded.
     home: Camera,
@@ -67,9 +64,9 @@ pub struct Viewer<'a> {
     was_refused: bool,
 }
 
-impl<'a> Viewer<'a> {
+impl Viewer {
     /// The window stays hidden until it has something to show.
-    pub fn open(events: &ActiveEventLoop, arguments: &'a Arguments, shot: Shot) -> Result<Self> {
+    pub fn open(events: &ActiveEventLoop, arguments: &Arguments, shot: Shot) -> Result<Self> {
         let &Arguments { vsync, paused, ref quality, ref drawing } = arguments;
         let attributes = Window::default_attributes()
             .with_title(&shot.origin.scene)
@@ -94,7 +91,6 @@ impl<'a> Viewer<'a> {
             was_refused: false,
             renderer,
             quality: Quality::new(quality)?,
-            look: &drawing.settings.look,
             home: shot.view.camera,
             time_s: shot.view.time_s.into(),
             shot,
@@ -230,7 +226,6 @@ impl<'a> Viewer<'a> {
     /// A finished picture, as `render` draws it.
     fn screenshot(&mut self) -> Result<Vec<u8>> {
         let mut view = self.shot.view.clone();
-        view.samples = self.look.samples(self.renderer.device());
         if self.debugging.show == Some(DebugView::Motion) {
             (view.labels.motion, view.samples) = (true, 1);
         }

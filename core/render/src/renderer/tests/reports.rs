@@ -37,7 +37,7 @@ fn balls() -> Scene {
 
 fn from(eye: DVec3) -> View {
     let camera = Camera::look_at(eye, eye.with_z(0.0), DVec3::Y, Projection::perspective(1.0, 0.1));
-    View::lit_by(Environment::uniform(Vec3::ONE), camera, [64, 64])
+    View::lit_by(Environment::uniform(Vec3::ONE), camera, [64, 64]).plain()
 }
 
 fn planner(path: DrawPath, tier: Tier) -> Planner {
