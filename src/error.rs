@@ -30,6 +30,23 @@ pub enum Error {
     /// A picture's colour does not fit its size.
     #[error("cannot encode the picture: {0}")]
     Encode(String),
+    /// Options contradict each other. Nothing has been done.
+    #[error("{0}")]
+    Usage(String),
+    /// Work on files failed. It says what was being done, and its sources say why.
+    #[error(transparent)]
+    Files(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// The work on files gathers its causes with `anyhow`.
+#[cfg(feature = "files")]
+impl From<anyhow::Error> for Error {
+    fn from(error: anyhow::Error) -> Self {
+        match error.downcast_ref() {
+            Some(Self::Usage(_)) => Self::Usage(format!("{error:#}")),
+            _ => Self::Files(error.into()),
+        }
+    }
 }
 
 impl From<RenderError> for Error {

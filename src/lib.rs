@@ -18,11 +18,19 @@
 //!
 //! Space is glTF's: right-handed, +Y up, in metres. Bad input gives an error and never a panic.
 
+#[cfg(feature = "files")]
+pub mod batch;
 mod cache;
 mod device;
 mod error;
+#[cfg(feature = "files")]
+pub mod files;
 pub mod host;
+#[cfg(feature = "files")]
+pub mod load;
 mod png;
+#[cfg(feature = "files")]
+pub mod progress;
 pub mod quality;
 mod renderer;
 mod software;
@@ -95,6 +103,11 @@ pub mod view {
             ShadowDetail, Shadows, ToneMap, View,
         },
     };
+}
+
+/// Cameras as people describe and store them.
+pub mod cameras {
+    pub use claykiln_scene::placement::{Placement, StoredCamera};
 }
 
 /// Spheres, boxes and rays against the boxes round posed meshes, and exact picking.

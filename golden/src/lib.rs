@@ -1,10 +1,10 @@
-//! The proof that every backend draws the same picture: image comparison, and small scenes with one
-//! stored picture each. `docs/golden.md` describes the method.
+//! The proof that every backend draws the same picture: small scenes with one
+//! stored picture each. `docs/internals/golden.md` describes the method.
 //!
 //! **This crate is internal**, and changes with any release. Programs depend on `claykiln`.
 
 #[cfg(feature = "compare")]
-pub mod compare;
+pub use claykiln_compare as compare;
 pub mod contract;
 pub mod scenes;
 #[cfg(feature = "compare")]

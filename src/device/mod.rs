@@ -1,11 +1,28 @@
 //! Finding and opening a device.
 
 mod cuda;
+#[cfg(feature = "wgpu")]
+mod wgpu;
+
+#[cfg(not(feature = "wgpu"))]
+mod wgpu {
+    use super::{Device, DeviceError, DeviceInfo, Eligible};
+
+    pub(super) fn devices() -> Result<Vec<DeviceInfo>, DeviceError> {
+        Err(left_out())
+    }
+
+    pub(super) fn open(_: Eligible) -> Result<Device, DeviceError> {
+        Err(left_out())
+    }
+
+    fn left_out() -> DeviceError {
+        DeviceError::Unsupported("this build lacks the feature `wgpu`".into())
+    }
+}
 
 use claykiln_plan::backend::{Limits, rank_devices};
 use claykiln_vulkan::VulkanBackend;
-use claykiln_web::WgpuBackend;
-use pollster::block_on;
 
 use crate::{Cache, DeviceError, DeviceInfo, DeviceKind, RendererOptions};
 
@@ -15,7 +32,7 @@ use crate::{Cache, DeviceError, DeviceInfo, DeviceKind, RendererOptions};
 pub enum Backend {
     /// Vulkan 1.3, directly. It is the fastest.
     Vulkan,
-    /// Vulkan, Metal or DirectX 12 through wgpu.
+    /// Vulkan, Metal or DirectX 12 through wgpu. It needs the feature `wgpu`.
     Wgpu,
     /// Plain code on the CPU. It needs no driver.
     Reference,
@@ -29,7 +46,7 @@ pub enum Backend {
 pub fn devices(backend: Backend) -> Result<Vec<DeviceInfo>, DeviceError> {
     let devices = match backend {
         Backend::Vulkan => claykiln_vulkan::devices()?,
-        Backend::Wgpu => block_on(claykiln_web::devices()),
+        Backend::Wgpu => wgpu::devices()?,
         Backend::Reference => vec![processor()],
     };
     rank_devices(&devices, None)?;
@@ -44,7 +61,8 @@ pub(crate) fn processor() -> DeviceInfo {
 
 pub(crate) enum Device {
     Vulkan(Box<VulkanBackend>),
-    Wgpu(Box<WgpuBackend>),
+    #[cfg(feature = "wgpu")]
+    Wgpu(Box<claykiln_web::WgpuBackend>),
     Processor,
 }
 
@@ -112,7 +130,7 @@ pub(crate) fn open(
     let eligible = Eligible::under(options);
     let named = match (options.backend, eligible) {
         (Some(Backend::Vulkan), _) => open_vulkan(eligible, options),
-        (Some(Backend::Wgpu), _) => open_wgpu(eligible),
+        (Some(Backend::Wgpu), _) => wgpu::open(eligible),
         (Some(Backend::Reference), _) => {
             rank_devices(&[processor()], options.device.as_deref()).map(|_| Device::Processor)
         }
@@ -139,36 +157,6 @@ fn open_vulkan(eligible: Eligible, options: &RendererOptions) -> Result<Device, 
     Ok(Device::Vulkan(VulkanBackend::open_with(&|it| eligible.rank(it), store)?.into()))
 }
 
-fn open_wgpu(eligible: Eligible) -> Result<Device, DeviceError> {
-    let ranking = |devices: &[DeviceInfo]| eligible.rank(&with_uuids(devices));
-    Ok(Device::Wgpu(block_on(WgpuBackend::open_with(&ranking)).map_err(with_its_cause)?.into()))
-}
-
-/// wgpu gives none. Vulkan lists the same cards under the same names, and in the same order.
-fn with_uuids(devices: &[DeviceInfo]) -> Vec<DeviceInfo> {
-    let needs_them = std::env::var_os(cuda::VARIABLE).is_some();
-    let mut twins =
-        needs_them.then(claykiln_vulkan::devices).and_then(Result::ok).unwrap_or_default();
-    let with_uuid = |device: &DeviceInfo| {
-        let mut device = device.clone();
-        let twin = twins.iter().position(|twin| twin.name == device.name);
-        device.uuid = twin.and_then(|twin| twins.remove(twin).uuid);
-        device
-    };
-    devices.iter().map(with_uuid).collect()
-}
-
-/// wgpu only finds no device. On Linux it needs Vulkan's loader, and Vulkan says if that is missing.
-fn with_its_cause(error: DeviceError) -> DeviceError {
-    match error {
-        DeviceError::NoDriver(_) if cfg!(target_os = "linux") => match claykiln_vulkan::devices() {
-            Err(cause @ DeviceError::NoLoader(_)) => cause,
-            _ => error,
-        },
-        _ => error,
-    }
-}
-
 /// Where both backends fail, Vulkan's error is the one that says what is missing.
 fn open_any(eligible: Eligible, options: &RendererOptions) -> Result<Device, DeviceError> {
     open_vulkan(eligible, options).or_else(|error| match error {
@@ -176,6 +164,6 @@ fn open_any(eligible: Eligible, options: &RendererOptions) -> Result<Device, Dev
         DeviceError::NoLoader(_) | DeviceError::NoDriver(_) if cfg!(target_os = "linux") => {
             Err(error)
         }
-        _ => open_wgpu(eligible).or(Err(error)),
+        _ => wgpu::open(eligible).or(Err(error)),
     })
 }

@@ -1,13 +1,14 @@
 //! A renderer on its host's device.
 
 use claykiln_vulkan::VulkanBackend;
+#[cfg(feature = "wgpu")]
 use claykiln_web::WgpuBackend;
 
 use super::{Engine, Renderer, RendererOptions};
 use crate::{
     Cache, DeviceError, Error,
     device::Device,
-    host::{self, Either},
+    host::{self, HostDevice, HostImage},
 };
 
 impl Renderer {
@@ -23,8 +24,11 @@ impl Renderer {
     ) -> Result<Self, Error> {
         let store = options.cache.as_ref().map(Cache::pipelines);
         let device = match device.into().0 {
-            Either::Vulkan(device) => Device::Vulkan(VulkanBackend::hosted(*device, store)?.into()),
-            Either::Wgpu((device, queue)) => {
+            HostDevice::Vulkan(device) => {
+                Device::Vulkan(VulkanBackend::hosted(*device, store)?.into())
+            }
+            #[cfg(feature = "wgpu")]
+            HostDevice::Wgpu((device, queue)) => {
                 Device::Wgpu(WgpuBackend::hosted(&device, &queue)?.into())
             }
         };
@@ -40,8 +44,13 @@ impl Renderer {
     pub fn copy_to(&mut self, target: impl Into<host::Target>) -> Result<(), Error> {
         let refusal = |why: &str| Err(DeviceError::Unsupported(why.into()).into());
         let is_copied = match (&mut self.engine, target.into().0) {
-            (Engine::Vulkan(gpu), Either::Vulkan(image)) => gpu.present_after(|it| it.lend(image)),
-            (Engine::Wgpu(gpu), Either::Wgpu(texture)) => gpu.present_after(|it| it.lend(texture)),
+            (Engine::Vulkan(gpu), HostImage::Vulkan(image)) => {
+                gpu.present_after(|it| it.lend(image))
+            }
+            #[cfg(feature = "wgpu")]
+            (Engine::Wgpu(gpu), HostImage::Wgpu(texture)) => {
+                gpu.present_after(|it| it.lend(texture))
+            }
             _ => return refusal("the image is of another device"),
         };
         if is_copied? { Ok(()) } else { refusal("there is no picture to copy yet") }

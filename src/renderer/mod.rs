@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use claykiln_render::{choices::Choices, renderer::GpuRenderer};
 use claykiln_vulkan::VulkanBackend;
+#[cfg(feature = "wgpu")]
 use claykiln_web::WgpuBackend;
 use pollster::block_on;
 
@@ -61,6 +62,7 @@ pub struct Renderer {
 
 enum Engine {
     Vulkan(Box<GpuRenderer<VulkanBackend>>),
+    #[cfg(feature = "wgpu")]
     Wgpu(Box<GpuRenderer<WgpuBackend>>),
     Reference(Box<SoftwareRenderer>),
 }
@@ -70,6 +72,7 @@ macro_rules! on {
     ($engine:expr, $gpu:ident => $on_gpu:expr, $reference:pat => $on_reference:expr $(,)?) => {
         match $engine {
             Engine::Vulkan($gpu) => $on_gpu,
+            #[cfg(feature = "wgpu")]
             Engine::Wgpu($gpu) => $on_gpu,
             Engine::Reference($reference) => $on_reference,
         }
@@ -77,6 +80,7 @@ macro_rules! on {
 }
 
 // After the macro, which they use.
+mod each;
 mod hosted;
 mod unstable;
 #[cfg(feature = "window")]
@@ -88,6 +92,7 @@ impl Engine {
         let choices = Choices { tier, raster, path, descriptors, descriptor_capacity };
         Ok(match device {
             Device::Vulkan(gpu) => Self::Vulkan(GpuRenderer::new(*gpu, choices)?.into()),
+            #[cfg(feature = "wgpu")]
             Device::Wgpu(gpu) => Self::Wgpu(GpuRenderer::new(*gpu, choices)?.into()),
             Device::Processor => Self::Reference(SoftwareRenderer::new().into()),
         })

@@ -22,13 +22,16 @@ fn a_capture_holds_the_frame_and_all_that_is_needed_to_draw_it_again() {
     assert_eq!(report.counters["triangles_drawn"], 2);
     assert!(!report.passes.is_empty() && report.passes.iter().all(|pass| pass.gpu_ms.is_some()));
     assert_eq!((&*origin.scene, origin.clip, origin.loops), ("square.gltf", Some(1), false));
-    assert_eq!((&origin.surroundings, view.eye), (&Surroundings::Uniform(0.25), [0.0, 1.0, 4.0]));
 
     let mut scene =
         import::from_path(folder.path(&origin.scene), &Default::default()).unwrap().scene;
     let clip = scene.clips().nth(1).unwrap().0;
     scene.play_all(Track::once(clip)).unwrap();
-    let view = view.lit_by(origin.surroundings.environment().unwrap());
+    let view = view.lit_by(origin.surroundings.environment().unwrap()).unwrap();
+    assert_eq!(
+        (&origin.surroundings, view.camera.eye()),
+        (&Surroundings::Uniform(0.25), [0.0, 1.0, 4.0].into())
+    );
     let again = Renderer::new(&Backend::Vulkan.into()).unwrap().render(&scene, &view).unwrap();
     assert!(again.color == picture.color);
 }

@@ -85,8 +85,7 @@ fn the_spheres_are_as_near_the_path_tracer_as_a_published_rasteriser() {
     let Some(case) = Case::named("MetalRoughSpheresNoTextures") else { return };
     let published = case.json["distance_to_path_tracer"].as_object().unwrap().values();
     let farthest = published.map(|distance| distance["flip"].as_f64().unwrap()).fold(0.0, f64::max);
-    let comparison =
-        claykiln_golden::compare::images(&case.path_traced(), &case.draw(1, " --samples 4"));
+    let comparison = claykiln_compare::images(&case.path_traced(), &case.draw(1, " --samples 4"));
     let flip = comparison.unwrap().distances.mean_flip;
     println!("mean FLIP {flip:.4}, against {farthest}");
     assert!(f64::from(flip) <= farthest);

@@ -24,7 +24,7 @@ fn over_white(image: &RgbaImage) -> RgbaImage {
 fn flip(truth: &RgbaImage, picture: &RgbaImage) -> f32 {
     let (width, height) = truth.dimensions();
     let reduced = imageops::resize(&over_white(picture), width, height, imageops::Lanczos3);
-    claykiln_golden::compare::images(truth, &reduced).unwrap().distances.mean_flip
+    claykiln_compare::images(truth, &reduced).unwrap().distances.mean_flip
 }
 
 fn median(mut values: Vec<f32>) -> f32 {

@@ -2,6 +2,7 @@
 
 use claykiln::{
     Backend, DeviceError, Error, Picture, Renderer, RendererOptions,
+    batch::{self, BatchOptions, Cameras},
     collision::{Query, Shape},
     glam::{DVec3, UVec2, dvec3},
     import,
@@ -99,4 +100,40 @@ fn a_picture_with_no_pixels_or_too_few_is_not_encoded() {
     assert!(matches!(claykiln::encode_png(&picture), Err(Error::Encode(_))));
     picture.size = UVec2::ONE;
     assert!(matches!(claykiln::encode_png(&picture), Err(Error::Encode(_))));
+}
+
+#[test]
+fn pictures_in_a_row_are_those_drawn_one_by_one_and_a_bad_view_spoils_no_other() {
+    let (scene, _, first) = square_in_view();
+    let views = [[48, 32], [0, 0], [20, 30], [48, 32]].map(|size| View {
+        size: size.into(),
+        samples: 3,
+        ..first.clone()
+    });
+    for backend in [Backend::Reference, Backend::Vulkan, Backend::Wgpu] {
+        let mut renderer = Renderer::new(&backend.into()).unwrap();
+        let in_a_row = renderer.render_each(&scene, views.iter().cloned().enumerate());
+        let in_a_row = Vec::from_iter(in_a_row.map(|(index, picture)| (index, picture.ok())));
+        let one_by_one =
+            Vec::from_iter(views.iter().map(|view| renderer.render(&scene, view).ok()).enumerate());
+        assert!(
+            in_a_row == one_by_one && in_a_row[1].1.is_none() && in_a_row[2].1.is_some(),
+            "{backend:?}"
+        );
+    }
+}
+
+#[test]
+fn a_batch_from_the_library_is_finished_work_to_the_program() {
+    let folder = Folder::new();
+    let mut options = BatchOptions::new([folder.path("square.gltf")], folder.path("out"));
+    (options.cameras, options.renderer, options.metadata) =
+        (Cameras::Turntable(3), Backend::Reference.into(), true);
+    (options.load.view.size, options.load.view.labels.depth) = ([24, 16].into(), true);
+    let summary = batch::run(&options, &Default::default()).unwrap();
+    assert_eq!((summary.drawn, summary.failed), (3, 0));
+    let rerun = folder.run("batch square.gltf --out out --turntable 3 --size 24x16 --depth --metadata --backend reference");
+    assert!(rerun.stderr.contains("drawn: 0, finished before: 3"), "{}", rerun.stderr);
+    options.cameras = Cameras::Turntable(0);
+    assert!(matches!(batch::run(&options, &Default::default()), Err(Error::Usage(_))));
 }

@@ -1,6 +1,8 @@
 //! `claykiln view`, under validation on an X server of the test's own.
 
-use claykiln_render::inspect::Capture;
+use claykiln::glam::{DVec3, UVec2};
+use claykiln_render::inspect::{Capture, CapturedView};
+use claykiln_scene::bounds::Aabb;
 use image::RgbaImage;
 
 use crate::{
@@ -94,11 +96,20 @@ fn keys_and_drags_move_the_clock_and_the_camera() {
         screen.wait_for_message(&format!("saved {name}"));
         Capture::from_json(&folder.read(&name)).unwrap()
     };
-    let is_near = |a: [f64; 3], b: [f64; 3]| (0..3).all(|axis| (a[axis] - b[axis]).abs() < 1e-5);
+    let is_near = |a: DVec3, b: [f64; 3]| a.abs_diff_eq(b.into(), 1e-5);
+    let pose = |view: &CapturedView| {
+        let camera = view.camera.camera(&Default::default(), UVec2::ONE, Aabb::EMPTY);
+        camera.unwrap().world_from_view
+    };
+    let eye = |view: &CapturedView| pose(view).translation;
+    let ahead = |view: &CapturedView| -pose(view).z_axis;
 
     (0..15).for_each(|_| screen.press(Key::Right));
     let Capture { origin, view, picture, .. } = capture(&mut screen);
-    assert!(view.time_s == 0.75 && is_near(view.eye, [0.0, 1.5, 4.0]) && origin.loops, "{view:?}");
+    assert!(
+        view.time_s == 0.75 && is_near(eye(&view), [0.0, 1.5, 4.0]) && origin.loops,
+        "{view:?}"
+    );
     let stepped = rendered(&folder, "--size 96x64 --time 0.75 --post off");
     assert!(*picture.color.as_flattened() == *stepped);
 
@@ -106,14 +117,14 @@ fn keys_and_drags_move_the_clock_and_the_camera() {
     screen.drag(1, [10, 10], [42, 10]);
     let view = capture(&mut screen).view;
     assert!(
-        is_near(view.eye, [-4.0, 1.5, 0.0]) && is_near(view.forward, [1.0, 0.0, 0.0]),
+        is_near(eye(&view), [-4.0, 1.5, 0.0]) && is_near(ahead(&view), [1.0, 0.0, 0.0]),
         "{view:?}"
     );
     screen.press(Key::Tab);
     screen.drag(1, [10, 10], [74, 10]);
     let view = capture(&mut screen).view;
     assert!(
-        is_near(view.eye, [-4.0, 1.5, 0.0]) && is_near(view.forward, [0.0, 0.0, 1.0]),
+        is_near(eye(&view), [-4.0, 1.5, 0.0]) && is_near(ahead(&view), [0.0, 0.0, 1.0]),
         "{view:?}"
     );
 
@@ -124,7 +135,7 @@ fn keys_and_drags_move_the_clock_and_the_camera() {
         screen.wait_for("a smaller square", |screen| is_smaller(screen.picture()).then_some(()));
     };
     screen.holding(Key::S, wait_for_less_red);
-    assert!(capture(&mut screen).view.eye[2] > 4.0);
+    assert!(eye(&capture(&mut screen).view).z > 4.0);
 
     screen.press(Key::R);
     screen.wait_for_picture(&stepped);

@@ -10,13 +10,13 @@ use crate::compiler::{Compiler, Platform};
 const ANDROID: Platform =
     Platform { target: "aarch64-linux-android", conda_version: "1.93.1", tool: "rust-android" };
 
-/// `claykiln` with its window, and so core and both backends.
+/// `claykiln` with its window and without wgpu, as a phone would embed it.
 pub fn check(sh: &Shell) -> Result<()> {
     let check = Compiler::get(sh, &ANDROID)?
         .cargo(sh)?
         .args(["check", "--locked", "--ignore-rust-version", "--target", ANDROID.target])
         .args(["--target-dir", "target/android", "--package", "claykiln", "--lib"])
-        .args(["--no-default-features", "--features", "window"])
+        .args(["--no-default-features", "--features", "window,files"])
         .env("RUSTFLAGS", "--deny warnings");
     Ok(check.run()?)
 }

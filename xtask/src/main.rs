@@ -1,5 +1,5 @@
 //! The workspace's chores. Each installs what it needs under `target/tools`, or says what to
-//! install. `docs/testing.md` describes them.
+//! install. `docs/internals/testing.md` describes them.
 
 mod android;
 mod compiler;

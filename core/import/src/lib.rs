@@ -1,4 +1,4 @@
-//! The glTF 2.0 importer. `docs/files.md` says what it reads, warns of and refuses.
+//! The glTF 2.0 importer. `docs/reference/files.md` says what it reads, warns of and refuses.
 //!
 //! It first works out what the chosen scene uses and how large that is once decoded, so that an
 //! oversized file is refused early. Then it decodes on every core, and last it fills the scene.

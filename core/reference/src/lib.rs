@@ -1,4 +1,4 @@
-//! The software reference: `docs/shading.md` in plain Rust, with no GPU.
+//! The software reference: `docs/internals/shading.md` in plain Rust, with no GPU.
 //!
 //! Each sample is drawn in three steps. The rasteriser finds the nearest opaque triangle in every
 //! pixel, each pixel is shaded from that triangle alone, and glass and blended surfaces are laid

@@ -18,6 +18,7 @@ mod error;
 pub mod graph;
 pub mod json;
 pub mod picture;
+pub mod placement;
 #[doc(hidden)]
 pub mod pose;
 pub mod scene;

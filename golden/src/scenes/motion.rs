@@ -29,11 +29,10 @@ fn bend(stage: &mut SceneBuilder, joints: &[NodeId], angle_rad: f32) -> ClipId {
 
 /// A morph target that moves each point by `offset`.
 fn target(shape: &Geometry, offset: impl Fn(Vec3) -> Vec3) -> MorphTarget {
-    let mut target = MorphTarget {
+    MorphTarget {
         positions: shape.positions.iter().copied().map(offset).collect(),
         ..MorphTarget::default()
-    };
-    target
+    }
 }
 
 fn at_time(time_s: f32, (scene, mut view): (Scene, View)) -> (Scene, View) {

@@ -100,7 +100,7 @@ impl Backend for Metered {
     }
 
     async fn finish_all_but(&mut self, newest: usize) -> Result<(), DeviceError> {
-        self.vulkan.finish().await
+        self.vulkan.finish_all_but(newest).await
     }
 }
 

@@ -4,15 +4,13 @@ use std::{path::PathBuf, time::Instant};
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
-use claykiln::{Renderer, scene::Track, view::View};
+use claykiln::{Renderer, load::LoadedScene, view::View};
 
 use crate::{
     options::{Drawing, finite},
     outputs::{self, ending_in},
-    progress::Progress,
+    progress::Terminal,
     quality::{Quality, QualityOptions},
-    session,
-    shot::Shot,
     statistics::{Meter, Statistics, Timing},
 };
 
@@ -52,7 +50,7 @@ pub struct Arguments {
 }
 
 struct Bench {
-    shot: Shot,
+    loaded: LoadedScene,
     renderer: Renderer,
     quality: Quality,
     start_s: f32,
@@ -62,16 +60,18 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let &Arguments { frames, warmup, json, ref png, png_time, ref stats, ref quality, ref drawing } =
         arguments;
     outputs::check(png.iter().chain(stats), || drawing.inputs())?;
-    let progress = Progress::start();
-    let (mut shot, mut renderer) =
-        session::open(drawing, &drawing.settings.for_renderer(), Some(Track::looping), &progress)?;
+    let progress = Terminal::start();
+    let (mut options, wanted) = (drawing.settings.for_loading(), drawing.settings.for_renderer());
+    options.loops = true;
+    let (mut loaded, mut renderer) =
+        LoadedScene::open_with_renderer(&drawing.source, &options, &wanted, &progress)?;
     // The plain run is the baseline that other renderers are held against, and has the sun's alone.
     if drawing.settings.look.lamp_shadows.is_none() && !quality.are_given() {
-        shot.view.shadowed_lamps = 0;
+        loaded.view.shadowed_lamps = 0;
     }
-    session::load(&shot, &mut renderer, &progress)?;
+    renderer.load(&loaded.scene, &loaded.view, &*progress.stage("loading"))?;
     let mut bench =
-        Bench { start_s: shot.view.time_s, shot, renderer, quality: Quality::new(quality)? };
+        Bench { start_s: loaded.view.time_s, loaded, renderer, quality: Quality::new(quality)? };
 
     progress.stage("drawing the first frame");
     bench.draw_complete_frame(bench.start_s)?;
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
 
     progress.stage("timing frames");
     let timing = bench.time(frames)?;
-    let mut statistics = Statistics::new(&bench.renderer, &bench.shot.view, timing, first_frame);
+    let mut statistics = Statistics::new(&bench.renderer, &bench.loaded.view, timing, first_frame);
     statistics.quality = quality.are_given().then(|| bench.quality.report());
 
     // Timestamps slow a frame down, so the passes are timed in a run of their own.
@@ -116,22 +116,22 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
 impl Bench {
     fn submit(&mut self, frame: u32) -> Result<()> {
         self.seek(frame);
-        self.draw(&self.quality.limit(&self.shot.view))
+        self.draw(&self.quality.limit(&self.loaded.view))
     }
 
     fn seek(&mut self, frame: u32) {
-        self.shot.seek(self.start_s + frame as f32 / FRAMES_A_SECOND);
+        self.loaded.seek(self.start_s + frame as f32 / FRAMES_A_SECOND);
     }
 
     fn draw(&mut self, view: &View) -> Result<()> {
-        Ok(self.renderer.submit(&self.shot.scene, view)?)
+        Ok(self.renderer.submit(&self.loaded.scene, view)?)
     }
 
     /// A frame that overflows a list makes it grow, so the next one has room.
     fn draw_complete_frame(&mut self, time_s: f32) -> Result<()> {
-        self.shot.seek(time_s);
+        self.loaded.seek(time_s);
         for _ in 0..MAX_GROWTHS {
-            self.draw(&self.quality.limit(&self.shot.view))?;
+            self.draw(&self.quality.limit(&self.loaded.view))?;
             self.renderer.finish()?;
             if !self.renderer.stats().is_some_and(|frame| frame.incomplete) {
                 return Ok(());
@@ -144,7 +144,7 @@ impl Bench {
     fn lead_up_to(&mut self, time_s: f32) -> Result<()> {
         /// Twice as many as history lasts.
         const LEADING_FRAMES: u16 = 30;
-        let effects = self.shot.view.effects;
+        let effects = self.loaded.view.effects;
         let leading = match self.renderer.tier() {
             None => 0,
             Some(_) if effects.temporal_antialiasing => LEADING_FRAMES,
@@ -162,7 +162,7 @@ impl Bench {
         let mut meter = Meter::start(&self.renderer, frames);
         for frame in 0..frames {
             self.seek(frame);
-            let view = self.quality.adapt(&self.shot.view, &self.renderer);
+            let view = self.quality.adapt(&self.loaded.view, &self.renderer);
             self.draw(&view)?;
             if frame + 1 == frames {
                 self.renderer.finish()?;

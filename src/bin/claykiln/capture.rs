@@ -1,20 +1,18 @@
 //! One frame in a file, for the inspector to open.
 
 use anyhow::Result;
-use claykiln::{Renderer, view::Labels};
+use claykiln::{Renderer, load::LoadedScene, view::Labels};
 use claykiln_render::inspect::{Capture, Origin};
 use serde::Serialize;
 
-use crate::shot::Shot;
-
-/// Draws `shot` again, timed, and gives the file's contents. The renderer should have just drawn it,
+/// Draws `loaded` again, timed, and gives the file's contents. The renderer should have just drawn it,
 /// so that the frame culls by the depths of the one before, as frames usually do.
-pub fn take(shot: &Shot, renderer: &mut Renderer) -> Result<Vec<u8>> {
-    let mut view = shot.view.resolved(&shot.scene);
+pub fn take(loaded: &LoadedScene, renderer: &mut Renderer) -> Result<Vec<u8>> {
+    let mut view = loaded.view.resolved(&loaded.scene);
     (view.labels, view.linear_color) = (Labels::NONE, false);
     view.samples = renderer.samples_for(&view);
     renderer.set_timed(true);
-    let (picture, report) = renderer.render_with_report(&shot.scene, &view)?;
+    let (picture, report) = renderer.render_with_report(&loaded.scene, &view)?;
     let device = renderer.device();
     let origin = Origin {
         backend: device.backend.into(),
@@ -23,7 +21,7 @@ pub fn take(shot: &Shot, renderer: &mut Renderer) -> Result<Vec<u8>> {
         tier: name(renderer.tier())?,
         raster: name(renderer.raster())?,
         path: name(renderer.path())?,
-        ..shot.origin.clone()
+        ..loaded.origin.clone()
     };
     Ok(Capture { origin, view: (&view).into(), report, picture }.to_json()?.into())
 }

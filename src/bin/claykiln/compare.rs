@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use claykiln_golden::compare::{self, Tolerance};
+use claykiln_compare::{self as compare, Tolerance};
 use image::{ImageFormat, ImageReader, ImageResult, RgbaImage};
 use serde_json::json;
 

@@ -1,15 +1,12 @@
-//! The `claykiln` command. `docs/command-line.md` is its manual.
+//! The `claykiln` command. `docs/reference/command-line.md` is its manual.
 
-mod arrays;
 mod batch;
 mod bench;
-mod camera;
 mod capture;
 mod compare;
 mod completions;
 mod doctor;
 mod inspect;
-mod metadata;
 mod options;
 mod outputs;
 mod picture_files;
@@ -18,11 +15,7 @@ mod process;
 mod progress;
 mod quality;
 mod render;
-mod session;
-mod shot;
-mod sky;
 mod statistics;
-mod stored_camera;
 mod view;
 
 use std::{process::ExitCode, time::Instant};
@@ -93,5 +86,9 @@ fn main() -> ExitCode {
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     progress::say(format_args!("error: {error:#}"));
-    ExitCode::from(if error.is::<options::WrongUsage>() { 2 } else { 1 })
+    ExitCode::from(if matches!(error.downcast_ref(), Some(claykiln::Error::Usage(_))) {
+        2
+    } else {
+        1
+    })
 }

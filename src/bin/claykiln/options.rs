@@ -1,6 +1,9 @@
 //! The options of the commands that draw.
 
-use std::{num::NonZeroU32, path::PathBuf};
+use std::{
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+};
 
 use clap::{
     Args,
@@ -11,14 +14,9 @@ use claykiln::{
     Backend, Cache, Descriptors, DrawPath, Raster, RendererOptions, Tier,
     glam::{DVec3, UVec2},
     import::{Choice, ImportOptions},
-    view::{Background, Culling, Effects, Focus, Occlusion, ToneMap, View},
+    load::{LoadOptions, Sky},
+    view::{Background, Culling, Effects, Focus, Occlusion, Shadows, ToneMap, View},
 };
-use claykiln_import::listing;
-
-/// Options that contradict each other in a way that the parser cannot see.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct WrongUsage(pub String);
 
 /// A choice that may be `auto`. The alias hides the `Option` from clap, which would take it for an
 /// option that may be absent.
@@ -36,18 +34,16 @@ pub struct Drawing {
 impl Drawing {
     /// The files that are read.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let named =
-            listing::files_of(&self.source, &self.settings.reading.for_import()).into_iter();
-        named.chain([self.source.clone()]).chain(self.settings.look.env.clone()).collect()
+        self.settings.for_loading().inputs(&self.source)
     }
 }
 
 /// All that says how to draw a scene.
 #[derive(Args)]
 pub struct Settings {
-    /// Width and height in pixels.
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: UVec2,
+    /// Width and height in pixels [default: 1280x720].
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<UVec2>,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
@@ -133,13 +129,13 @@ pub struct CameraOptions {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
     #[arg(requires = "eye")]
     pub target: Option<DVec3>,
-    /// Which way is up.
+    /// Which way is up [default: 0,1,0].
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
-    #[arg(requires = "eye", default_value = "0,1,0")]
-    pub up: DVec3,
-    /// The vertical field of view.
-    #[arg(long, value_name = "DEG", value_parser = angle, requires = "eye", default_value = "45")]
-    pub fov: f64,
+    #[arg(requires = "eye")]
+    pub up: Option<DVec3>,
+    /// The vertical field of view [default: 45].
+    #[arg(long, value_name = "DEG", value_parser = angle, requires = "eye")]
+    pub fov: Option<f64>,
     /// A calibrated lens, in pixels of --size from the top left corner. It frames the scene, or
     /// looks from --eye.
     #[arg(long, value_name = "FX,FY,CX,CY", allow_hyphen_values = true, value_parser = intrinsics)]
@@ -273,14 +269,6 @@ impl Look {
         effects.shutter_s = self.shutter;
         effects
     }
-
-    /// Whether an option asks for an effect by name.
-    pub fn names_an_effect(&self) -> bool {
-        self.focus.is_some()
-            || self.shutter > 0.0
-            || self.bloom.is_some_and(|share| share > 0.0)
-            || self.ambient_occlusion == Some(true)
-    }
 }
 
 impl DeviceOptions {
@@ -293,7 +281,51 @@ impl DeviceOptions {
     }
 }
 
+impl Sampling {
+    pub fn apply(&self, view: &mut View) {
+        view.samples = self.samples.unwrap_or(view.samples);
+    }
+}
+
 impl Settings {
+    pub fn for_loading(&self) -> LoadOptions {
+        let (Self { reading, content, camera, look, work, .. }, mut options) =
+            (self, LoadOptions::default());
+        (options.import, options.file_lights) = (reading.for_import(), look.file_lights);
+        (options.animation, options.time_s) = (content.animation.clone(), content.time);
+        options.camera.clone_from(&camera.camera);
+        let placement = &mut options.placement;
+        (placement.eye, placement.target, placement.intrinsics) =
+            (camera.eye, camera.target, camera.intrinsics);
+        placement.up = camera.up.unwrap_or(placement.up);
+        placement.fov_deg = camera.fov.unwrap_or(placement.fov_deg);
+        options.sky = match (look.ambient, look.env.as_deref()) {
+            (Some(radiance), _) => Sky::Uniform(radiance),
+            (_, None) => Sky::Usual,
+            (_, Some(name)) if name == Path::new("studio") => Sky::Studio,
+            (_, Some(name)) if name == Path::new("none") => Sky::Uniform(0.0),
+            (_, Some(path)) => Sky::File(path.into()),
+        };
+
+        let view = &mut options.view;
+        view.size = self.size.unwrap_or(view.size);
+        (view.background, view.tone_map) = (look.background, look.tonemap);
+        (view.exposure_stops, view.auto_exposure) =
+            (look.exposure.unwrap_or(0.0), look.exposure.is_none());
+        (view.effects, view.render_scale) = (look.effects(view.effects), look.render_scale);
+        view.samples = if look.post { view.samples } else { 1 };
+        view.shadows = if look.shadows {
+            look.shadow_distance.map_or(view.shadows, Shadows::Within)
+        } else {
+            Shadows::Off
+        };
+        view.shadowed_lamps = look.lamp_shadows.unwrap_or(view.shadowed_lamps);
+        (view.culling, view.draw_distance) = (work.cull, work.draw_distance);
+        view.exact_labels = work.lod_error.is_none();
+        view.lod_error_px = work.lod_error.unwrap_or(view.lod_error_px);
+        options
+    }
+
     pub fn for_renderer(&self) -> RendererOptions {
         let mut options = self.device.for_renderer();
         options.descriptors = self.work.descriptors;
@@ -409,4 +441,22 @@ fn within(least: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
 
 pub fn positive(text: &str) -> Result<f32, &'static str> {
     finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above zero")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[test]
+    fn with_no_option_given_every_value_is_the_librarys_default() {
+        #[derive(Parser)]
+        struct Bare {
+            #[command(flatten)]
+            settings: Settings,
+        }
+        let given = Bare::parse_from(["claykiln"]).settings.for_loading();
+        assert_eq!(format!("{given:?}"), format!("{:?}", LoadOptions::default()));
+    }
 }

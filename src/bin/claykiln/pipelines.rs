@@ -11,8 +11,7 @@ use serde::Serialize;
 use crate::{
     options::{DeviceOptions, Names, Reading, SWITCH, one_of},
     outputs,
-    progress::Progress,
-    shot,
+    progress::Terminal,
 };
 
 const ORDERS: Names<Order> = &[("clones-last", Order::ClonesLast), ("adjacent", Order::Adjacent)];
@@ -57,8 +56,10 @@ struct Figures<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let progress = Progress::start();
-    let read = |source: &PathBuf| shot::scene(source, &arguments.reading, &progress);
+    let progress = Terminal::start();
+    let read = |source: &PathBuf| {
+        claykiln::load::scene(source, &arguments.reading.for_import(), &progress)
+    };
     let scene = arguments.source.as_ref().map(read).transpose()?;
 
     progress.stage("opening the device");

@@ -4,15 +4,17 @@
 use std::{
     fmt::Display,
     io::IsTerminal,
+    ops::Deref,
     sync::{
-        Arc, Mutex,
+        OnceLock,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread::{self, JoinHandle},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use claykiln::progress::{Event, Progress};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const QUIET_ON_TERMINAL: Duration = Duration::from_millis(700);
 const BETWEEN_REDRAWS: Duration = Duration::from_millis(100);
@@ -24,58 +26,43 @@ pub fn say(message: impl Display) {
 }
 
 /// Shows what is going on, until it is dropped.
-pub struct Progress {
-    line: ProgressBar,
+pub struct Terminal {
+    progress: Progress,
     /// Dropping the sender stops the thread.
     display: Option<(Sender<()>, JoinHandle<()>)>,
-    /// The warnings that it had nowhere to show.
-    kept: Mutex<Vec<String>>,
 }
 
-impl Progress {
+impl Terminal {
     pub fn start() -> Self {
         let line = ProgressBar::hidden().with_style(ProgressStyle::default_spinner());
-        let (shown, (running, stopped)) = (line.clone(), mpsc::channel());
+        let (shown, (running, stopped), first_picture) =
+            (line.clone(), mpsc::channel(), OnceLock::new());
         let display = Some((running, thread::spawn(move || display(&shown, &stopped))));
-        Self { line, display, kept: Mutex::default() }
-    }
-
-    /// One that shows no stage and keeps its warnings, for work that goes on beside other work.
-    pub fn unseen() -> Self {
-        Self { line: ProgressBar::hidden(), display: None, kept: Mutex::default() }
-    }
-
-    pub fn into_warnings(mut self) -> Vec<String> {
-        self.kept.get_mut().map(std::mem::take).unwrap_or_default()
-    }
-
-    /// Says how far the work has come, in the stage's place.
-    pub fn show(&self, state: String) {
-        self.line.set_message(state);
-    }
-
-    pub fn warn(&self, problem: impl Display) {
-        if self.display.is_some() {
-            self.say(format_args!("warning: {problem}"));
-        } else if let Ok(mut kept) = self.kept.lock() {
-            kept.push(problem.to_string());
-        }
-    }
-
-    /// Starts a stage. It may report the share that is done through what this gives.
-    pub fn stage(&self, name: &'static str) -> Arc<dyn Fn(f32) + Send + Sync> {
-        let line = self.line.clone();
-        line.set_message(name);
-        Arc::new(move |share| line.set_message(format!("{name}: {:.0}%", 100.0 * share)))
-    }
-
-    /// Prints a line that stays.
-    pub fn say(&self, text: std::fmt::Arguments) {
-        self.line.suspend(|| say(text));
+        let progress = Progress::new(move |event| match event {
+            Event::Stage(name, None) => line.set_message(name),
+            Event::Stage(name, Some(share)) => {
+                line.set_message(format!("{name}: {:.0}%", 100.0 * share))
+            }
+            Event::Pictures(ended, total) => line.set_message(state(
+                ended,
+                total,
+                first_picture.get_or_init(Instant::now).elapsed(),
+            )),
+            _ => line.suspend(|| event.line().into_iter().for_each(say)),
+        });
+        Self { progress, display }
     }
 }
 
-impl Drop for Progress {
+impl Deref for Terminal {
+    type Target = Progress;
+
+    fn deref(&self) -> &Progress {
+        &self.progress
+    }
+}
+
+impl Drop for Terminal {
     fn drop(&mut self) {
         if let Some((running, thread)) = self.display.take() {
             drop(running);
@@ -96,5 +83,22 @@ fn display(line: &ProgressBar, stopped: &Receiver<()>) {
             line.tick();
         }
         line.finish_and_clear();
+    }
+}
+
+fn state(ended: u64, total: u64, time: Duration) -> String {
+    let rate = ended as f64 / time.as_secs_f64();
+    let left = Duration::try_from_secs_f64((total - ended) as f64 / rate).unwrap_or_default();
+    format!("{ended} of {total} pictures, {rate:.1} a second, {} left", HumanDuration(left))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_from_the_rate_so_far() {
+        let shown = state(100, 1300, Duration::from_secs(50));
+        assert_eq!(shown, "100 of 1300 pictures, 2.0 a second, 10 minutes left");
     }
 }

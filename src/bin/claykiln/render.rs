@@ -4,17 +4,17 @@ use std::{path::PathBuf, time::Instant};
 
 use anyhow::Result;
 use clap::Args;
-use claykiln::{Backend, DrawPath, scene::Track};
+use claykiln::{
+    Backend, DrawPath,
+    load::{LoadedScene, SHOWS_NOTHING},
+};
 
 use crate::{
     capture,
-    metadata::NodeNames,
-    options::{Drawing, Sampling, WrongUsage},
+    options::{Drawing, Sampling},
     outputs,
-    picture_files::PictureFiles,
-    progress::Progress,
-    session,
-    shot::Play,
+    picture_files::FileOptions,
+    progress::Terminal,
     statistics::{Meter, Statistics},
 };
 
@@ -28,7 +28,7 @@ Examples:
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    files: PictureFiles,
+    files: FileOptions,
     #[command(flatten)]
     sampling: Sampling,
     /// Write the statistics as JSON.
@@ -43,50 +43,53 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     let Arguments { files, sampling, stats, capture, drawing } = arguments;
-    let settings = &drawing.settings;
+    let (settings, files) = (&drawing.settings, files.files());
     let mut wanted = settings.for_renderer();
     if capture.is_some() {
         if wanted.backend == Some(Backend::Reference) {
-            return Err(WrongUsage("--backend reference has no frame to --capture".into()).into());
+            return Err(claykiln::Error::Usage(
+                "--backend reference has no frame to --capture".into(),
+            )
+            .into());
         }
         // Naming the usual path makes `auto` fall back to a software driver, not to the reference.
         wanted.path.get_or_insert(DrawPath::Clay);
     }
     outputs::check(files.paths().chain(stats).chain(capture), || drawing.inputs())?;
-    let progress = Progress::start();
+    let progress = Terminal::start();
     if settings.content.animation.is_some() && settings.content.time.is_none() {
         progress.warn("without --time, no animation is applied");
     }
 
-    let play: Play = settings.content.time.and(Some(Track::once));
-    let (mut shot, mut renderer) = session::open(drawing, &wanted, play, &progress)?;
-    shot.view.samples = sampling.samples.unwrap_or(renderer.samples_for(&shot.view));
-    files.ask(&mut shot.view);
-    shot.warn_if_motionless(&progress);
-    shot.seek(shot.view.time_s);
-    session::load(&shot, &mut renderer, &progress)?;
+    let mut options = settings.for_loading();
+    sampling.apply(&mut options.view);
+    files.ask(&mut options.view);
+    let (mut loaded, mut renderer) =
+        LoadedScene::open_with_renderer(&drawing.source, &options, &wanted, &progress)?;
+    loaded.view.samples = renderer.samples_for(&loaded.view);
+    renderer.load(&loaded.scene, &loaded.view, &*progress.stage("loading"))?;
 
     progress.stage("drawing");
     renderer.set_timed(stats.is_some());
     let mut meter = Meter::start(&renderer, 1);
-    let picture = renderer.render(&shot.scene, &shot.view)?;
+    let picture = renderer.render(&loaded.scene, &loaded.view)?;
     meter.end_frame();
     let (timing, first_frame) = (meter.stop(&renderer), started.elapsed());
 
     if picture.shows_nothing() {
-        progress.warn(session::SHOWS_NOTHING);
+        progress.warn(SHOWS_NOTHING);
     }
     progress.stage("writing");
-    let names = files.metadata.as_ref().map(|_| NodeNames::of(&shot.scene)).unwrap_or_default();
-    let mut files = files.encode(&picture, &shot.view.resolved(&shot.scene), &names)?;
+    let names = files.names_in(&loaded.scene);
+    let mut files = files.encode(&picture, &loaded.view.resolved(&loaded.scene), &names)?;
     if let Some(path) = stats {
-        let mut statistics = Statistics::new(&renderer, &shot.view, timing, first_frame);
+        let mut statistics = Statistics::new(&renderer, &loaded.view, timing, first_frame);
         statistics.passes.add(renderer.stats(), 1);
         files.push((path, outputs::json(&statistics)?.into()));
     }
     if let Some(path) = capture {
         progress.stage("capturing");
-        files.push((path, capture::take(&shot, &mut renderer)?));
+        files.push((path, capture::take(&loaded, &mut renderer)?));
     }
-    outputs::write(&files)
+    Ok(outputs::write(&files)?)
 }

@@ -1,4 +1,4 @@
-//! The pipelines that plans name, and which of them are still to be built. `docs/pipelines.md`
+//! The pipelines that plans name, and which of them are still to be built. `docs/internals/pipelines.md`
 //! gives the design.
 //!
 //! Each different pipeline has one [`Cell`], which the first thread to reach it fills while any

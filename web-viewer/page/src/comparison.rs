@@ -32,7 +32,7 @@ impl Comparison {
 
     /// Moves the session to the capture's camera and moment, and draws what the capture did.
     pub async fn with_capture(session: &mut Session, capture: &Capture) -> Result<Self> {
-        let ([width, height], samples) = (capture.view.size, capture.view.samples);
+        let ([width, height], samples) = (capture.view.size().to_array(), capture.view.samples);
         let most = if session.painter.is_webgpu() {
             MAX_SAMPLES_ON_WEBGPU
         } else {
@@ -61,7 +61,7 @@ impl Comparison {
         if capture.view.effects != Effects::NONE && !session.painter.is_webgpu() {
             caveats.push("It has effects, which the software reference does not draw.".into());
         }
-        let view = capture.view.lit_by(light.unwrap_or_else(|| stage.environment.clone()));
+        let view = capture.view.lit_by(light.unwrap_or_else(|| stage.environment.clone()))?;
         stage.play(origin.clip, if origin.loops { Track::looping } else { Track::once })?;
         session.navigator = Navigator::new(view.camera, stage.scene.bounds(view.time_s));
         session.timeline = Timeline::of(stage);

@@ -2,7 +2,7 @@
 //!
 //! Every event becomes an `action::Action`. One task, the `inspector::Inspector`, owns all the
 //! state: it takes the actions that have come, draws if they changed the picture, and has the
-//! `panels` describe the frame. `docs/inspector.md` is the manual.
+//! `panels` describe the frame. `docs/guide/inspector.md` is the manual.
 
 #![cfg(target_arch = "wasm32")]
 

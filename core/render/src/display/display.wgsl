@@ -1,4 +1,4 @@
-// From radiance to the bytes of the picture. See "Display" in docs/shading.md.
+// From radiance to the bytes of the picture. See "Display" in docs/internals/shading.md.
 
 import package::halo::through_lens;
 import package::lists::counters;

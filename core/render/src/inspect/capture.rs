@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use claykiln_scene::{
+    bounds::Aabb,
     demo,
     environment::Environment,
     json::{Document, JsonError},
     picture::Picture,
+    placement::{Placement, StoredCamera},
     scene::SceneError,
     text::quoted,
     view::{
@@ -17,11 +19,11 @@ use claykiln_scene::{
         ToneMap, View,
     },
 };
-use glam::{DVec3, Vec3};
+use glam::{UVec2, Vec3};
 use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader, codecs::png::PngEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::FrameReport;
+use super::{FrameReport, version_1};
 
 const FORMAT: &str = "claykiln-capture";
 
@@ -96,13 +98,10 @@ impl Surroundings {
 
 /// A [`View`], less its environment and labels. A capture is a finished picture, so it has no scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "they are a view's, and its camera's")]
+#[expect(missing_docs, reason = "they are a view's")]
 pub struct CapturedView {
-    pub size: [u32; 2],
-    pub eye: [f64; 3],
-    pub forward: [f64; 3],
-    pub up: [f64; 3],
-    pub lens: Lens,
+    pub camera: StoredCamera,
+    pub earlier_camera: Option<StoredCamera>,
     pub time_s: f32,
     pub background: Background,
     pub tone_map: ToneMap,
@@ -116,106 +115,50 @@ pub struct CapturedView {
     pub shadowed_lamps: u32,
     pub draw_distance: Option<f32>,
     pub density: f32,
-    /// The earlier camera's eye, forward and up, which motion is blurred from.
-    pub earlier_pose: Option<[[f64; 3]; 3]>,
-}
-
-/// A [`Projection`]. JSON has no infinity, so an endless one has no far plane.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "they are a projection's")]
-pub enum Lens {
-    Perspective { vertical_fov_rad: f64, near: f64, far: Option<f64> },
-    Pinhole { focal_px: [f64; 2], centre_px: [f64; 2], size: [u32; 2], near: f64, far: Option<f64> },
-    Orthographic { half_height: f64, near: f64, far: f64 },
 }
 
 impl From<&View> for CapturedView {
     fn from(view: &View) -> Self {
-        let View {
-            camera,
-            time_s,
-            background,
-            tone_map,
-            exposure_stops,
-            shadows,
-            culling,
-            lod_error_px,
-            samples,
-            effects,
-            ..
-        } = *view;
-        let projection = camera.projection.fitted(view.aspect());
-        let (near, end) = projection.depth_range();
-        let far = end.is_finite().then_some(end);
-        let lens = match projection {
-            Projection::Perspective { vertical_fov_rad, .. } => {
-                Lens::Perspective { vertical_fov_rad, near, far }
-            }
-            Projection::Pinhole { intrinsics: it, .. } => Lens::Pinhole {
-                focal_px: it.focal_px.into(),
-                centre_px: it.centre_px.into(),
-                size: it.size.into(),
-                near,
-                far,
-            },
-            _ => Lens::Orthographic { half_height: projection.half_height_at(0.0), near, far: end },
-        };
-        let pose = |it: Camera| [it.eye(), it.forward(), it.world_from_view.y_axis].map(Into::into);
-        let [eye, forward, up] = pose(camera);
-        let size = view.size.into();
+        let stored = |camera: &Camera| StoredCamera::of(camera, view.size);
         Self {
-            size,
-            eye,
-            forward,
-            up,
-            lens,
-            time_s,
-            background,
-            tone_map,
-            exposure_stops,
-            shadows,
-            culling,
-            lod_error_px,
-            samples,
-            effects,
+            camera: stored(&view.camera),
+            earlier_camera: view.earlier_camera.as_ref().map(stored),
+            time_s: view.time_s,
+            background: view.background,
+            tone_map: view.tone_map,
+            exposure_stops: view.exposure_stops,
+            shadows: view.shadows,
+            culling: view.culling,
+            lod_error_px: view.lod_error_px,
+            samples: view.samples,
+            effects: view.effects,
             shadow_detail: view.shadow_detail,
             shadowed_lamps: view.shadowed_lamps,
             draw_distance: view.draw_distance,
             density: view.density,
-            earlier_pose: view.earlier_camera.map(pose),
         }
     }
 }
 
 impl CapturedView {
+    /// Of its picture.
+    pub fn size(&self) -> UVec2 {
+        self.camera.size(UVec2::ZERO)
+    }
+
     /// The view again.
-    pub fn lit_by(&self, environment: Arc<Environment>) -> View {
-        let projection = match self.lens {
-            Lens::Perspective { vertical_fov_rad, near, far } => {
-                Projection::perspective(vertical_fov_rad, near)
-                    .with_far(far.unwrap_or(f64::INFINITY))
-            }
-            Lens::Pinhole { focal_px, centre_px, size, near, far } => {
-                Projection::pinhole(Intrinsics::new(focal_px, centre_px, size), near)
-                    .with_far(far.unwrap_or(f64::INFINITY))
-            }
-            Lens::Orthographic { half_height, near, far } => {
-                Projection::orthographic(half_height, near, far)
-            }
+    pub fn lit_by(&self, environment: Arc<Environment>) -> Result<View, SceneError> {
+        let size = self.size();
+        let restored = |stored: StoredCamera| {
+            stored.camera(&Placement::default(), size, Aabb::EMPTY).map(without_size)
         };
-        let posed = |[eye, forward, up]: [[f64; 3]; 3]| {
-            let mut camera = Camera::look_at(DVec3::ZERO, forward.into(), up.into(), projection);
-            camera.world_from_view.translation = eye.into();
-            camera
-        };
-        let camera = posed([self.eye, self.forward, self.up]);
-        View {
+        let view = View {
+            auto_exposure: false,
+            earlier_camera: self.earlier_camera.map(restored).transpose()?,
             time_s: self.time_s,
             background: self.background,
             tone_map: self.tone_map,
             exposure_stops: self.exposure_stops,
-            auto_exposure: false,
             shadows: self.shadows,
             culling: self.culling,
             lod_error_px: self.lod_error_px,
@@ -225,10 +168,27 @@ impl CapturedView {
             shadowed_lamps: self.shadowed_lamps,
             draw_distance: self.draw_distance,
             density: self.density,
-            earlier_camera: self.earlier_pose.map(posed),
-            ..View::lit_by(environment, camera, self.size)
-        }
+            ..View::lit_by(environment, restored(self.camera)?, size)
+        };
+        view.validate().map(|()| view)
     }
+}
+
+/// A calibration that is centred and has square pixels is a field of view, which serves a picture of any shape.
+fn without_size(mut camera: Camera) -> Camera {
+    if let Projection::Pinhole {
+        intrinsics: Intrinsics { focal_px, centre_px, size, .. },
+        near,
+        far,
+        ..
+    } = camera.projection
+        && centre_px == size.as_dvec2() / 2.0
+        && (focal_px.x / focal_px.y - 1.0).abs() < 1e-12
+    {
+        camera.projection =
+            Projection::perspective(2.0 * (centre_px.y / focal_px.y).atan(), near).with_far(far);
+    }
+    camera
 }
 
 /// Why a capture could not be read or written.
@@ -256,24 +216,36 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct Stored<View> {
     #[serde(flatten)]
     header: Header,
     origin: Origin,
-    view: CapturedView,
+    view: View,
     report: FrameReport,
     /// In base 64.
     png: String,
 }
 
+impl<Old> Stored<Old> {
+    fn with_view<New>(self, migrate: impl FnOnce(Old) -> New) -> Stored<New> {
+        Stored {
+            header: self.header,
+            origin: self.origin,
+            view: migrate(self.view),
+            report: self.report,
+            png: self.png,
+        }
+    }
+}
+
 impl Capture {
     /// The version that [`Capture::to_json`] writes.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// The file's text.
     pub fn to_json(&self) -> Result<String, CaptureError> {
         let (Picture { size, color, .. }, mut png) = (&self.picture, Vec::new());
-        if size.to_array() != self.view.size || color.len() != size.element_product() as usize {
+        if *size != self.view.size() || color.len() != size.element_product() as usize {
             return Err(CaptureError::Picture("it is not of the view's size".into()));
         }
         (PngEncoder::new(&mut png).write_image(
@@ -305,10 +277,16 @@ impl Capture {
         if !(1..=Self::VERSION).contains(&version) {
             return Err(CaptureError::Version(version));
         }
-        let Stored { origin, view, report, png, .. } = document.read().map_err(malformed)?;
-        view.lit_by(Environment::uniform(Vec3::ZERO)).validate()?;
-        let picture =
-            decode(&png, view.size).map_err(|error| CaptureError::Picture(error.to_string()))?;
+        let Stored { origin, view, report, png, .. } = match version {
+            1 => document
+                .read::<Stored<version_1::View>>()
+                .map(|it| it.with_view(version_1::View::migrated)),
+            _ => document.read(),
+        }
+        .map_err(malformed)?;
+        view.lit_by(Environment::uniform(Vec3::ZERO))?;
+        let picture = decode(&png, view.size().into())
+            .map_err(|error| CaptureError::Picture(error.to_string()))?;
         Ok(Self { origin, view, report, picture })
     }
 }

@@ -14,9 +14,10 @@ mod report;
 mod subjects;
 #[cfg(test)]
 mod tests;
+mod version_1;
 
 pub use crate::descriptor_delta::{DescriptorStep, SlotReport};
-pub use capture::{Capture, CaptureError, CapturedView, Lens, Origin, Surroundings};
+pub use capture::{Capture, CaptureError, CapturedView, Origin, Surroundings};
 pub use fate::{Fate, MeshletFates};
 pub use navigator::Navigator;
 pub(crate) use outline::outline;

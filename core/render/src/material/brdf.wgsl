@@ -1,4 +1,4 @@
-// A surface's response to light. See "Light" in docs/shading.md, and docs/materials.md.
+// A surface's response to light. See "Light" in docs/internals/shading.md, and docs/reference/materials.md.
 //
 // Each layer knows from a table what share of an even light it reflects toward the eye, and passes
 // the rest to the one below. So no energy is made or lost, under the environment or under punctual lights.

@@ -1,4 +1,4 @@
-// Where a material graph's code goes, and what it can call. See docs/graphs.md.
+// Where a material graph's code goes, and what it can call. See docs/guide/graphs.md.
 
 @if(BINDLESS) import package::table::{block_quad, cube_texel, located, volume_texel};
 @if(!BINDLESS) import package::pages::{block_quad, cube_texel, located, volume_texel};

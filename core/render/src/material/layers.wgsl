@@ -1,4 +1,4 @@
-// Applies a material's layers to a point of a surface. See docs/materials.md.
+// Applies a material's layers to a point of a surface. See docs/reference/materials.md.
 
 @if(FORWARD) import package::interpolated::{Point, point_uvs};
 @if(!FORWARD) import package::rebuilt::{Point, point_uvs};

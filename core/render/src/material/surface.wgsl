@@ -1,4 +1,4 @@
-// Applies a material to a point of a surface. See "Surface" in docs/shading.md.
+// Applies a material to a point of a surface. See "Surface" in docs/internals/shading.md.
 
 @if(FORWARD) import package::interpolated::{Point, point_color, point_normal, point_tangent, point_uvs};
 @if(!FORWARD) import package::rebuilt::{Point, point_color, point_normal, point_tangent, point_uvs};

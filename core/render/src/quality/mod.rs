@@ -1,7 +1,7 @@
 //! Trades detail for time: fixed [presets](Preset), and a [`Governor`] that holds a frame rate.
 //!
 //! Both turn a view into a cheaper one, and know nothing of a renderer. The governor has no clock of
-//! its own either, so a simulation can drive it. `docs/quality.md` is the manual.
+//! its own either, so a simulation can drive it. `docs/guide/quality.md` is the manual.
 
 mod decision;
 mod governor;

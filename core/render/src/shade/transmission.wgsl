@@ -1,4 +1,4 @@
-// What shows through a transmissive surface. See "Transmission" in docs/materials.md.
+// What shows through a transmissive surface. See "Transmission" in docs/reference/materials.md.
 
 import package::brdf::{Brdf, black_brdf, gloss_of, sky_radiance, split_sums};
 import package::records::Layers;

@@ -1,4 +1,4 @@
-// Reads the shadow maps of point and spot lights. See "Shadows" in docs/shading.md.
+// Reads the shadow maps of point and spot lights. See "Shadows" in docs/internals/shading.md.
 
 import package::records::{PUNCTUAL_LIFT, ShadowedLight};
 import package::scene::{frame, projected};

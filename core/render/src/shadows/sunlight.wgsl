@@ -1,4 +1,4 @@
-// Reads the sun's shadow maps. See "Shadows" in docs/shading.md.
+// Reads the sun's shadow maps. See "Shadows" in docs/internals/shading.md.
 
 import package::records::{CASCADES, CASCADE_OVERLAP, SHADOW_REACH};
 import package::scene::{first_cascade, frame, is_in_depth_range, is_mirror, projected, stage};

@@ -1,4 +1,4 @@
-// Spreads the diffuse light of the pixels that scatter. See "Subsurface" in docs/materials.md.
+// Spreads the diffuse light of the pixels that scatter. See "Subsurface" in docs/reference/materials.md.
 
 import package::records::{DIFFUSION_PAIRS, Diffusion, GROUP_SIDE, read_layers, read_material};
 import package::scattering::{unpacked_light, unpacked_scatterer};

@@ -1,4 +1,4 @@
-//! Material graphs: typed nodes that work out a material's values. `docs/graphs.md` lists them.
+//! Material graphs: typed nodes that work out a material's values. `docs/guide/graphs.md` lists them.
 //!
 //! A graph is checked once, into a `Program`. Every constant becomes a parameter, and every name a
 //! number, so graphs of one shape give the same WGSL and share their shaders.

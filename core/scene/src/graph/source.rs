@@ -11,7 +11,7 @@ use super::{Graph, GraphError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "docs/graphs.md gives each with its inputs")]
+#[expect(missing_docs, reason = "docs/guide/graphs.md gives each with its inputs")]
 pub enum Op {
     Constant,
     Texcoord,

@@ -11,12 +11,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use claykiln::import::ImportOptions;
+use claykiln::{import::ImportOptions, load::demo_name};
 use claykiln_import::listing::{self, SceneFolder, Unreached};
 use claykiln_scene::demo;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
-use crate::shot::demo_name;
 
 /// Keeps the scene's files apart from the page's.
 const ROOT: &str = "scene";

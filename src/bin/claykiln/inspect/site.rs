@@ -12,7 +12,9 @@ use super::{
     page::{INDEX, Page},
     scene::{Listing, Source, route},
 };
-use crate::{outputs::has_ending, progress::say};
+use claykiln::files::has_ending;
+
+use crate::progress::say;
 
 /// Tells the page what to open.
 const SESSION: &str = "session.json";

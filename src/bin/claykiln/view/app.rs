@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use claykiln::load::LoadedScene;
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
@@ -12,7 +13,6 @@ use winit::{
 
 use super::{Arguments, viewer::Viewer};
 use crate::progress::say;
-use crate::shot::Shot;
 
 /// Not every window system says when a window is restored, so a hidden one looks this often.
 const HIDDEN_NAP: Duration = Duration::from_millis(250);
@@ -20,14 +20,14 @@ const HIDDEN_NAP: Duration = Duration::from_millis(250);
 pub struct App<'a> {
     arguments: &'a Arguments,
     /// The scene, until there is a window for it.
-    waiting: Option<Shot>,
+    waiting: Option<LoadedScene>,
     viewer: Option<Viewer>,
     outcome: Result<()>,
 }
 
 impl<'a> App<'a> {
-    pub fn new(arguments: &'a Arguments, shot: Shot) -> Self {
-        Self { arguments, waiting: Some(shot), viewer: None, outcome: Ok(()) }
+    pub fn new(arguments: &'a Arguments, loaded: LoadedScene) -> Self {
+        Self { arguments, waiting: Some(loaded), viewer: None, outcome: Ok(()) }
     }
 
     /// The error that closed the window, if one did.
@@ -42,10 +42,10 @@ impl<'a> App<'a> {
 }
 
 /// Its own events are the readings of a file that has changed.
-impl ApplicationHandler<Result<Shot>> for App<'_> {
+impl ApplicationHandler<Result<LoadedScene>> for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some(shot) = self.waiting.take() else { return };
-        match Viewer::open(events, self.arguments, shot) {
+        let Some(loaded) = self.waiting.take() else { return };
+        match Viewer::open(events, self.arguments, loaded) {
             Ok(viewer) => self.viewer = Some(viewer),
             Err(error) => self.fail(events, error),
         }
@@ -57,9 +57,9 @@ impl ApplicationHandler<Result<Shot>> for App<'_> {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, reading: Result<Shot>) {
+    fn user_event(&mut self, _: &ActiveEventLoop, reading: Result<LoadedScene>) {
         let Some(viewer) = &mut self.viewer else { return };
-        match reading.and_then(|shot| viewer.replace(shot)) {
+        match reading.and_then(|loaded| viewer.replace(loaded)) {
             Ok(()) => say(format_args!("reloaded {}", self.arguments.drawing.source.display())),
             Err(error) => say(format_args!("error: {error:#}; keeping the scene as it was")),
         }

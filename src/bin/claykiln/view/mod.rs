@@ -1,4 +1,4 @@
-//! `claykiln view`: a scene in a window. `docs/window.md` is its manual.
+//! `claykiln view`: a scene in a window. `docs/guide/window.md` is its manual.
 
 mod app;
 mod display;
@@ -12,16 +12,14 @@ use std::{sync::mpsc, thread};
 
 use anyhow::Result;
 use clap::Args;
-use claykiln::{Backend, scene::Track};
+use claykiln::{Backend, load::LoadedScene};
 use claykiln_vulkan::Vsync;
 
 use self::{app::App, watch::Watch};
 use crate::{
-    options::{Drawing, Names, WrongUsage, one_of},
-    progress::Progress,
+    options::{Drawing, Names, one_of},
+    progress::Terminal,
     quality::QualityOptions,
-    session,
-    shot::Shot,
 };
 
 const VSYNCS: Names<Vsync> = &[("on", Vsync::On), ("off", Vsync::Off)];
@@ -43,7 +41,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let drawing = &arguments.drawing;
     if !matches!(drawing.settings.for_renderer().backend, None | Some(Backend::Vulkan)) {
-        return Err(WrongUsage("only --backend vulkan draws in a window".into()).into());
+        return Err(claykiln::Error::Usage("only --backend vulkan draws in a window".into()).into());
     }
     let events = display::connect()?;
     // Before the first reading, so that no edit falls between the two.
@@ -60,9 +58,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     app.outcome()
 }
 
-fn read(drawing: &Drawing) -> Result<Shot> {
-    let progress = Progress::start();
-    let shot = Shot::load(drawing, Some(Track::looping), &progress)?;
-    session::prepare(&shot, &drawing.settings.for_renderer(), &progress);
-    Ok(shot)
+fn read(drawing: &Drawing) -> Result<LoadedScene> {
+    let progress = Terminal::start();
+    let mut options = drawing.settings.for_loading();
+    options.loops = true;
+    let loaded = LoadedScene::open(&drawing.source, &options, &progress)?;
+    loaded.prepare(&drawing.settings.for_renderer(), &progress);
+    Ok(loaded)
 }

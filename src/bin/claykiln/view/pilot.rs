@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use claykiln::{
     glam::{DVec2, DVec3},
+    load::LoadedScene,
     view::Camera,
 };
 use claykiln_render::inspect::Navigator;
@@ -13,7 +14,6 @@ use winit::{
 };
 
 use super::keys;
-use crate::shot::Shot;
 
 /// The scrolling on a touchpad that counts as one step of a wheel.
 const PIXELS_A_STEP: f64 = 50.0;
@@ -40,17 +40,17 @@ impl Pilot {
         self.navigator = None;
     }
 
-    pub fn handle(&mut self, event: &WindowEvent, shot: &Shot) {
+    pub fn handle(&mut self, event: &WindowEvent, loaded: &LoadedScene) {
         match *event {
             WindowEvent::CursorMoved { position, .. } => {
                 let now = DVec2::new(position.x, position.y);
                 let drag = now - self.pointer.replace(now).unwrap_or(now);
-                self.drag(drag / f64::from(shot.view.size.y), shot);
+                self.drag(drag / f64::from(loaded.view.size.y), loaded);
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 self.button = state.is_pressed().then_some(button);
             }
-            WindowEvent::MouseWheel { delta, .. } => self.navigator(shot).zoom(match delta {
+            WindowEvent::MouseWheel { delta, .. } => self.navigator(loaded).zoom(match delta {
                 MouseScrollDelta::LineDelta(_, steps) => steps.into(),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_A_STEP,
             }),
@@ -67,15 +67,15 @@ impl Pilot {
     }
 
     /// Flies as the held keys say.
-    pub fn advance(&mut self, seconds: f64, shot: &Shot) {
+    pub fn advance(&mut self, seconds: f64, loaded: &LoadedScene) {
         let way: DVec3 = self.held.iter().copied().map(keys::way).sum();
         if let Some(way) = way.try_normalize() {
             let speed = SPEEDS[usize::from(self.is_shifted())];
-            self.navigator(shot).fly(speed * way, seconds);
+            self.navigator(loaded).fly(speed * way, seconds);
         }
     }
 
-    fn drag(&mut self, drag: DVec2, shot: &Shot) {
+    fn drag(&mut self, drag: DVec2, loaded: &LoadedScene) {
         let make_move = match self.button {
             Some(MouseButton::Right | MouseButton::Middle) => Navigator::pan,
             Some(MouseButton::Left) if self.is_shifted() => Navigator::pan,
@@ -83,14 +83,14 @@ impl Pilot {
             Some(MouseButton::Left) => Navigator::orbit,
             _ => return,
         };
-        make_move(self.navigator(shot), drag);
+        make_move(self.navigator(loaded), drag);
     }
 
     fn is_shifted(&self) -> bool {
         self.held.contains(&KeyCode::ShiftLeft) || self.held.contains(&KeyCode::ShiftRight)
     }
 
-    fn navigator(&mut self, Shot { scene, view, .. }: &Shot) -> &mut Navigator {
+    fn navigator(&mut self, LoadedScene { scene, view, .. }: &LoadedScene) -> &mut Navigator {
         self.navigator.get_or_insert_with(|| Navigator::new(view.camera, scene.bounds(view.time_s)))
     }
 }

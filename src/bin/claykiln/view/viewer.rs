@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use claykiln::{
     DeviceKind, Error, Renderer,
     glam::UVec2,
+    load::LoadedScene,
     view::{Camera, View},
 };
 use claykiln_render::debug::{DebugView, Debugging};
@@ -30,10 +31,8 @@ use super::{
 };
 use crate::{
     capture, outputs,
-    progress::{Progress, say},
+    progress::{Terminal, say},
     quality::Quality,
-    session,
-    shot::Shot,
 };
 
 const STEP_S: f64 = 1.0 / 60.0;
@@ -50,8 +49,8 @@ pub struct Viewer {
     is_covered: bool,
     renderer: Renderer,
     quality: Quality,
-    shot: Shot,
-    /// The shot's camera as it was loaded.
+    loaded: LoadedScene,
+    /// The loaded's camera as it was loaded.
     home: Camera,
     pilot: Pilot,
     debugging: Debugging,
@@ -66,11 +65,15 @@ pub struct Viewer {
 
 impl Viewer {
     /// The window stays hidden until it has something to show.
-    pub fn open(events: &ActiveEventLoop, arguments: &Arguments, shot: Shot) -> Result<Self> {
+    pub fn open(
+        events: &ActiveEventLoop,
+        arguments: &Arguments,
+        loaded: LoadedScene,
+    ) -> Result<Self> {
         let &Arguments { vsync, paused, ref quality, ref drawing } = arguments;
         let attributes = Window::default_attributes()
-            .with_title(&shot.origin.scene)
-            .with_inner_size(PhysicalSize::new(drawing.settings.size.x, drawing.settings.size.y))
+            .with_title(&loaded.origin.scene)
+            .with_inner_size(PhysicalSize::new(loaded.view.size.x, loaded.view.size.y))
             .with_visible(false);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let size = pixels(window.inner_size());
@@ -80,7 +83,7 @@ impl Viewer {
         if device.kind == DeviceKind::Software {
             eprintln!("note: drawing in software, on {}. See `claykiln doctor`.", device.name);
         }
-        session::load(&shot, &mut renderer, &Progress::start())?;
+        renderer.load(&loaded.scene, &loaded.view, &*Terminal::start().stage("loading"))?;
 
         eprintln!("{}", keys::help());
         window.set_visible(true);
@@ -91,9 +94,9 @@ impl Viewer {
             was_refused: false,
             renderer,
             quality: Quality::new(quality)?,
-            home: shot.view.camera,
-            time_s: shot.view.time_s.into(),
-            shot,
+            home: loaded.view.camera,
+            time_s: loaded.view.time_s.into(),
+            loaded,
             pilot: Pilot::default(),
             debugging: Debugging::default(),
             is_paused: paused,
@@ -103,9 +106,9 @@ impl Viewer {
     }
 
     /// Keeps the clock, the user's camera and the debug view; and on an error, the old scene too.
-    pub fn replace(&mut self, shot: Shot) -> Result<()> {
-        session::load(&shot, &mut self.renderer, &Progress::start())?;
-        (self.home, self.shot) = (shot.view.camera, shot);
+    pub fn replace(&mut self, loaded: LoadedScene) -> Result<()> {
+        self.renderer.load(&loaded.scene, &loaded.view, &*Terminal::start().stage("loading"))?;
+        (self.home, self.loaded) = (loaded.view.camera, loaded);
         self.pose();
         Ok(())
     }
@@ -122,7 +125,7 @@ impl Viewer {
 
     /// An error is one that the window cannot go on from.
     pub fn handle(&mut self, events: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        self.pilot.handle(event, &self.shot);
+        self.pilot.handle(event, &self.loaded);
         match *event {
             WindowEvent::RedrawRequested => self.draw()?,
             WindowEvent::Resized(size) => {
@@ -155,7 +158,7 @@ impl Viewer {
                 eprintln!("{}: {}", view.name(), view.legend());
                 *show = Some(view);
             }
-            Command::Freeze => *culling_camera = culling_camera.xor(Some(self.shot.view.camera)),
+            Command::Freeze => *culling_camera = culling_camera.xor(Some(self.loaded.view.camera)),
             Command::Pause => self.is_paused ^= true,
             Command::Step(frames) => {
                 (self.time_s, self.is_paused) = (self.time_s + frames * STEP_S, true);
@@ -178,10 +181,10 @@ impl Viewer {
         if !self.is_paused {
             self.time_s += seconds;
         }
-        self.pilot.advance(seconds, &self.shot);
+        self.pilot.advance(seconds, &self.loaded);
         self.pose();
-        let view = self.quality.adapt(&self.shot.view, &self.renderer);
-        match self.renderer.submit(&self.shot.scene, &view) {
+        let view = self.quality.adapt(&self.loaded.view, &self.renderer);
+        match self.renderer.submit(&self.loaded.scene, &view) {
             // Another view, size or version of the file may fit.
             Err(Error::Render(refusal)) => {
                 if !std::mem::replace(&mut self.was_refused, true) {
@@ -192,7 +195,7 @@ impl Viewer {
             outcome => self.was_refused = outcome.map(|()| false)?,
         }
         if let Some(figures) = self.renderer.stats().and_then(|stats| self.title.figures(stats)) {
-            let (scene, state) = (&self.shot.origin.scene, self.state());
+            let (scene, state) = (&self.loaded.origin.scene, self.state());
             self.window.set_title(&format!("{scene} | {figures} | {state}"));
         }
         Ok(())
@@ -200,13 +203,13 @@ impl Viewer {
 
     /// Brings the view up to date with the window, the clock and the user's camera.
     fn pose(&mut self) {
-        let shot = &mut self.shot;
+        let loaded = &mut self.loaded;
         // A larger window gets a smaller picture of its shape, stretched.
         let size = self.size / self.size.max_element().div_ceil(View::MAX_SIDE).max(1);
-        (shot.view.size, shot.view.camera) = (size.max(UVec2::ONE), self.home);
-        shot.seek(self.time_s as f32);
+        (loaded.view.size, loaded.view.camera) = (size.max(UVec2::ONE), self.home);
+        loaded.seek(self.time_s as f32);
         if let Some(camera) = self.pilot.camera() {
-            (shot.view.camera, shot.view.earlier_camera) = (camera, None);
+            (loaded.view.camera, loaded.view.earlier_camera) = (camera, None);
         }
     }
 
@@ -225,25 +228,25 @@ impl Viewer {
 
     /// A finished picture, as `render` draws it.
     fn screenshot(&mut self) -> Result<Vec<u8>> {
-        let mut view = self.shot.view.clone();
+        let mut view = self.loaded.view.clone();
         if self.debugging.show == Some(DebugView::Motion) {
             (view.labels.motion, view.samples) = (true, 1);
         }
-        Ok(claykiln::encode_png(&self.renderer.render(&self.shot.scene, &view)?)?)
+        Ok(claykiln::encode_png(&self.renderer.render(&self.loaded.scene, &view)?)?)
     }
 
     /// Of the plain picture, which is what the inspector draws again to compare with it.
     fn capture(&mut self) -> Result<Vec<u8>> {
         self.renderer.set_debugging(Debugging::default());
-        self.renderer.submit(&self.shot.scene, &self.shot.view)?;
-        capture::take(&self.shot, &mut self.renderer)
+        self.renderer.submit(&self.loaded.scene, &self.loaded.view)?;
+        capture::take(&self.loaded, &mut self.renderer)
     }
 
     /// A full disk is no reason to close the window, and a lost device fails the next frame too.
     fn save(&mut self, ending: &str, contents: fn(&mut Self) -> Result<Vec<u8>>) {
-        let scene = self.shot.origin.scene.replace(':', "-");
+        let scene = self.loaded.origin.scene.replace(':', "-");
         let stem = Path::new(&scene).file_stem().unwrap_or_default().to_string_lossy();
-        match contents(self).and_then(|bytes| outputs::write_numbered(&stem, ending, &bytes)) {
+        match contents(self).and_then(|bytes| Ok(outputs::write_numbered(&stem, ending, &bytes)?)) {
             Ok(name) => eprintln!("saved {name}"),
             Err(error) => say(format_args!("error: {error:#}")),
         }

@@ -9,9 +9,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use claykiln::load::demo_name;
 use claykiln_import::listing;
 
-use crate::{options::Drawing, shot::demo_name};
+use crate::options::Drawing;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 

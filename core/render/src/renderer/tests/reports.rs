@@ -116,5 +116,12 @@ fn a_capture_comes_back_as_it_went() {
     };
     let read = Capture::from_json(capture.to_json().unwrap().as_bytes()).unwrap();
     assert_eq!(read, capture);
-    assert_eq!(read.view.lit_by(view.environment).camera, view.camera);
+    let camera = read.view.lit_by(view.environment).unwrap().camera;
+    assert_eq!(camera.world_from_view, view.camera.world_from_view);
+    assert!(
+        camera
+            .projection
+            .clip_from_view(2.0)
+            .abs_diff_eq(view.camera.projection.clip_from_view(2.0), 1e-12)
+    );
 }
