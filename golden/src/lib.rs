@@ -6,6 +6,7 @@
 #[cfg(feature = "compare")]
 pub use claykiln_compare as compare;
 pub mod contract;
+pub mod inputs;
 pub mod scenes;
 #[cfg(feature = "compare")]
 pub mod stored;

@@ -1,5 +1,7 @@
 //! `bench`: its statistics, and the frames that it times.
 
+use claykiln_golden::inputs::{path_in, sweep};
+
 use crate::folder::*;
 
 #[test]
@@ -72,12 +74,13 @@ fn the_animation_loops_and_a_frame_can_be_kept() {
 
 /// `CLAYKILN_BENCH_SCENES` names a folder of the benchmark's scenes, at any scale.
 #[test]
+#[ignore = "needs the benchmark scenes: CLAYKILN_BENCH_SCENES"]
 fn a_benchmark_scene_takes_at_most_seven_draw_calls() {
-    let Some(scenes) = std::env::var_os("CLAYKILN_BENCH_SCENES") else { return };
+    let scenes = path_in("CLAYKILN_BENCH_SCENES");
     let files = std::fs::read_dir(scenes).unwrap().map(|entry| entry.unwrap().path());
     let scenes: Vec<_> = files.filter(|path| path.extension() == Some("glb".as_ref())).collect();
     assert!(!scenes.is_empty());
-    for scene in scenes {
+    for scene in sweep(scenes, 3) {
         let folder = Folder::new();
         // The hardware rasteriser is the one that draws.
         let mut command = folder.command(

@@ -1,13 +1,16 @@
 //! Public models against the pictures that other renderers made of them, from the folder that
-//! `CLAYKILN_CORPUS` names. Without it there is nothing to draw.
+//! `CLAYKILN_CORPUS` names.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use claykiln_golden::inputs::{path_in, sweep};
 use image::RgbaImage;
 use serde_json::Value;
 
 use crate::folder::*;
 
+/// The rasterisers whose pictures are published.
+pub const RASTERISERS: [&str; 3] = ["gltf-sample-viewer", "three.js", "filament"];
 const MIN_OVERLAP: f64 = 0.96;
 
 /// A model, its camera and its published pictures.
@@ -17,16 +20,16 @@ pub struct Case {
 }
 
 impl Case {
-    fn named(name: &str) -> Option<Self> {
-        Some(Self::all()?.into_iter().find(|case| case.json["name"] == name).unwrap())
+    fn named(name: &str) -> Self {
+        Self::all().into_iter().find(|case| case.json["name"] == name).unwrap()
     }
 
-    pub fn all() -> Option<Vec<Self>> {
-        let corpus = Path::new(&std::env::var_os("CLAYKILN_CORPUS")?).canonicalize().unwrap();
+    pub fn all() -> Vec<Self> {
+        let corpus = path_in("CLAYKILN_CORPUS").canonicalize().unwrap();
         let file = std::fs::read(corpus.join("fidelity/cases.json")).unwrap();
         let file: Value = serde_json::from_slice(&file).unwrap();
         let case = |json: &Value| Self { corpus: corpus.clone(), json: json.clone() };
-        Some(file["cases"].as_array().unwrap().iter().map(case).collect())
+        file["cases"].as_array().unwrap().iter().map(case).collect()
     }
 
     /// At `scale` times the published size.
@@ -37,7 +40,7 @@ impl Case {
         let [eye, target, up] = ["eye", "target", "up"]
             .map(|key| format!("--{key} {},{},{}", camera[key][0], camera[key][1], camera[key][2]));
         let mut command = folder.command(&format!(
-            "render -o a.png --backend vulkan --tonemap aces{options} --background {background} \
+            "render -o a.png --backend vulkan --tonemap aces {options} --background {background} \
              --size {}x{} {eye} {target} {up} --fov {}",
             size[0], size[1], camera["vertical_fov_deg"]
         ));
@@ -69,11 +72,12 @@ fn overlap(one: &RgbaImage, other: &RgbaImage) -> f64 {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn silhouettes_overlap_the_published_ones() {
     let models =
         ["GlamVelvetSofa", "CesiumMilkTruck", "NormalTangentMirrorTest", "NegativeScaleTest"];
-    for case in models.into_iter().filter_map(Case::named) {
-        let overlap = overlap(&case.draw(1, " --post off --samples 4"), &case.path_traced());
+    for case in sweep(models, 2).map(Case::named) {
+        let overlap = overlap(&case.draw(1, "--post off --samples 4"), &case.path_traced());
         println!("{}: {overlap:.4}", case.json["name"]);
         assert!(overlap >= MIN_OVERLAP);
     }
@@ -81,12 +85,14 @@ fn silhouettes_overlap_the_published_ones() {
 
 /// They were published over the environment, so they have no silhouette.
 #[test]
-fn the_spheres_are_as_near_the_path_tracer_as_a_published_rasteriser() {
-    let Some(case) = Case::named("MetalRoughSpheresNoTextures") else { return };
-    let published = case.json["distance_to_path_tracer"].as_object().unwrap().values();
-    let farthest = published.map(|distance| distance["flip"].as_f64().unwrap()).fold(0.0, f64::max);
-    let comparison = claykiln_compare::images(&case.path_traced(), &case.draw(1, " --samples 4"));
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
+fn the_spheres_are_as_near_the_path_tracer_as_the_best_published_rasteriser() {
+    let case = Case::named("MetalRoughSpheresNoTextures");
+    let published = case.json["distance_to_path_tracer"].as_object().unwrap();
+    let published = RASTERISERS.iter().map(|name| &published[*name]);
+    let best = published.map(|distance| distance["flip"].as_f64().unwrap()).fold(1.0, f64::min);
+    let comparison = claykiln_compare::images(&case.path_traced(), &case.draw(1, "--samples 4"));
     let flip = comparison.unwrap().distances.mean_flip;
-    println!("mean FLIP {flip:.4}, against {farthest}");
-    assert!(f64::from(flip) <= farthest);
+    println!("mean FLIP {flip:.4}, against {best}");
+    assert!(f64::from(flip) <= best);
 }

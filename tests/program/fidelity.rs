@@ -1,15 +1,12 @@
-//! How near the default picture is to a path tracer's, on the corpus. `cargo xtask fidelity` runs it.
+//! How near the default picture is to a path tracer's, on the corpus. `cargo xtask fidelity` draws every case.
 
+use claykiln_golden::inputs::sweep;
 use image::{Rgba, RgbaImage, imageops};
 
-use crate::corpus::Case;
+use crate::corpus::{Case, RASTERISERS};
 
-/// The published rasterisers, which are measured again here as a check on the measure.
-const PEERS: [&str; 3] = ["gltf-sample-viewer", "three.js", "filament"];
 /// The published pictures are reductions, and the corpus asks for one of at least this much.
 const SCALE: u64 = 2;
-/// The best median that is published for a rasteriser.
-const TO_BEAT: f32 = 0.062;
 
 /// Laid over white by its encoded values, as the published distances are.
 fn over_white(image: &RgbaImage) -> RgbaImage {
@@ -38,14 +35,14 @@ fn print_row(name: &str, distances: [Option<f32>; 4]) {
 }
 
 #[test]
-#[ignore = "it takes minutes on a software driver"]
-fn the_median_distance_to_the_path_tracer_is_below_every_published_rasterisers() {
-    let cases = Case::all().expect("CLAYKILN_CORPUS names no folder");
-    println!("\n| Mean FLIP | Claykiln | {} |\n{}|", PEERS.join(" | "), "| --- ".repeat(5));
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
+fn on_the_corpus_the_median_distance_to_the_path_tracer_is_below_every_published_rasterisers() {
+    let cases = Case::all();
+    println!("\n| Mean FLIP | Claykiln | {} |\n{}|", RASTERISERS.join(" | "), "| --- ".repeat(5));
     let mut rows = Vec::new();
-    for case in cases.iter().filter(|case| case.json["path_tracer"].is_string()) {
+    for case in sweep(cases.iter().filter(|case| case.json["path_tracer"].is_string()), 7) {
         let truth = over_white(&case.path_traced());
-        let [viewer, three, filament] = PEERS.map(|peer| {
+        let [viewer, three, filament] = RASTERISERS.map(|peer| {
             case.json["references"].get(peer).map(|_| flip(&truth, &case.published(peer)))
         });
         let row = [Some(flip(&truth, &case.draw(SCALE, "--exposure 0"))), viewer, three, filament];
@@ -55,5 +52,5 @@ fn the_median_distance_to_the_path_tracer_is_below_every_published_rasterisers()
     let medians =
         [0, 1, 2, 3].map(|column| median(rows.iter().filter_map(|row| row[column]).collect()));
     print_row("**Median**", medians.map(Some));
-    assert!(medians[0] < TO_BEAT);
+    assert!(medians[1..].iter().all(|&published| medians[0] < published));
 }

@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use claykiln_golden::inputs::path_in;
 use image::RgbaImage;
 use x11rb::{
     CURRENT_TIME, NONE,
@@ -51,9 +52,9 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Runs `command` on a new display, until its window shows. `None` if there is no Xvfb.
-    pub fn showing(mut command: Command) -> Option<Self> {
-        let mut server = Command::new(std::env::var_os("CLAYKILN_XVFB")?);
+    /// Runs `command` on a new display, until its window shows.
+    pub fn showing(mut command: Command) -> Self {
+        let mut server = Command::new(path_in("CLAYKILN_XVFB"));
         // It takes a display that is free, and prints its number when it is ready.
         server.args("-displayfd 1 -screen 0 320x240x24 -nolisten tcp -nocursor".split(' '));
         // It complains of each display that is taken.
@@ -74,7 +75,7 @@ impl Screen {
             Self { program, messages, log: String::new(), x, window: NONE, _server: server };
         screen.window = screen.wait_for("a window", |screen| screen.shown_window());
         screen.focus();
-        Some(screen)
+        screen
     }
 
     fn shown_window(&self) -> Option<xproto::Window> {

@@ -14,11 +14,11 @@ use crate::{
 const LOOK: &str = "--background 204080 --tonemap none --env none --animation rise";
 const NO_ERRORS: [&str; 0] = [];
 
-fn open(folder: &Folder, options: &str) -> Option<Screen> {
+fn open(folder: &Folder, options: &str) -> Screen {
     open_with_effects(folder, &format!("--post off {options}"))
 }
 
-fn open_with_effects(folder: &Folder, options: &str) -> Option<Screen> {
+fn open_with_effects(folder: &Folder, options: &str) -> Screen {
     let start = "--size 96x64 --paused --time 0.5";
     Screen::showing(folder.command(&format!("view square.gltf {LOOK} {start} {options}")))
 }
@@ -38,10 +38,11 @@ fn red_pixels(image: &RgbaImage) -> usize {
 }
 
 #[test]
+#[ignore = "needs an X server: CLAYKILN_XVFB"]
 fn after_many_resizes_the_screen_and_a_screenshot_are_what_render_draws() {
     for vsync in ["on", "off"] {
         let folder = Folder::new();
-        let Some(mut screen) = open(&folder, &format!("--vsync {vsync}")) else { return };
+        let mut screen = open(&folder, &format!("--vsync {vsync}"));
         screen.wait_for_picture(&first_frame(&folder));
 
         // Each burst outruns the frames, and each wait has a swapchain made and used.
@@ -70,9 +71,10 @@ fn after_many_resizes_the_screen_and_a_screenshot_are_what_render_draws() {
 }
 
 #[test]
+#[ignore = "needs an X server: CLAYKILN_XVFB"]
 fn frames_are_smoothed_and_a_screenshot_is_a_finished_picture() {
     let folder = Folder::new();
-    let Some(mut screen) = open_with_effects(&folder, "--eye 1,1,4") else { return };
+    let mut screen = open_with_effects(&folder, "--eye 1,1,4");
     let is_mixed = |pixel: &image::Rgba<u8>| (0x60..0xe0).contains(&pixel[0]);
     screen
         .wait_for("a smooth edge", |screen| screen.picture().pixels().any(is_mixed).then_some(()));
@@ -84,9 +86,10 @@ fn frames_are_smoothed_and_a_screenshot_is_a_finished_picture() {
 }
 
 #[test]
+#[ignore = "needs an X server: CLAYKILN_XVFB"]
 fn keys_and_drags_move_the_clock_and_the_camera() {
     let folder = Folder::new();
-    let Some(mut screen) = open(&folder, "") else { return };
+    let mut screen = open(&folder, "");
     screen.wait_for_message("save a screenshot");
     screen.wait_for_title("instances 1 of 1, triangles 2");
     let mut captures = (1..).map(|number| format!("square-{number:03}.capture.json"));
@@ -145,9 +148,10 @@ fn keys_and_drags_move_the_clock_and_the_camera() {
 }
 
 #[test]
+#[ignore = "needs an X server: CLAYKILN_XVFB"]
 fn a_debug_view_comes_and_goes_and_frozen_culling_stays_behind() {
     let folder = Folder::new();
-    let Some(mut screen) = open(&folder, "") else { return };
+    let mut screen = open(&folder, "");
     screen.press(Key::Six);
     screen.wait_for_message("normals: ");
     screen.wait_for("the normal +Z", |screen| {
@@ -171,9 +175,10 @@ fn a_debug_view_comes_and_goes_and_frozen_culling_stays_behind() {
 }
 
 #[test]
+#[ignore = "needs an X server: CLAYKILN_XVFB"]
 fn an_edit_is_shown_and_a_broken_file_keeps_the_scene() {
     let folder = Folder::new();
-    let Some(mut screen) = open(&folder, "") else { return };
+    let mut screen = open(&folder, "");
     let before = first_frame(&folder);
 
     folder.write("square.gltf", "{");

@@ -10,7 +10,7 @@ use xshell::{Shell, cmd};
 use crate::{notices, step, web};
 
 const FOLDER: &str = "target/dist";
-const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"];
+const DOCUMENTS: [&str; 4] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"];
 /// Each shell, and the name under which it looks for the completions.
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "claykiln.bash"),
@@ -47,10 +47,14 @@ fn program_name() -> String {
 
 fn gather(sh: &Shell, program: &Path, host: &str, folder: &Path) -> Result<()> {
     sh.remove_path(folder)?;
-    let docs = sh.create_dir(folder.join("docs"))?;
+    sh.create_dir(folder)?;
     sh.copy_file(program, folder.join(program_name()))?;
     DOCUMENTS.iter().try_for_each(|file| sh.copy_file(file, folder))?;
-    sh.read_dir("docs")?.iter().try_for_each(|file| sh.copy_file(file, &docs))?;
+    for entry in walkdir::WalkDir::new(sh.current_dir().join("docs")) {
+        let path = entry?.into_path();
+        let copy = folder.join(path.strip_prefix(sh.current_dir())?);
+        if path.is_dir() { sh.create_dir(copy).map(drop)? } else { sh.copy_file(path, copy)? }
+    }
     for (shell, file) in COMPLETIONS {
         let script = cmd!(sh, "{program} completions {shell}").read()?;
         sh.write_file(folder.join("completions").join(file), script + "\n")?;

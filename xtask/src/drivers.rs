@@ -31,18 +31,21 @@ pub fn old(sh: &Shell) -> Result<Option<PathBuf>> {
     install::debian(sh, &["libvulkan1", "mesa-vulkan-drivers"])?;
     let version = install::debian_version(sh, "mesa-vulkan-drivers").unwrap_or_default();
     if cmd!(sh, "dpkg --compare-versions {version} lt 23").quiet().run().is_err() {
-        eprintln!(
-            "note: Mesa {version} is too new to stand for an old driver; those tests are off"
-        );
         return Ok(None);
     }
     Ok(Some(format!("/usr/share/vulkan/icd.d/lvp_icd.{ARCH}.json").into()))
 }
 
-/// Installs conda-forge's lavapipe and validation layer.
+/// Installs Debian's validation layer, which is new enough wherever its Mesa is.
+pub fn validation_layer(sh: &Shell) -> Result<()> {
+    install::debian(sh, &["vulkan-validationlayers"])
+}
+
+/// Installs conda-forge's lavapipe and validation layer, for a system whose own are too old.
 pub fn full(sh: &Shell) -> Result<Full> {
     let prefix = install::conda(sh, "vulkan", &CONDA_PACKAGES).context(
-        "lavapipe and the validation layer come from conda-forge: install micromamba (one file, \
+        "this system's Mesa is too old, so lavapipe and the validation layer come from conda-forge: \
+         install micromamba (one file, \
          no root needed), or install the validation layer and set VK_DRIVER_FILES to the manifest \
          of a driver with descriptor indexing",
     )?;

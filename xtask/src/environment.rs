@@ -11,7 +11,7 @@ use crate::{display, drivers, python};
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 pub struct Environment {
-    /// `None` if the user has chosen a driver.
+    /// `None` if the user has chosen a driver, or the system's has every feature.
     full_driver: Option<drivers::Full>,
     pub old_driver: Option<PathBuf>,
     pub scenes: PathBuf,
@@ -22,9 +22,14 @@ impl Environment {
     /// Installs or generates whatever is missing.
     pub fn set_up(sh: &Shell) -> Result<Self> {
         let is_chosen = sh.var_os("VK_DRIVER_FILES").is_some();
+        let old_driver = drivers::old(sh)?;
+        let has_one = is_chosen || old_driver.is_none();
+        if has_one && !is_chosen {
+            drivers::validation_layer(sh)?;
+        }
         Ok(Self {
-            old_driver: drivers::old(sh)?,
-            full_driver: (!is_chosen).then(|| drivers::full(sh)).transpose()?,
+            full_driver: (!has_one).then(|| drivers::full(sh)).transpose()?,
+            old_driver,
             scenes: python::small_scenes(sh)?,
             x_server: display::server(sh)?.into(),
         })

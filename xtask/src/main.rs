@@ -10,6 +10,7 @@ mod environment;
 mod install;
 mod notices;
 mod python;
+mod test;
 mod web;
 
 use std::path::Path;
@@ -20,9 +21,11 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use environment::Environment;
+use test::Effort;
 
 const USAGE: &str = "usage: cargo xtask CHORE
   test             every check: the linters, then the tests, natively and in a browser
+  test --full      the same, with every scene of each sweep on every device
   lint             the formatters, linters and type checker alone
   bless [FILTER]   stores new golden pictures and snapshots
   browser          the browser tests alone
@@ -37,7 +40,8 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments[..] {
-        ["test"] => in_workspace(test),
+        ["test"] => in_workspace(|sh| test::all(sh, Effort::Sample)),
+        ["test", "--full"] => in_workspace(|sh| test::all(sh, Effort::Full)),
         ["lint"] => in_workspace(lint),
         ["bless", ref filter @ ..] => in_workspace(|sh| bless(sh, filter)),
         ["browser"] => in_workspace(browser),
@@ -75,40 +79,23 @@ fn step<T>(name: &str, run: impl FnOnce() -> Result<T>) -> Result<T> {
     Ok(value)
 }
 
-fn test(sh: &Shell) -> Result<()> {
-    // Whatever is missing is reported before the long builds.
-    let environment = step("set-up", || {
-        let environment = Environment::set_up(sh)?;
-        web::set_up(sh).map(|()| environment)
-    })?;
-    lint(sh)?;
-    step("type check for Android", || android::check(sh))?;
-
-    // Every command names the whole workspace, so that all share one build of each dependency.
-    let tests = || environment.apply(cmd!(sh, "cargo test --workspace --locked"));
-    step("building the tests", || Ok(tests()?.arg("--no-run").run()?))?;
-    step("native tests", || Ok(tests()?.arg("--no-fail-fast").run()?))?;
-    if let Some(old) = &environment.old_driver {
-        let plans = tests()?.args(["--test", "plans"]).env("VK_DRIVER_FILES", old);
-        step("the backend on the old driver", || Ok(plans.run()?))?;
-    }
-    step("benchmark script's tests", || python::test(sh))?;
-    step("browser tests", || web::test(sh, &environment.scenes))
-}
-
 /// On the machine's own driver, so that a GPU does the work where there is one.
 fn fidelity(corpus: &str) -> Result<()> {
     let corpus =
         Path::new(corpus).canonicalize().with_context(|| format!("cannot open {corpus}"))?;
     in_workspace(|sh| {
-        let test = cmd!(sh, "cargo test --workspace --locked --test program fidelity");
+        let test =
+            test::cargo_test(sh).args(["--test", "program", "fidelity"]).env("CLAYKILN_FULL", "1");
         Ok(test.args(["--", "--ignored", "--nocapture"]).env("CLAYKILN_CORPUS", corpus).run()?)
     })
 }
 
 fn browser(sh: &Shell) -> Result<()> {
     web::set_up(sh)?;
-    web::test(sh, &python::small_scenes(sh)?)
+    web::build_test_site(sh)?;
+    let tests = test::cargo_test(sh).env("CLAYKILN_BENCH_SCENES", python::small_scenes(sh)?);
+    let skip = if sh.var_os("CLAYKILN_CORPUS").is_some() { &[][..] } else { &["--skip", "corpus"] };
+    Ok(tests.args(["--test", "browser", "--", "--include-ignored"]).args(skip).run()?)
 }
 
 fn inspect(sh: &Shell, arguments: &[&str]) -> Result<()> {
@@ -123,13 +110,9 @@ fn inspect(sh: &Shell, arguments: &[&str]) -> Result<()> {
 }
 
 fn lint(sh: &Shell) -> Result<()> {
-    step("rustfmt", || {
-        cmd!(sh, "cargo fmt --all --check").run()?;
-        Ok(cmd!(sh, "rustfmt --check --edition 2024 benches/bevy-peer/src/main.rs").run()?)
-    })?;
-    step("ruff and mypy", || python::lint(sh))?;
+    test::lint_text(sh)?;
     step("clippy", || {
-        let targets = ["--workspace", "--all-targets", "--features", "claykiln-render/criterion"];
+        let targets = ["--workspace", "--all-targets", "--features", test::FEATURES];
         Ok(cmd!(sh, "cargo clippy {targets...} --locked --keep-going -- --deny warnings").run()?)
     })?;
     step("clippy for WebAssembly", || web::lint(sh))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, write::GzEncoder};
-use xshell::{Cmd, Shell, cmd};
+use xshell::{Cmd, Shell};
 
 use crate::compiler::{Compiler, Platform};
 use crate::install;
@@ -25,7 +25,7 @@ const PAGE_PROFILE: &str = "page";
 /// The most that a visitor should have to download before the page starts.
 const MAX_GZIPPED_MB: f64 = 3.0;
 
-/// Installs what [`lint`] and [`test()`] need and is missing. `sh` is in the workspace's root.
+/// Installs what [`lint`] and the tests need and is missing. `sh` is in the workspace's root.
 pub fn set_up(sh: &Shell) -> Result<()> {
     if !install::is_on_path(sh, "chromium") {
         install::debian(sh, &["chromium"]).context("there is no `chromium` on the PATH")?;
@@ -43,16 +43,13 @@ pub fn lint(sh: &Shell) -> Result<()> {
     Ok(build.run()?)
 }
 
-/// Runs the tests in headless Chromium. `scenes` holds the small benchmark scenes.
-pub fn test(sh: &Shell, scenes: &Path) -> Result<()> {
+/// Builds what the tests in Chromium serve.
+pub fn build_test_site(sh: &Shell) -> Result<()> {
     lint(sh)?;
     for name in ["page", "harness"] {
         bundle(sh, name, TEST_PROFILE, &Path::new(TEST_SITE).join(name))?;
     }
-    // Naming the whole workspace reuses the build of the native tests.
-    let tests = cmd!(sh, "cargo test --workspace --locked --test browser");
-    let tests = tests.args(["--features", "claykiln-harness/chromium"]);
-    Ok(tests.env("CLAYKILN_BENCH_SCENES", scenes).run()?)
+    Ok(())
 }
 
 /// Builds the page for use, as static files.

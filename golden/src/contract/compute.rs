@@ -83,11 +83,9 @@ pub async fn storage_images_are_written_sampled_and_read_back(backend: impl Back
     assert_eq!(words(&results, 1), [0, 10, 1, 11, 2, 12]);
 }
 
-/// Where the device has them. The second round shows that the clears work.
+/// The second round shows that the clears work.
 pub async fn wide_atomics_keep_the_largest_value(backend: impl Backend) {
-    if !backend.info().limits.wide_atomics {
-        return;
-    }
+    assert!(backend.info().limits.wide_atomics);
     let mut script = Script::new(backend);
     let race = script.pipeline(
         "@group(0) @binding(0) var<uniform> base: vec4u;
@@ -116,9 +114,7 @@ pub async fn wide_atomics_keep_the_largest_value(backend: impl Backend) {
 
 /// Each word is found with one kind of subgroup operation, and is the same at any subgroup size.
 pub async fn subgroups_come_with_wide_atomics(backend: impl Backend) {
-    if !backend.info().limits.wide_atomics {
-        return;
-    }
+    assert!(backend.info().limits.wide_atomics);
     let mut script = Script::new(backend);
     let counter = script.pipeline(
         "@group(0) @binding(0) var<storage, read_write> sums: array<atomic<u32>, 4>;

@@ -56,11 +56,9 @@ pub async fn ids_are_reused_while_their_old_resources_are_in_flight(backend: imp
     );
 }
 
-/// Where the device has a table. Slots that a plan does not read name images that are gone.
+/// Slots that a plan does not read name images that are gone.
 pub async fn table_slots_are_reused_with_frames_in_flight(backend: impl Backend) {
-    if !backend.info().limits.has_table() {
-        return;
-    }
+    assert!(backend.info().limits.has_table());
     let mut script = Script::new(backend);
     let sample = script.pipeline(TABLE_WGSL, None);
     let found = script.buffer(&[0; 4]);

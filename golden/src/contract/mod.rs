@@ -38,6 +38,22 @@ macro_rules! contract_tests {
     )*};
 }
 
+/// The same for the parts that only a device with a table of descriptors and 64-bit atomics can keep.
+#[macro_export]
+macro_rules! bindless_contract_tests {
+    ($open:expr) => {
+        $crate::contract_tests! {
+            $open;
+            wide_atomics_keep_the_largest_value,
+            subgroups_come_with_wide_atomics,
+            each_invocation_samples_its_own_table_slot,
+            every_stage_reaches_volumes_cubes_and_blocks,
+            long_runs_of_slots_are_written_and_blocks_follow_their_uploads,
+            table_slots_are_reused_with_frames_in_flight
+        }
+    };
+}
+
 /// Calls the macro `$then` with `$open`, a semicolon, and the name of each part of the contract.
 #[macro_export]
 macro_rules! contract_parts {
@@ -47,8 +63,6 @@ macro_rules! contract_parts {
             each_pass_sees_what_earlier_ones_wrote,
             clears_and_copies_touch_only_their_bytes,
             storage_images_are_written_sampled_and_read_back,
-            wide_atomics_keep_the_largest_value,
-            subgroups_come_with_wide_atomics,
             indirect_dispatches_take_their_counts_from_a_compute_pass,
             each_colour_target_gets_its_own_output,
             only_timed_plans_report_their_passes,
@@ -71,12 +85,8 @@ macro_rules! contract_parts {
             a_later_pipeline_that_fails_is_an_error,
             uploads_reach_their_level_layer_and_rectangle,
             samplers_wrap_and_filter_as_described,
-            each_invocation_samples_its_own_table_slot,
-            every_stage_reaches_volumes_cubes_and_blocks,
-            long_runs_of_slots_are_written_and_blocks_follow_their_uploads,
             frames_in_flight_keep_their_own_constants_and_uploads,
             ids_are_reused_while_their_old_resources_are_in_flight,
-            table_slots_are_reused_with_frames_in_flight,
             large_uploads_arrive_whole,
             memory_levels_off_over_loads_and_unloads
         }

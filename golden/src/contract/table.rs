@@ -73,9 +73,7 @@ fn layered(script: &mut Script<impl Backend>, shape: ImageShape, first: u32) -> 
 /// The vertex and fragment stages each read all three, by a slot that differs between instances.
 /// Samplers wrap w as they wrap v.
 pub async fn every_stage_reaches_volumes_cubes_and_blocks(backend: impl Backend) {
-    if !backend.info().limits.has_table() {
-        return;
-    }
+    assert!(backend.info().limits.has_table());
     let mut script = Script::new(backend);
     let wgsl = "
         @group(0) @binding(0) var<uniform> how: vec4u;
@@ -128,9 +126,7 @@ pub async fn every_stage_reaches_volumes_cubes_and_blocks(backend: impl Backend)
 pub async fn long_runs_of_slots_are_written_and_blocks_follow_their_uploads(backend: impl Backend) {
     const QUAD_STEP: u32 = BLOCK_ALIGNMENT as u32 / 4;
     let slots = backend.info().limits.table_slots[TableArray::Block as usize].min(600);
-    if slots == 0 {
-        return;
-    }
+    assert!(slots > 0);
     let mut script = Script::new(backend);
     let wgsl = "
         @group(0) @binding(0) var<storage, read_write> found: array<u32>;

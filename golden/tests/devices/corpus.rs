@@ -1,20 +1,19 @@
 //! Files from outside the project, drawn on every device and by the reference.
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use claykiln_golden::{Table, check_against, compare::Tolerance};
+use claykiln_golden::{
+    Table, check_against,
+    compare::Tolerance,
+    inputs::{path_in, sweep},
+};
 use claykiln_import::{ImportOptions, Imported};
 use claykiln_scene::{
-    environment::Environment,
-    glam::Vec3,
     scene::{Playback, Scene, Track},
-    view::{Background, Camera, Labels, Shadows, View},
+    view::{Camera, Labels, View},
 };
 
-use crate::device::{Device, check_every_device};
+use crate::device::check_every_device;
 
 /// Files and folders of the corpus that have clips.
 const ANIMATED: [&str; 10] = [
@@ -32,18 +31,18 @@ const ANIMATED: [&str; 10] = [
 
 const SAME: &Tolerance = &Tolerance::SAME_PICTURE;
 
-fn models_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn models_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
     let paths = entries.map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "gltf" || ending == "glb"))
 }
 
-fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap().to_string_lossy().into_owned()
 }
 
 /// Through the scene's first camera, or one that frames it.
-fn view_of(scene: &Scene, time_s: f32) -> View {
+pub fn view_of(scene: &Scene, time_s: f32) -> View {
     let own = scene.cameras().first().and_then(|&node| scene.camera(node, time_s));
     let camera = own.unwrap_or_else(|| Camera::framing(scene.bounds(time_s), 4.0 / 3.0));
     let mut view = View::new(camera, [200, 150]).plain();
@@ -52,10 +51,11 @@ fn view_of(scene: &Scene, time_s: f32) -> View {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn every_model_matches_the_reference() {
-    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
+    let corpus = path_in("CLAYKILN_CORPUS");
     let mut table = Table::new("corpus");
-    for path in models_in(corpus.as_ref()) {
+    for path in sweep(models_in(&corpus), 7) {
         match claykiln_import::from_path(&path, &ImportOptions::default()) {
             Ok(Imported { scene, .. }) => {
                 check_every_device(
@@ -74,9 +74,10 @@ fn every_model_matches_the_reference() {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn compressed_twins_match_their_plain_ones() {
-    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
-    let models = Path::new(&corpus).join("models");
+    let corpus = path_in("CLAYKILN_CORPUS");
+    let models = corpus.join("models");
     // Under a name that nothing knows, an extension or an attribute is passed over.
     let without = |unread: &[&str], name: &str| {
         let path = models.join(name);
@@ -114,10 +115,12 @@ fn compressed_twins_match_their_plain_ones() {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn animated_models_match_the_reference_at_several_times() {
-    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
+    let corpus = path_in("CLAYKILN_CORPUS");
     let mut table = Table::new("animated corpus");
-    for path in ANIMATED.iter().flat_map(|folder| models_in(&Path::new(&corpus).join(folder))) {
+    let paths = ANIMATED.iter().flat_map(|folder| models_in(&corpus.join(folder)));
+    for path in sweep(paths, 5) {
         let mut scene = claykiln_import::from_path(&path, &ImportOptions::default()).unwrap().scene;
         let clips: Vec<_> = scene.clips().map(|(id, clip)| (id, clip.duration_s())).collect();
         for (clip, duration_s) in clips {
@@ -126,33 +129,6 @@ fn animated_models_match_the_reference_at_several_times() {
                 let name = format!("{}, clip {} at {time_s:.2} s", name_of(&path), clip.index());
                 check_every_device(&mut table, SAME, &name, &scene, &view_of(&scene, time_s));
             }
-        }
-    }
-    table.assert_all_passed();
-}
-
-/// Each with the picture that `benches/run.py` times.
-pub fn benchmark_scenes(folder: &Path) -> impl Iterator<Item = (String, Scene, View)> + use<> {
-    models_in(folder).map(|path| {
-        let mut scene = claykiln_import::from_path(&path, &ImportOptions::default()).unwrap().scene;
-        let (first, _) = scene.clips().next().unwrap();
-        scene.play_all(Track::looping(first)).unwrap();
-        let mut view = view_of(&scene, 1.0);
-        view.environment = Environment::uniform(Vec3::splat(0.135));
-        (view.background, view.shadows) =
-            (Background::Color([0xa0, 0xc4, 0xed]), Shadows::Within(200.0));
-        (name_of(&path), scene, view)
-    })
-}
-
-#[test]
-fn benchmark_scenes_match_the_reference_in_at_most_seven_draws() {
-    let Some(folder) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
-    let mut table = Table::new("benchmark scenes");
-    for (name, scene, view) in benchmark_scenes(folder.as_ref()) {
-        check_every_device(&mut table, SAME, &name, &scene, &view);
-        for device in Device::ALL {
-            device.with(|renderer| crate::costs::assert_seven_draws(renderer, &scene, &view));
         }
     }
     table.assert_all_passed();

@@ -2,7 +2,7 @@
 
 use claykiln_golden::{
     Table, check_against,
-    compare::Tolerance,
+    compare::{self, Tolerance},
     scenes::{BLUE, GREEN, SceneBuilder, WHITE, checker, material, matte},
 };
 use claykiln_scene::{
@@ -64,8 +64,16 @@ fn assert_looks_like_full_detail(
         view.lod_error_px = error_px;
         (renderer.draw(scene, &view), renderer.stats().triangles_drawn)
     });
-    // An outline may move by a pixel, so only the mean is held.
-    let tolerance = Tolerance { mean_flip: 0.02, window_flip: 1.0, ..Tolerance::SAME_PICTURE };
+    // An outline may move by a pixel, so no spot may differ more than the worst does when the whole
+    // picture moves by one.
+    let mut moved = full.clone();
+    let width = view.size.x as usize;
+    for (row, above) in moved.color.chunks_mut(width).skip(1).zip(full.color.chunks(width)) {
+        row[1..].copy_from_slice(&above[..width - 1]);
+    }
+    let window_flip = compare::pictures(&full, &moved).unwrap().distances.window_flip;
+    println!("a move of one pixel gives FLIP {window_flip:.3} in the worst window");
+    let tolerance = Tolerance { mean_flip: 0.02, window_flip, ..Tolerance::SAME_PICTURE };
     let name = format!("{name} in {fewer} triangles of {all}");
     let mut table = Table::new(renderer.label());
     table.add(&name, check_against(&full, &tolerance, &name, &renderer.label(), &simplified));

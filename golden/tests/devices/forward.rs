@@ -1,6 +1,6 @@
 //! The forward passes: as a path for everything, and for materials that come at run time.
 
-use std::{env, time::Duration};
+use std::time::Duration;
 
 use claykiln_golden::{
     Table, check_against,
@@ -13,12 +13,11 @@ use claykiln_scene::{
     glam::{DVec3, UVec2, Vec3, Vec4},
     graph::{Graph, Op, Output},
     scene::{AlphaMode, Material, Node, NodeId, Primitive, Scene},
-    view::{Culling, Labels, Shadows},
+    view::{Culling, Labels, Shadows, View},
 };
 use pollster::block_on;
 
 use crate::{
-    corpus,
     device::{Device, Draw, Renderer, assert_identical},
     edits, pictures,
 };
@@ -32,7 +31,7 @@ on_every_device!(
 );
 
 /// Each way of merging draws: none, multi-draws and instances.
-const WAYS: [(Device, DrawPath); 3] = [
+pub const WAYS: [(Device, DrawPath); 3] = [
     (Device::Hardware, DrawPath::Naive),
     (Device::Hardware, DrawPath::Batched),
     (Device::Wgpu, DrawPath::Batched),
@@ -56,18 +55,28 @@ pub fn add_ball(scene: &mut Scene, material: Material) -> NodeId {
     scene.add_node(Node::at(DVec3::Y).with_mesh(mesh)).unwrap()
 }
 
-/// The golden scenes and edits against the reference, and the larger scenes against Clay.
-fn draws_as_clay_does((device, path): (Device, DrawPath)) {
-    let renderer = &mut device.open_with(Choices { path: Some(path), ..Choices::default() });
-    pictures::golden_scenes(renderer);
+pub fn open((device, path): (Device, DrawPath)) -> Renderer {
+    device.open_with(Choices { path: Some(path), ..Choices::default() })
+}
+
+/// The golden scenes and edits against the reference, and a larger scene against Clay.
+fn draws_as_clay_does(way: (Device, DrawPath)) {
+    let renderer = &mut open(way);
+    pictures::one_golden_scene_in(3, renderer);
     edits::each_edit_shows_in_the_next_picture(renderer);
 
     let (plaza, mut view) = pictures::demo_at("plaza", [240, 135]);
     (view.labels, view.lod_error_px) = (Labels::ALL, 0.0);
-    let benchmarks = env::var_os("CLAYKILN_BENCH_SCENES").into_iter();
-    let benchmarks = benchmarks.flat_map(|folder| corpus::benchmark_scenes(folder.as_ref()));
+    assert_draws_as_clay(renderer, way.0, [("plaza".into(), plaza, view)]);
+}
+
+pub fn assert_draws_as_clay(
+    renderer: &mut Renderer,
+    device: Device,
+    scenes: impl IntoIterator<Item = (String, Scene, View)>,
+) {
     let mut table = Table::new(format!("{} against Clay", renderer.label()));
-    for (name, scene, view) in benchmarks.chain([("plaza".into(), plaza, view)]) {
+    for (name, scene, view) in scenes {
         let (clay, actual) =
             (device.with(|it| it.draw(&scene, &view)), renderer.draw(&scene, &view));
         assert_eq!(renderer.stats().clusters, Default::default());

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use claykiln_golden::scenes::{SceneBuilder, material};
+use claykiln_golden::{
+    inputs::sweep,
+    scenes::{SceneBuilder, material},
+};
 use claykiln_render::{
     debug::{DebugView, Debugging, Subject},
     inspect::{Fate, FrameReport},
@@ -207,7 +210,7 @@ fn each_debug_view_and_image_is_a_picture_of_its_own(renderer: &mut Renderer) {
         images.filter(|name| wanted.contains(&name.as_str())).map(DebugView::Image).collect();
     assert_eq!(images.len(), wanted.len());
     let mut seen = HashSet::from([plain.clone()]);
-    for show in DebugView::ALL.into_iter().chain(images) {
+    for show in sweep(DebugView::ALL.into_iter().chain(images), 4) {
         let picture = debugged(renderer, &scene, &view, showing(show.clone()));
         let [red, green, ..] = picture.color[85 * 160 + 80];
         assert!(

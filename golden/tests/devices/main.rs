@@ -5,11 +5,18 @@
 /// Makes a test for each [`Device`](device::Device) from each function that takes a renderer.
 macro_rules! on_every_device {
     ($($test:ident),* $(,)?) => {$(
-        on_every_device!($test: on_hardware Hardware, on_compute Compute, on_compat Compat, on_wgpu Wgpu);
+        on_every_device!($test:
+            on_hardware Hardware,
+            on_compute Compute,
+            on_wgpu Wgpu,
+            #[ignore = "wgpu runs the same shaders; `cargo xtask test --full` runs this too"]
+            full_on_compat Compat
+        );
     )*};
-    ($test:ident: $($name:ident $device:ident),*) => {
+    ($test:ident: $($(#[$attribute:meta])* $name:ident $device:ident),*) => {
         mod $test {$(
             #[test]
+            $(#[$attribute])*
             fn $name() {
                 crate::device::Device::$device.with(super::$test);
             }
@@ -17,6 +24,7 @@ macro_rules! on_every_device {
     };
 }
 
+mod benchmarks;
 mod blurs;
 mod churn;
 mod compressed;

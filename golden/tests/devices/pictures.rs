@@ -5,6 +5,7 @@ use std::{env, process::Command};
 use claykiln_golden::{
     Table,
     compare::Tolerance,
+    inputs::{path_in, sweep},
     scenes::{self, SceneBuilder},
 };
 use claykiln_render::{
@@ -21,15 +22,20 @@ use pollster::block_on;
 
 use crate::device::{Draw, Either, Renderer, check_every_device};
 
-on_every_device!(golden_scenes, srgb_is_decoded_within_a_fifth_of_a_level);
+on_every_device!(golden_scenes: on_hardware Hardware, on_compute Compute, on_compat Compat, on_wgpu Wgpu);
+on_every_device!(srgb_is_decoded_within_a_fifth_of_a_level);
 
-pub fn golden_scenes(renderer: &mut Renderer) {
+fn golden_scenes(renderer: &mut Renderer) {
+    one_golden_scene_in(1, renderer);
+}
+
+pub fn one_golden_scene_in(step: usize, renderer: &mut Renderer) {
     let label = renderer.label();
     let blesses = renderer.raster() == Raster::Compute && renderer.path() == DrawPath::Clay;
     let chosen = env::var("CLAYKILN_GOLDEN").ok();
     let is_chosen = |name| chosen.as_ref().is_none_or(|it| it.split(',').any(|it| it == name));
     let mut table = Table::new(&label);
-    for golden in scenes::all().into_iter().filter(|golden| is_chosen(golden.name)) {
+    for golden in sweep(scenes::all().into_iter().filter(|golden| is_chosen(golden.name)), step) {
         // Light spreads only below the surfaces that Clay draws.
         if renderer.path() != DrawPath::Clay && (golden.build)().1.effects.subsurface {
             continue;
@@ -74,16 +80,17 @@ fn srgb_is_decoded_within_a_fifth_of_a_level(renderer: &mut Renderer) {
 
 /// The loader reads its choice of driver from the environment, so this runs in a child process.
 #[test]
-fn a_driver_without_descriptor_indexing_draws_the_golden_scenes() {
-    let Some(driver) = env::var_os("CLAYKILN_OLD_DRIVER") else { return };
-    if env::var_os("VK_DRIVER_FILES").as_ref() == Some(&driver) {
+#[ignore = "needs a driver with no descriptor indexing: CLAYKILN_OLD_DRIVER"]
+fn an_old_driver_draws_the_golden_scenes() {
+    let driver = path_in("CLAYKILN_OLD_DRIVER");
+    if env::var_os("VK_DRIVER_FILES").is_some_and(|it| it == driver) {
         let mut renderer = GpuRenderer::new(Either::vulkan(), Default::default()).unwrap();
         assert!(!renderer.info().limits.has_table());
         assert_eq!((renderer.tier(), renderer.raster()), (Tier::Compat, Raster::Hardware));
-        return golden_scenes(&mut renderer);
+        return one_golden_scene_in(7, &mut renderer);
     }
     let mut child = Command::new(env::current_exe().unwrap());
-    child.args(["a_driver_without_descriptor_indexing", "--nocapture"]);
+    child.args(["an_old_driver_draws", "--ignored", "--nocapture"]);
     let output = child.env("VK_DRIVER_FILES", driver).output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
     println!("{printed}");

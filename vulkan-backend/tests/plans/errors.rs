@@ -99,10 +99,8 @@ fn an_image_of_terabytes_is_out_of_memory() {
 /// The plan hides a write from the planner, so a barrier is missing. That the layer notices shows
 /// that the other tests run with its synchronisation checks on.
 #[test]
+#[ignore = "needs the validation layer: CLAYKILN_VALIDATE=1"]
 fn a_missing_barrier_is_an_error_under_validation() {
-    if std::env::var_os("CLAYKILN_VALIDATE").is_none_or(|value| value != "1") {
-        return;
-    }
     let error = failure(|script| {
         let scale = script.pipeline(SCALE_WGSL, None);
         let (a, b) = (script.buffer(&[0; 4]), script.buffer(&[0; 4]));

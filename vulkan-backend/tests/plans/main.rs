@@ -13,3 +13,7 @@ fn open() -> VulkanBackend {
 mod contract {
     claykiln_golden::contract_tests!(super::open());
 }
+
+mod bindless_contract {
+    claykiln_golden::bindless_contract_tests!(super::open());
+}

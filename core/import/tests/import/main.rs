@@ -22,5 +22,4 @@ mod meshes;
 mod meshopt;
 mod mutation;
 mod pictures;
-mod poses;
 mod specular_glossiness;

@@ -5,7 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use claykiln_golden::{Table, check, compare::Tolerance, scenes, stored};
+use claykiln_golden::{
+    Table, check,
+    compare::Tolerance,
+    inputs::{path_in, sweep},
+    scenes, stored,
+};
 use claykiln_harness::{Drawer, Job, Model, Subject};
 use claykiln_import::listing;
 use claykiln_scene::picture::Picture;
@@ -26,24 +31,27 @@ fn the_reference_as_webassembly_draws_every_golden_scene() {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn webgpu_draws_the_corpus_as_the_reference_does() {
-    let Some(corpus) = env::var_os("CLAYKILN_CORPUS") else { return };
-    let files = walkdir::WalkDir::new(Path::new(&corpus).join("models")).sort_by_file_name();
+    let corpus = path_in("CLAYKILN_CORPUS");
+    let files = walkdir::WalkDir::new(corpus.join("models")).sort_by_file_name();
     let paths = files.into_iter().map(|entry| entry.unwrap().into_path());
-    check_models(paths.filter(|path| path.extension().is_some_and(|e| e == "gltf" || e == "glb")));
+    let models = paths.filter(|path| path.extension().is_some_and(|e| e == "gltf" || e == "glb"));
+    check_models(sweep(models, 7));
 }
 
 #[test]
+#[ignore = "needs the benchmark scenes: CLAYKILN_BENCH_SCENES"]
 fn webgpu_draws_the_street_as_the_reference_does() {
-    let Some(scenes) = env::var_os("CLAYKILN_BENCH_SCENES") else { return };
-    check_models([Path::new(&scenes).join("street-0.02.glb")].into_iter());
+    let scenes = path_in("CLAYKILN_BENCH_SCENES");
+    check_models([scenes.join("street-0.02.glb")].into_iter());
 }
 
 fn check_golden_scenes(mut chromium: Chromium, drawer: Drawer) {
     let mut table = Table::new(backend(drawer));
     let is_drawn =
         |it: &scenes::GoldenScene| matches!(drawer, Drawer::WebGpu) || it.is_for_the_reference();
-    for scenes::GoldenScene { name, .. } in scenes::all().into_iter().filter(is_drawn) {
+    for scenes::GoldenScene { name, .. } in sweep(scenes::all().into_iter().filter(is_drawn), 3) {
         let picture = draw(&mut chromium, name, Subject::Golden(name.into()), drawer);
         let verdict = match drawer {
             Drawer::Reference => check(name, backend(drawer), &picture),

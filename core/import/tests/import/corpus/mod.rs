@@ -1,4 +1,6 @@
-//! Public models, from the folder that `CLAYKILN_CORPUS` names. Without it there is nothing to read.
+//! Public models, from the folder that `CLAYKILN_CORPUS` names.
+
+mod poses;
 
 use std::path::{Path, PathBuf};
 
@@ -15,8 +17,8 @@ use serde_json::Value;
 
 use crate::document::warnings;
 
-fn corpus() -> Option<PathBuf> {
-    std::env::var_os("CLAYKILN_CORPUS").map(PathBuf::from)
+fn corpus() -> PathBuf {
+    std::env::var_os("CLAYKILN_CORPUS").expect("CLAYKILN_CORPUS is unset").into()
 }
 
 fn models(folder: &Path) -> Vec<PathBuf> {
@@ -41,8 +43,9 @@ fn assert_loads(path: &Path) {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn every_model_loads() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let models = models(&corpus.join("models"));
     assert!(!models.is_empty());
     models.iter().for_each(|path| assert_loads(path));
@@ -55,8 +58,9 @@ fn conformance_cases(corpus: &Path) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn every_conformance_case_loads_or_is_refused_as_it_says() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let mut lacking = Vec::new();
     for case in conformance_cases(&corpus) {
         let path = corpus.join(case["model"].as_str().unwrap());
@@ -88,10 +92,11 @@ fn draw_case(corpus: &Path, case: &Value, size: UVec2) -> Picture {
 /// The published pictures have other light and a blurred street behind them. So our outline must
 /// lie on their edges, and what it encloses must have their hue.
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn conformance_pictures_have_our_outlines_and_hues() {
     const MIN_EDGE: f32 = 6.0;
     const MAX_HUE_ERROR: f32 = 0.1;
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for case in conformance_cases(&corpus) {
         let Some(name) = case["image"].as_str() else { continue };
         let published = image::open(corpus.join(name)).unwrap().into_rgba8();

@@ -1,6 +1,6 @@
-//! Public models, from the folder that `CLAYKILN_CORPUS` names. Without it there is nothing to read.
+//! Animated models are where their keyframes put them.
 
-use std::{f64::consts::FRAC_1_SQRT_2, path::Path};
+use std::f64::consts::FRAC_1_SQRT_2;
 
 use claykiln_import::{ImportOptions, from_path};
 use claykiln_scene::{
@@ -20,22 +20,23 @@ fn assert_near(found: DVec3, expected: impl Into<DVec3>) {
 }
 
 /// The model, playing its first clip if it has one.
-fn model(path: &str) -> Option<Scene> {
-    let path = Path::new(&std::env::var_os("CLAYKILN_CORPUS")?).join(path);
+fn model(path: &str) -> Scene {
+    let path = super::corpus().join(path);
     let mut scene = from_path(path, &ImportOptions::default()).unwrap().scene;
     if !scene.clips.is_empty() {
         scene.play_all(Track::once(scene.clips.id_of(0))).unwrap();
     }
-    Some(scene)
+    scene
 }
 
-fn conformance(group: &str, number: u32) -> Option<Scene> {
+fn conformance(group: &str, number: u32) -> Scene {
     model(&format!("conformance/Animation_{group}/Animation_{group}_{number:02}.gltf"))
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn each_clip_of_interpolation_test_is_where_its_keyframes_put_it() {
-    let Some(mut scene) = model("models/InterpolationTest/InterpolationTest.glb") else { return };
+    let mut scene = model("models/InterpolationTest/InterpolationTest.glb");
     let turned = |degrees: f64| DVec3::X.rotate_z(degrees.to_radians());
     // A spline with flat tangents has gone 10 / 64 of the way after a quarter of the time.
     let eased = 10.0 / 64.0;
@@ -64,8 +65,9 @@ fn each_clip_of_interpolation_test_is_where_its_keyframes_put_it() {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn simple_skin_bends_round_its_second_joint() {
-    let Some(scene) = model("models/SimpleSkin/SimpleSkin.gltf") else { return };
+    let scene = model("models/SimpleSkin/SimpleSkin.gltf");
     // A quarter turn round (0, 1), with a weight of a quarter more for each pair of vertices.
     let right_edge = [[0.5, 0.0], [0.5, 0.75], [0.25, 1.25], [-0.25, 1.5], [-1.0, 1.5]];
     let vertices = &posed_vertices(&scene, 1.25)[0];
@@ -75,6 +77,7 @@ fn simple_skin_bends_round_its_second_joint() {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn the_conformance_nodes_are_where_their_keyframes_put_them() {
     let turned = |degrees: f64| DVec3::X.rotate_y(degrees.to_radians()).to_array();
     let half_angle = (54.0 * FRAC_1_SQRT_2).atan2(54.0 * FRAC_1_SQRT_2 + 10.0);
@@ -91,16 +94,17 @@ fn the_conformance_nodes_are_where_their_keyframes_put_them() {
         ("SamplerType", 2, 1.25, turned(-22.5)),
     ];
     for (group, number, time_s, expected) in cases {
-        let Some(scene) = conformance(group, number) else { return };
+        let scene = conformance(group, number);
         assert_near(world(&scene, scene.nodes.id_of(0), time_s, DVec3::X), expected);
     }
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn the_conformance_skins_fold_alike_whatever_their_number_types() {
     let skin_types = (0..4).map(|number| ("SkinType", number, 45_f64));
     for (group, number, degrees) in skin_types.chain([("Skin", 1, -22.5)]) {
-        let Some(scene) = conformance(group, number) else { return };
+        let scene = conformance(group, number);
         // An upright sheet, whose top half turns round X.
         let vertices = &posed_vertices(&scene, 0.5)[0];
         assert_near(vertices[1], [0.25, -0.2, 0.0]);
@@ -109,10 +113,11 @@ fn the_conformance_skins_fold_alike_whatever_their_number_types() {
 }
 
 #[test]
+#[ignore = "needs the public models: CLAYKILN_CORPUS"]
 fn bounds_hold_the_deformed_models_throughout_their_clips() {
     let names = ["AnimatedMorphCube", "CesiumMan", "Fox", "RiggedFigure"];
     let samples = names.map(|name| model(&format!("models/{name}/{name}.glb")));
-    for scene in (0..12).map(|number| conformance("Skin", number)).chain(samples).flatten() {
+    for scene in (0..12).map(|number| conformance("Skin", number)).chain(samples) {
         (0..8).for_each(|step| assert_eq!(stray_vertex(&scene, 0.27 * step as f32), None));
     }
 }
