@@ -11,7 +11,7 @@ use claykiln_plan::{
 use crate::{
     error::{During, Result},
     instance::Instance,
-    table::Room,
+    table_room::Room,
 };
 
 /// A physical device that has everything the backend needs.

@@ -53,7 +53,12 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// The best of the ranked devices that can draw in the instance's window, if it has one.
 pub(crate) fn choose_among(instance: &Instance, ranking: DeviceRanking) -> Result<Adapter> {
-    let serves = |it: &Adapter| instance.surface.iter().all(|surface| surface.is_reached_by(it));
+    let serves = |it: &Adapter| {
+        instance
+            .surface
+            .iter()
+            .all(|surface| it.has_swapchains && surface.is_reached_by(it.raw, it.queue_family))
+    };
     let (mut adapters, refusal) = adapters(instance)?;
     let infos: Vec<_> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
     let ranked = match (ranking(&infos), refusal) {

@@ -10,7 +10,7 @@ use claykiln_plan::backend::DeviceError;
 
 use crate::{
     error::{During, Result},
-    present::Surface,
+    surface::Surface,
     validation::{self, Messages},
 };
 

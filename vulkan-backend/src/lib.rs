@@ -29,7 +29,11 @@ mod resources;
 mod samplers;
 mod spirv;
 mod staging;
+#[cfg_attr(not(feature = "window"), allow(dead_code, reason = "nothing makes a surface"))]
+mod surface;
 mod table;
+mod table_room;
+mod table_writes;
 mod validation;
 #[cfg(feature = "window")]
 mod window;

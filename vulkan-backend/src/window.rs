@@ -13,7 +13,8 @@ use crate::{
     backend::{VulkanBackend, choose_among},
     error::{During, Result},
     instance::{Instance, loader},
-    present::{Surface, Vsync},
+    present::Vsync,
+    surface::Surface,
     validation,
 };
 

@@ -10,7 +10,8 @@ use xshell::{Shell, cmd};
 use crate::{notices, step, web};
 
 const FOLDER: &str = "target/dist";
-const DOCUMENTS: [&str; 4] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"];
+const DOCUMENTS: [&str; 5] =
+    ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"];
 /// Each shell, and the name under which it looks for the completions.
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "claykiln.bash"),

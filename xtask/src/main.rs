@@ -8,6 +8,7 @@ mod dist;
 mod drivers;
 mod environment;
 mod install;
+mod layers;
 mod notices;
 mod python;
 mod test;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{android, environment::Environment, python, step, web};
+use crate::{android, environment::Environment, layers, python, step, web};
 
 /// The features that only tests and benchmarks need.
 pub const FEATURES: &str = "claykiln-harness/chromium,claykiln-render/criterion";
@@ -82,6 +82,7 @@ pub fn lint_text(sh: &Shell) -> Result<()> {
         cmd!(sh, "cargo fmt --all --check").run()?;
         Ok(cmd!(sh, "rustfmt --check --edition 2024 benches/bevy-peer/src/main.rs").run()?)
     })?;
+    step("layers", || layers::check(&sh.current_dir()))?;
     step("ruff and mypy", || python::lint(sh))
 }
 

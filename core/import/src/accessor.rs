@@ -244,3 +244,8 @@ impl<'a> Accessor<'a> {
         values
     }
 }
+
+/// A quaternion with no length turns nothing.
+pub(super) fn unit_rotation(xyzw: [f32; 4]) -> glam::Quat {
+    glam::Quat::from_vec4(glam::Vec4::from(xyzw).normalize_or(glam::Vec4::W))
+}

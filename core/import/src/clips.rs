@@ -17,13 +17,14 @@ use rayon::prelude::*;
 use crate::{
     Result, Warning,
     accessor::Elements,
+    accessor::unit_rotation,
     buffers::Buffers,
     error::{Place, invalid, warning},
     hierarchy::{Hierarchy, Role},
     instancing::Instancing,
     json::{self, Index, TargetPath},
     materials::MaterialIds,
-    nodes::{Added, unit_rotation},
+    nodes::Added,
     pointer::{self, MaterialValue, Pointee},
     work::Work,
 };

@@ -8,13 +8,13 @@ use glam::{DVec3, Quat, Vec3};
 
 use crate::{
     Result, Warning,
+    accessor::unit_rotation,
     accessor::{Accessor, Elements},
     buffers::Buffers,
     error::{Place, invalid, warning},
     hierarchy::Hierarchy,
     json::{self, Index},
     limits, memory,
-    nodes::unit_rotation,
     work::Work,
 };
 

@@ -7,11 +7,11 @@ use claykiln_scene::{
     text::quoted,
     view::Projection,
 };
-use glam::{Affine3A, DAffine3, DMat4, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DMat4, Mat4, Vec3};
 
 use crate::{
     ImportedCamera, Result, Warning,
-    accessor::Elements,
+    accessor::{Elements, unit_rotation},
     buffers::Buffers,
     error::{Place, invalid, warning},
     hierarchy::{Hierarchy, Role},
@@ -113,11 +113,6 @@ fn add_instanced(
     let add =
         |transform| scene.add_node(Node { parent: Some(parent), transform, ..pattern.clone() });
     Ok((parent, instances.transforms().map(add).collect::<std::result::Result<_, _>>()?))
-}
-
-/// A quaternion with no length turns nothing.
-pub(super) fn unit_rotation(xyzw: [f32; 4]) -> Quat {
-    Quat::from_vec4(Vec4::from(xyzw).normalize_or(Vec4::W))
 }
 
 fn transform(node: &json::Node) -> Transform {

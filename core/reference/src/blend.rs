@@ -1,8 +1,7 @@
 //! Lays blended surfaces over the opaque picture, from far to near.
 
 use claykiln_scene::{
-    scene::{AlphaMode, Topology},
-    visibility::{
+    cpu_raster::{
         canvas::{Canvas, TILE, place_in_tile},
         lens::Lens,
         posed_scene::PosedScene,
@@ -10,6 +9,7 @@ use claykiln_scene::{
         raster::{self, Fragment, Nearest},
         triangle::Triangle,
     },
+    scene::{AlphaMode, Topology},
 };
 use glam::Vec4;
 

@@ -1,15 +1,15 @@
 //! The exact pictures that go beside the colour.
 
 use claykiln_scene::{
-    picture::Picture,
-    view::View,
-    visibility::{
+    cpu_raster::{
         canvas::Canvas,
         lens::Lens,
         posed_scene::{PosedScene, Rig},
         raster::Fragment,
         triangle::{Point, Triangle},
     },
+    picture::Picture,
+    view::View,
 };
 use glam::{DMat3, Vec2};
 

@@ -2,12 +2,15 @@
 
 use claykiln_scene::{
     bounds::cofactors,
+    cpu_raster::{graph::mapped_normal, triangle::Point},
     scene::{Encoding, Material, Topology},
-    visibility::{graph::mapped_normal, triangle::Point},
 };
 use glam::{FloatExt, Mat3, Vec2, Vec3, Vec4Swizzles};
 
-use crate::{iridescence::ThinFilm, surface::MIN_ROUGHNESS};
+use crate::iridescence::ThinFilm;
+
+/// Below this, a highlight is too narrow for a pixel or for single precision.
+pub(super) const MIN_ROUGHNESS: f32 = 0.045;
 
 /// What a surface has beyond metallic-roughness.
 #[derive(Clone, Copy, Default)]

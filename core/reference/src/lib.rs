@@ -12,6 +12,7 @@
 mod blend;
 mod brdf;
 mod display;
+mod glass;
 mod iridescence;
 mod labels;
 mod layers;
@@ -27,15 +28,15 @@ mod tests;
 mod transmission;
 
 use claykiln_scene::{
-    picture::Picture,
-    scene::{Scene, SceneError},
-    view::{Labels, View},
-    visibility::{
+    cpu_raster::{
         canvas::Canvas,
         lens::Lens,
         posed_scene::PosedScene,
         raster::{self, Fragment, Layer},
     },
+    picture::Picture,
+    scene::{Scene, SceneError},
+    view::{Labels, View},
 };
 use glam::{Vec2, Vec4};
 use lighting::Lighting;
@@ -120,7 +121,7 @@ fn look(
     let mut radiance = lighting.shade(&opaque);
     if posed_scene.transmits() {
         lighting.backdrop = Some(Backdrop::new(&radiance, &opaque));
-        transmission::draw(&lighting, &mut opaque, &mut radiance);
+        glass::draw(&lighting, &mut opaque, &mut radiance);
     }
     let is_covered = opaque.tiles.iter().flatten().any(|fragment| fragment.id().is_some());
     let behind = (!is_covered).then(|| radiance.tiles.clone());

@@ -2,24 +2,25 @@
 
 use claykiln_scene::{
     bounds::Aabb,
-    scene::{Light, LightKind, NodeId},
-    view::Background,
-    visibility::{
+    cpu_raster::{
         canvas::{Canvas, place_in_tile},
         lens::Lens,
         posed_scene::PosedScene,
         raster::Fragment,
         triangle::for_each_point,
     },
+    scene::{Light, LightKind, NodeId},
+    view::Background,
 };
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{
     brdf::Brdf,
+    layers::MIN_ROUGHNESS,
     shadows::ShadowMaps,
     sky,
-    surface::{MIN_ROUGHNESS, Surface},
+    surface::Surface,
     transmission::{self, Backdrop},
 };
 
@@ -143,7 +144,13 @@ impl<'a> Lighting<'a> {
             let far_side =
                 brdf.far_side(transmission::roughness(surface, layers).max(MIN_ROUGHNESS));
             let back = Surface { vertex_normal: -surface.vertex_normal, layers: None, ..*surface };
-            let behind = transmission::seen_through(self, pixel, surface, layers);
+            let behind = transmission::seen_through(
+                (self.lens, &self.posed_scene.view.environment),
+                self.backdrop.as_ref(),
+                pixel,
+                surface,
+                layers,
+            );
             sum += brdf.transmitted
                 * layers.unabsorbed
                 * (behind + self.direct(&back, &far_side, punctual_lights));

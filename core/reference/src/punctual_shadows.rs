@@ -1,9 +1,9 @@
 //! The shadow maps of one point or spot light.
 
 use claykiln_scene::{
+    cpu_raster::{lens::Lens, posed_scene::PosedScene},
     shadows::punctual_maps::{LIFT_TEXELS, Shadowed},
     view::Camera,
-    visibility::{lens::Lens, posed_scene::PosedScene},
 };
 use glam::{DVec3, UVec2, Vec2};
 

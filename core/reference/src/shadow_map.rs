@@ -1,13 +1,13 @@
 //! One shadow map, and its filter. A small picture reads little of it, so it is drawn tile by tile.
 
 use claykiln_scene::{
-    shadows::cascades::REACH_TEXELS,
-    visibility::{
+    cpu_raster::{
         canvas::Canvas,
         lens::Viewport,
         posed_scene::PosedScene,
         raster::{self, Layer},
     },
+    shadows::cascades::REACH_TEXELS,
 };
 use glam::{DMat4, DVec2, DVec3, IVec2, UVec2, Vec2};
 

@@ -1,16 +1,16 @@
 //! The shadows of one picture: the sun's cascades, and the maps of the punctual lights that are chosen.
 
 use claykiln_scene::{
+    cpu_raster::{
+        canvas::Canvas, lens::Lens, posed_scene::PosedScene, raster::Fragment,
+        triangle::for_each_point,
+    },
     scene::NodeId,
     shadows::{
         cascades::{self, CASCADES, Cascade, Extent, OVERLAP},
         punctual_maps::{self, PunctualLight},
     },
     view::Shadows,
-    visibility::{
-        canvas::Canvas, lens::Lens, posed_scene::PosedScene, raster::Fragment,
-        triangle::for_each_point,
-    },
 };
 use glam::DVec3;
 use rayon::prelude::*;

@@ -3,9 +3,9 @@
 use std::f32::consts::{PI, TAU};
 
 use claykiln_scene::{
+    cpu_raster::{lens::Lens, texture::filtered},
     environment::{self, Environment, Map, RADIANCE_LEVELS},
     scene::{Filter, Wrap},
-    visibility::{lens::Lens, texture::filtered},
 };
 use glam::{UVec2, Vec2, Vec3};
 

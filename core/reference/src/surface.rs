@@ -1,20 +1,17 @@
 //! Works out the normals and the material's values at a point.
 
 use claykiln_scene::{
-    graph::Output,
-    scene::Encoding,
-    visibility::{
+    cpu_raster::{
         graph::{Evaluation, mapped_normal},
         shading_inputs::{axes, evaluation},
         triangle::Point,
     },
+    graph::Output,
+    scene::Encoding,
 };
 use glam::{DVec3, Vec3, Vec4};
 
-use crate::layers::Layers;
-
-/// Below this, a highlight is too narrow for a pixel or for single precision.
-pub(super) const MIN_ROUGHNESS: f32 = 0.045;
+use crate::layers::{Layers, MIN_ROUGHNESS};
 
 /// All that lighting needs to know of a point.
 pub(super) struct Surface {

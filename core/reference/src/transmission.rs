@@ -1,19 +1,20 @@
 //! Lays transmissive surfaces over the opaque picture, which they show bent and blurred.
 
 use claykiln_scene::{
+    cpu_raster::{
+        canvas::Canvas,
+        lens::Lens,
+        raster::{self, Fragment},
+        texture::filtered,
+    },
+    environment::Environment,
     scene::{Filter, Wrap},
     view::Projection,
-    visibility::{
-        canvas::{Canvas, place_in_tile},
-        raster::{self, Fragment, Layer},
-        texture::filtered,
-        triangle::for_each_point,
-    },
 };
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::{layers::Layers, lighting::Lighting, sky, surface::Surface};
+use crate::{layers::Layers, sky, surface::Surface};
 
 /// The width of the blur at an α of 1, as a share of the picture's height.
 const BLUR_HEIGHTS: f32 = 0.5;
@@ -66,21 +67,6 @@ impl Backdrop {
     }
 }
 
-/// Adds the nearest transmissive surfaces to `seen`, and replaces their pixels of `radiance`.
-pub(super) fn draw(lighting: &Lighting, seen: &mut Canvas<Fragment>, radiance: &mut Canvas<Vec4>) {
-    let (posed_scene, viewport) = (lighting.posed_scene, &lighting.lens.viewport);
-    raster::draw(posed_scene, viewport, Layer::Glass, seen);
-    radiance.tiles.par_iter_mut().enumerate().for_each(|(tile, values)| {
-        let mut surfaces = Vec::new();
-        for_each_point(posed_scene, viewport, seen, tile, |pixel, point| {
-            let glass = point.filter(|point| point.triangle.instance.material.transmits());
-            surfaces.extend(glass.map(|point| (pixel, Surface::at(&point))));
-        });
-        let store = |pixel, _: &Surface, lit: Vec3| values[place_in_tile(pixel)] = lit.extend(1.0);
-        lighting.for_each_lit(&surfaces, store);
-    });
-}
-
 /// A facet turns light that passes it by `ior - 1` of its tilt.
 pub(super) fn roughness(surface: &Surface, layers: &Layers) -> f32 {
     surface.roughness * (layers.ior - 1.0).min(1.0).sqrt()
@@ -88,12 +74,13 @@ pub(super) fn roughness(surface: &Surface, layers: &Layers) -> f32 {
 
 /// The radiance of the surfaces and the environment behind `surface`.
 pub(super) fn seen_through(
-    lighting: &Lighting,
+    (lens, environment): (&Lens, &Environment),
+    backdrop: Option<&Backdrop>,
     pixel: UVec2,
     surface: &Surface,
     layers: &Layers,
 ) -> Vec3 {
-    let (lens, ray) = (lighting.lens, lighting.lens.ray(pixel));
+    let ray = lens.ray(pixel);
     let path = ray.refract(surface.normal, 1.0 / layers.ior) * layers.thickness_m;
     let exit = surface.position + path.as_dvec3();
     let (onward, min_w) = match lens.camera.projection {
@@ -107,7 +94,7 @@ pub(super) fn seen_through(
     let roughness = roughness(surface, layers);
     let width = roughness * roughness * BLUR_HEIGHTS * lens.viewport.size.y as f32;
     let place = pixel.as_vec2() + 0.5 + (to - from).as_vec2();
-    let behind = lighting.backdrop.as_ref().map_or(Vec4::ZERO, |it| it.at(place, width));
-    let distant = sky::radiance(&lighting.posed_scene.view.environment, onward, roughness);
+    let behind = backdrop.map_or(Vec4::ZERO, |it| it.at(place, width));
+    let distant = sky::radiance(environment, onward, roughness);
     behind.truncate() + (1.0 - behind.w) * distant
 }

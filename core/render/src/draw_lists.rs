@@ -189,7 +189,7 @@ impl Listing<'_> {
     }
 
     fn receivers(&self, in_view: &[Vec<Drawn>]) -> Vec<[Vec3; 2]> {
-        let origin = cell_origin(self.views.lens.origin);
+        let origin = cell_origin(self.views.basis.origin);
         let in_frame = |it: &Drawn| {
             [it.member.bounds.centre() - origin, it.member.bounds.half_size()].map(|v| v.as_vec3())
         };

@@ -1,4 +1,7 @@
 //! The frame, from top to bottom.
+//!
+//! One picture can take several: each sample of a still, the earlier pose that motion is measured from, and an
+//! aside for exact labels. `renderer/schedule.rs` chooses them.
 
 use claykiln_plan::ImageId;
 use claykiln_scene::view::{Culling, View};
@@ -43,7 +46,7 @@ pub(crate) struct FrameInputs<'a> {
 
 /// What a frame leaves behind. The last two are places among the plan's readbacks.
 pub(crate) struct FrameOutputs {
-    pub picture: ImageId,
+    pub picture: Option<ImageId>,
     pub linear: Option<LinearSums>,
     pub labels: Option<LabelImages>,
     pub answers: QueryReadbacks,
@@ -65,21 +68,21 @@ pub(crate) fn plan(frame: &mut FrameGraph, inputs: &FrameInputs) -> Result<Frame
     forward.deform(frame);
     let camera = draw_in_two_stages(frame, culler, views, camera, view.culling);
     let mirror = mirror.map(|it| raster::draw(frame, culler, Stage::Mirror, it));
-    let shadows = Shadows { atlas, maps: views.shadow_maps(), culler, others: forward };
-    let shadow_maps = shadows::draw(frame, shadows, [Some(camera), mirror], view.culling);
+    let maps = if setup.wants_color { views.shadow_maps() } else { &[] };
+    let shadow_maps = shadows::draw(frame, Shadows { atlas, maps, culler, others: forward }, [Some(camera), mirror], view.culling);
 
     // Light.
     let mut lighting = Lighting::new(scene, sky, light_bins, shadow_maps);
     let shade = |frame: &mut _, lighting| shade_views(frame, lighting, forward, (camera, mirror), view, sample);
     let bounced = gtao::gathers_light(view, sample).then(|| shade(frame, lighting).0);
     let opaque_depths = gtao::is_on(view).then(|| forward.depths(frame, &camera)).flatten();
-    lighting.ambient = gtao::find(frame, &(&(scene, sky), &camera), opaque_depths, bounced, view, sample);
+    lighting.ambient = gtao::compute(frame, &(scene, sky, &camera), opaque_depths, bounced, view, sample);
     let (radiance, forward_depths) = shade(frame, lighting);
 
     // What each pixel shows, and where that was.
     let earlier = motion::recall(frame, scene, sample.grid, setup.earlier_pose, setup.kept_poses);
     let forward_labels = forward.label(frame, &camera, forward_depths, &earlier);
-    let surfaces = &(&(scene, &camera), &forward_labels);
+    let surfaces = &(scene, &camera, &forward_labels);
 
     // The lens and the display. TAA smooths the grain of depth of field, but would make motion blur lag.
     let post = &Post::new(frame, view, sample, setup.earlier_pose, setup.taa.is_some_and(|it| !it.is_empty()));
@@ -88,19 +91,20 @@ pub(crate) fn plan(frame: &mut FrameGraph, inputs: &FrameInputs) -> Result<Frame
     let radiance = taa::resolve(frame, scene, post, setup.taa, radiance);
     let radiance = motion_blur::apply(frame, post, setup.interval_s, radiance);
     let halo = bloom::scatter(frame, post, radiance);
-    let (picture, linear) = display::add_sample(frame, &(scene, lists), post, radiance, &halo);
+    let shown = setup.wants_color.then(|| display::add_sample(frame, &(scene, lists), post, radiance, &halo));
+    let (picture, linear) = shown.unzip();
 
     // Labels, answers and inspection.
     let labels = labels::draw(frame, &(surfaces, &earlier), view, sample);
     motion::keep(frame, scene, lists, &earlier);
     let answers = queries::answer(frame, surfaces, lists, &asked.pixels, sample.grid);
     let probes = debug::explain(frame, surfaces, culler, views, probes)?;
-    if let Some((debug_view, labels)) = debug_view.zip(labels) {
+    if let (Some(debug_view), Some(labels), Some(picture)) = (debug_view, labels, picture) {
         let has_hzb = scene.has_clay && view.culling == Culling::Full;
         let shows = Shows { lighting: &lighting, lists, camera: &camera, forward, forward_labels, labels, has_hzb };
         debug::show(frame, debug_view, shows, picture)?;
     }
-    Ok(FrameOutputs { picture, linear, labels, answers, probes })
+    Ok(FrameOutputs { picture, linear: linear.flatten(), labels, answers, probes })
 }
 
 /// Two-pass occlusion culling: first all that the last frame's HZB does not hide, then what it hid wrongly.

@@ -43,6 +43,10 @@ pub(crate) struct FrameSetup {
     /// What it measures motion from.
     pub earlier_pose: Option<PoseHistory>,
     pub kept_poses: KeptPoses,
+    /// If not, nobody sees its colours, and the graph drops all that leads to them.
+    pub wants_color: bool,
+    /// Whether it has another size than the frames round it, whose HZB it must leave alone.
+    pub is_apart: bool,
     /// Whether the frame after it measures from the same pose.
     holds_history: bool,
 }
@@ -87,7 +91,17 @@ impl FrameSetup {
             _ => KeptPoses::Nothing,
         };
         let sample = Sample { grid, index: sample[0], count: sample[1], is_still: !is_frame };
-        Self { sample, taa: history, interval_s, earlier_pose: motion, kept_poses, holds_history }
+        let wants_color = matches!(purpose, Purpose::Frame | Purpose::Sample(_));
+        Self {
+            sample,
+            taa: history,
+            interval_s,
+            earlier_pose: motion,
+            kept_poses,
+            wants_color,
+            is_apart: false,
+            holds_history,
+        }
     }
 
     /// Whether a label, a pick, a probe or an effect has to know what each pixel shows.

@@ -10,6 +10,8 @@
 pub mod bounds;
 pub mod camera;
 pub mod collision;
+#[doc(hidden)]
+pub mod cpu_raster;
 pub mod demo;
 #[doc(hidden)]
 pub mod density_culling;
@@ -30,7 +32,5 @@ pub mod subject;
 pub mod text;
 pub mod texture;
 pub mod view;
-#[doc(hidden)]
-pub mod visibility;
 
 pub use glam;

@@ -4,7 +4,6 @@
 //! window's size and format reach no pass, and a swapchain that is out of date costs one picture
 //! and never a plan.
 
-mod surface;
 mod swapchain;
 
 use std::sync::Arc;
@@ -18,8 +17,6 @@ use crate::{
     error::{During, Result},
     record::Destination,
 };
-
-pub(crate) use surface::Surface;
 
 /// The only stage that waits for the window's image, so that the passes need not.
 pub(crate) const STAGE: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::BLIT;

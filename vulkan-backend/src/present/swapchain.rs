@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ash::vk;
 use claykiln_plan::{backend::DeviceError, glam::UVec2};
 
-use super::{Vsync, semaphores, surface::Offer};
+use super::{Vsync, semaphores};
+use crate::surface::Offer;
 use crate::{
     convert,
     device::{Device, Owned},
@@ -33,7 +34,7 @@ impl Swapchain {
         old: Option<Self>,
     ) -> Result<Option<Self>> {
         let Some(surface) = &device.instance.surface else { return Ok(None) };
-        let offer = surface.offer(&device.adapter)?;
+        let offer = surface.offer(device.adapter.raw)?;
         let Some(size) = offer.size(window_size) else { return Ok(None) };
         let format = offer.format()?;
         let description = vk::SwapchainCreateInfoKHR::default()

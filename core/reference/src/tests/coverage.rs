@@ -1,6 +1,6 @@
 use claykiln_scene::{
+    cpu_raster::scan::{Corner, Outline},
     scene::{AlphaMode, Image, Influences, Skin, Texture},
-    visibility::scan::{Corner, Outline},
 };
 use glam::{Affine3A, DVec2, Quat, Vec4};
 use proptest::{array::uniform3, collection::vec, prelude::*, test_runner::RngSeed};

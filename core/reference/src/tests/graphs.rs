@@ -1,11 +1,11 @@
 use claykiln_scene::{
-    graph::{Graph, Output},
-    scene::{AlphaMode, Encoding, Filter, Image, Sampler, Texture, Wrap},
-    visibility::{
+    cpu_raster::{
         graph::{Evaluation, Given, Site},
         noise, strips,
         texture::Textures,
     },
+    graph::{Graph, Output},
+    scene::{AlphaMode, Encoding, Filter, Image, Sampler, Texture, Wrap},
 };
 use glam::{Affine2, Mat3, Quat, Vec4};
 use serde_json::{Value, json};

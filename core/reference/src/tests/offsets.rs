@@ -1,7 +1,7 @@
 use claykiln_scene::{
     collision::{Query, Shape},
+    cpu_raster::posed_vertices,
     scene::Mirror,
-    visibility::posed_vertices,
 };
 use glam::Quat;
 use serde_json::json;

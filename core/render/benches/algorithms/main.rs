@@ -1,4 +1,4 @@
-//! Times core's CPU algorithms: `cargo bench --package claykiln-core --features criterion`.
+//! Times core's CPU algorithms: `cargo bench --package claykiln-render --features criterion`.
 
 mod inputs;
 

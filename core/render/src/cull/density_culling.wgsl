@@ -1,11 +1,11 @@
 // A view's draw distance and density. It is the twin of `density_culling.rs`.
 
 import package::culling::instance_centre;
-import package::records::{DEFORMS, Instance, NOT_LEFT_OUT, RANK_SHIFT, THINNED_OUT, TOO_FAR, read_geometry};
+import package::records::{DEFORMS, Instance, NOT_LEFT_OUT, RANK_SHIFT, DENSITY_CULLED, TOO_FAR, read_geometry};
 import package::scene::{frame, has};
 
 fn why_left_out(instance: Instance) -> u32 {
-    if frame.thins == 0u {
+    if frame.culls_by_density == 0u {
         return NOT_LEFT_OUT;
     }
     let deforms = has(instance.flags, DEFORMS);
@@ -16,5 +16,5 @@ fn why_left_out(instance: Instance) -> u32 {
         return TOO_FAR;
     }
     let is_small = radius < frame.small_radius.x + frame.small_radius.y * away;
-    return select(NOT_LEFT_OUT, THINNED_OUT, is_small && !deforms && (instance.flags >> RANK_SHIFT) >= frame.kept_ranks);
+    return select(NOT_LEFT_OUT, DENSITY_CULLED, is_small && !deforms && (instance.flags >> RANK_SHIFT) >= frame.kept_ranks);
 }

@@ -45,7 +45,7 @@ impl WorkLists {
         let mark_groups = if scene.raster() == Raster::Hardware {
             RenderError::check_limit(
                 "the scene",
-                "clusters",
+                "meshlets",
                 scene.workload.meshlets,
                 (u32::MAX / 2).into(),
             )?;

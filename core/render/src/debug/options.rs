@@ -27,7 +27,7 @@ pub enum DebugView {
     Pyramid,
     Cascades,
     Lights,
-    /// One of [`FrameReport::images`](super::FrameReport::images), as the frame leaves it.
+    /// One of [`FrameReport::images`](crate::inspect::FrameReport::images), as the frame leaves it.
     Image(String),
 }
 

@@ -98,6 +98,7 @@ impl FrameGraph {
         pass_names::make_unique(&mut self.plan.passes[self.start.passes..]);
         let seen = inspect(self);
         self.allocate_transients();
+        self.free_idle_history();
         let FramePlan { passes, bindings, draws, readbacks, .. } = &self.plan;
         self.start = Start {
             passes: passes.len(),

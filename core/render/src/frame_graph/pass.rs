@@ -76,6 +76,12 @@ impl<A: Inputs, B: Inputs> Inputs for (&A, &B) {
     }
 }
 
+impl<A: Inputs, B: Inputs, C: Inputs> Inputs for (&A, &B, &C) {
+    fn bind<'a>(&self, pass: PassBuilder<'a>) -> PassBuilder<'a> {
+        pass.with(self.0).with(self.1).with(self.2)
+    }
+}
+
 impl Inputs for () {
     fn bind<'a>(&self, pass: PassBuilder<'a>) -> PassBuilder<'a> {
         pass
@@ -165,7 +171,7 @@ impl PassBuilder<'_> {
         let access = if kind.is_written() { Access::Write } else { Access::Read };
         let to = match input.into() {
             Input::Resource(resource) => Bound::Resource(resource, access),
-            Input::Absent => Bound::Resource(self.frame.stand_in(kind), access),
+            Input::Absent => Bound::Resource(self.frame.stand_in(slot, kind), access),
             Input::Other(bound) => bound,
         };
         self.frame.plan.bindings[self.bindings.start + index] = Binding { name: slot, to };
@@ -177,7 +183,8 @@ impl PassBuilder<'_> {
         self.compute(Groups::Direct(groups));
     }
 
-    /// Runs as many as three words of `buffer` say, from byte `offset` on.
+    /// Runs as many as three words of `buffer` say, from byte `offset` on. For a list with no
+    /// useful bound; [`Self::stride`] is faster for one that has.
     pub fn dispatch_indirect(self, buffer: BufferId, offset: u64) {
         self.compute(Groups::Indirect { buffer, offset });
     }

@@ -9,7 +9,7 @@ impl FrameGraph {
     /// a transient one that is read back or that a kept pass after it uses. That also gives each transient
     /// resource its lifetime.
     pub(super) fn cull_passes(&mut self) {
-        let Self { plan, transients, start, .. } = self;
+        let Self { plan, transients, persistents, start, .. } = self;
         for readback in &plan.readbacks[start.readbacks..] {
             let resource = match *readback {
                 Readback::Buffer { buffer, .. } => Resource::from(buffer),
@@ -24,8 +24,11 @@ impl FrameGraph {
         let mut first_kept = plan.passes.len();
         for index in (start.passes..plan.passes.len()).rev() {
             let pass: Pass = plan.passes[index];
-            let is_wanted =
-                |resource| transients.get(resource).is_none_or(|it| it.lifetime.is_some());
+            let is_wanted = |resource| {
+                transients
+                    .get(resource)
+                    .map_or(!persistents.is_stand_in(resource), |it| it.lifetime.is_some())
+            };
             if !plan
                 .accesses(&pass)
                 .any(|(resource, access)| access.writes() && is_wanted(resource))

@@ -9,7 +9,7 @@ use claykiln_plan::{
 };
 use glam::UVec2;
 
-use super::FrameGraph;
+use super::{FrameGraph, transient::MAX_IDLE_FRAMES};
 use crate::error::RenderError;
 
 /// The key to one resource that outlives frames. It must be a `static`: its address is what counts, and its
@@ -61,11 +61,20 @@ impl Sizing {
 pub(super) struct Persistents {
     buffers: Vec<(&'static Persistent, BufferId, u64)>,
     images: Vec<(&'static Persistent, ImageId, ImageDescription)>,
-    stand_ins: Vec<(SlotKind, Resource)>,
+    /// The history images, each with the frame that last used it.
+    last_uses: Vec<(&'static Persistent, u64)>,
+    /// Those that are written are one for each slot's name: WebGPU refuses one image as two outputs of a pass.
+    stand_ins: Vec<((SlotKind, &'static str), Resource)>,
+}
+
+impl Persistents {
+    pub fn is_stand_in(&self, resource: Resource) -> bool {
+        self.stand_ins.iter().any(|it| it.1 == resource)
+    }
 }
 
 impl FrameGraph {
-    /// The image of this key. It keeps what it holds while it stays the same size.
+    /// The image of this key. It keeps what it holds while it stays the same size, and frames go on using it.
     pub fn history_image(
         &mut self,
         key: &'static Persistent,
@@ -74,6 +83,11 @@ impl FrameGraph {
         usage: ImageUse,
     ) -> ImageId {
         let description = ImageDescription::flat(key.name, format, size, usage);
+        let last_uses = &mut self.persistents.last_uses;
+        match last_uses.iter_mut().find(|it| ptr::eq(it.0, key)) {
+            Some((_, frame)) => *frame = self.frames,
+            None => last_uses.push((key, self.frames)),
+        }
         // One that is too large fails the frame in the same way.
         self.persistent_image(key, description).unwrap_or_else(|_| self.transient(description))
     }
@@ -188,11 +202,21 @@ impl FrameGraph {
         persistent.or(self.transients.get(resource).map(|it| it.description.name()))
     }
 
+    /// Frees the history of effects and labels that are off.
+    pub(super) fn free_idle_history(&mut self) {
+        let Persistents { images, last_uses, .. } = &mut self.persistents;
+        for (key, _) in last_uses.extract_if(.., |it| self.frames - it.1 > MAX_IDLE_FRAMES) {
+            let idle = images.extract_if(.., |it| ptr::eq(it.0, key));
+            self.plan.retired.extend(idle.map(|it| Resource::from(it.1)));
+        }
+    }
+
     /// For a slot that has to be given something, though its shader will not look.
-    pub(super) fn stand_in(&mut self, kind: SlotKind) -> Resource {
+    pub(super) fn stand_in(&mut self, slot: &'static str, kind: SlotKind) -> Resource {
         /// More than any record that a shader's buffer must have room for.
         const BUFFER: BufferDescription = BufferDescription { name: "stand-in", bytes: 256 };
-        if let Some(&(_, resource)) = self.persistents.stand_ins.iter().find(|it| it.0 == kind) {
+        let key = (kind, if kind.is_written() { slot } else { "" });
+        if let Some(&(_, resource)) = self.persistents.stand_ins.iter().find(|it| it.0 == key) {
             return resource;
         }
         let image = match kind {
@@ -214,7 +238,7 @@ impl FrameGraph {
                 .into(),
             None => self.create_buffer(BUFFER).into(),
         };
-        self.persistents.stand_ins.push((kind, resource));
+        self.persistents.stand_ins.push((key, resource));
         resource
     }
 

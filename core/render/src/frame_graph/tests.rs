@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use claykiln_plan::{
-    Access, Attachment, Format, ImageUse, PipelineDescription, PipelineId, ShaderCode,
+    Access, Attachment, Format, ImageUse, PipelineDescription, PipelineId, Resource, ShaderCode,
 };
 use glam::UVec2;
 
@@ -126,6 +126,29 @@ fn history_gives_each_frame_what_the_last_wrote() {
     assert!(
         second.earlier == first.next && second.next == first.earlier && first.next != first.earlier
     );
+}
+
+#[test]
+fn history_that_no_frame_uses_is_freed() {
+    let (mut frame, _) = graph();
+    let image = Resource::from(result(&mut frame).unwrap());
+    for idle in 0..=transient::MAX_IDLE_FRAMES + 1 {
+        frame.end_frame(|_| ()).unwrap();
+        assert_eq!(frame.planned().retired.contains(&image), idle > transient::MAX_IDLE_FRAMES);
+    }
+}
+
+#[test]
+fn a_pass_whose_only_output_is_absent_is_dropped() {
+    let (mut frame, pipeline) = graph();
+    let (source, absent) = (result(&mut frame), None::<ImageId>);
+    frame
+        .pass_with("filter", pipeline)
+        .read("source", source)
+        .write("filtered", absent)
+        .cover(UVec2::ONE);
+    frame.end_frame(|_| ()).unwrap();
+    assert!(frame.planned().passes.is_empty());
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::{FrameGraph, Sizing};
 const VIRTUAL: u32 = 1 << 31;
 /// The pool frees what no frame has used for this many: an effect that is off, but not one that is off for
 /// a moment.
-const MAX_IDLE_FRAMES: u64 = 256;
+pub(super) const MAX_IDLE_FRAMES: u64 = 256;
 
 #[derive(Clone, Copy)]
 pub(super) enum Description {
@@ -168,14 +168,15 @@ impl FrameGraph {
             backing,
         );
 
-        // What was made for a name that has now taken something else has been outgrown.
+        // What was made for a name that has now taken something else has been outgrown, unless
+        // frames of two sizes take turns.
         let Transients { declared, pool, .. } = transients;
         let is_outgrown =
             |name| declared.iter().any(|it| it.backing.is_some() && it.description.name() == name);
         let is_spent = |it: &mut Pooled| {
             let idle_frames = *frames - it.held_until.0;
             idle_frames > MAX_IDLE_FRAMES
-                || (idle_frames > 0
+                || (idle_frames > 1
                     && is_outgrown(it.description.name())
                     && !declared.iter().any(|wanted| it.description.serves(&wanted.description)))
         };

@@ -77,7 +77,7 @@ pub(crate) fn gathers_light(view: &View, sample: Sample) -> bool {
 }
 
 /// Searches round each pixel of `surfaces`: a scene and a visibility buffer, with the sky over them.
-pub(crate) fn find(
+pub(crate) fn compute(
     frame: &mut FrameGraph,
     surfaces: &impl Inputs,
     forward_depths: Option<ImageId>,

@@ -32,6 +32,11 @@ pub(crate) fn history(frame: &mut FrameGraph, camera: &ViewRow, further_words: u
     frame.history_buffer::<f32>(&PYRAMIDS, words.into(), Sizing::Exact)
 }
 
+/// In its place, for a frame that does no occlusion culling and draws no shadows.
+pub(crate) fn unused(frame: &mut FrameGraph) -> BufferId {
+    frame.transient_buffer::<f32>("no hzb", 1, Sizing::Exact)
+}
+
 /// The late stage tests against this pyramid, and so does the next frame's early one. It lacks what
 /// the late stage draws, which only makes that frame draw a little more.
 pub(crate) fn build(

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     debug::ViewProbe,
-    layout::{Frame, THINNED_OUT, TOO_FAR, Viewpoint},
+    layout::{DENSITY_CULLED, Frame, TOO_FAR, Viewpoint},
 };
 
 /// In the order of `planes_of` in `culling.wgsl`.
@@ -77,7 +77,7 @@ impl Fate {
     pub(super) fn of_left_out(why: u32, frame: &Frame) -> Option<Self> {
         match why {
             TOO_FAR => Some(Self::BeyondDrawDistance { draw_distance_m: frame.draw_distance }),
-            THINNED_OUT => {
+            DENSITY_CULLED => {
                 Some(Self::ThinnedOut { density: frame.kept_ranks as f32 / RANKS as f32 })
             }
             _ => None,

@@ -90,17 +90,17 @@ constants! {
     PUNCTUAL_LIFT: f32 = punctual_maps::LIFT_TEXELS;
     SHADOW_MAPS: u32 = CASCADES + PUNCTUAL_MAPS;
 
-    /// A value of [`Frame::keeping`]: the shadow maps serve this frame alone.
-    KEEP_NOTHING: u32 = 0;
+    /// A value of [`Frame::shadow_reuse`]: the shadow maps serve this frame alone.
+    REUSE_NOTHING: u32 = 0;
     /// They start afresh, and later frames may add to them.
-    KEEP_ANEW: u32 = 1;
+    REUSE_ANEW: u32 = 1;
     /// They are an earlier frame's, and get the cells that no frame has read yet.
-    KEEP_ADDING: u32 = 2;
+    REUSE_ADDING: u32 = 2;
 
     /// Why a view's draw distance or density leaves an instance out.
     NOT_LEFT_OUT: u32 = 0;
     TOO_FAR: u32 = 1;
-    THINNED_OUT: u32 = 2;
+    DENSITY_CULLED: u32 = 2;
 
     /// Lights are binned into this many columns, rows and slices of the view.
     LIGHT_SLABS: u32 = 64;
@@ -219,15 +219,15 @@ records! {
         ripple_down: Vec4,
         shadowed_lamps: [ShadowedLight; View::MAX_SHADOWED_LAMPS as usize],
         shadowed_count: u32,
-        keeping: u32,
+        shadow_reuse: u32,
         /// A texel's share of the image that holds every shadow map.
         shadow_texel: Vec2,
-        /// If `thins` is set, the fields of a [`DensityCulling`](claykiln_scene::thinning::Thinning).
+        /// If `culls_by_density` is set, the fields of a [`DensityCulling`](claykiln_scene::density_culling::DensityCulling).
         density_eye: Vec3,
         draw_distance: f32,
         small_radius: Vec2,
         kept_ranks: u32,
-        thins: u32,
+        culls_by_density: u32,
         /// The share of the exposure that applies to the scene's own lights alone.
         light_scale: f32,
         is_still: u32,

@@ -22,7 +22,7 @@ fn main(
     let step = groups.x * groups.y * GROUP_THREADS;
     for (var index = group_index(group_id, groups) * GROUP_THREADS + thread; index < frame.instance_count; index += step) {
         if index >= earlier.first_always_kept || may_be_seen(index) {
-            placements[index] = Placement(instances[index].cell_from_mesh, instances[index].cell, earlier.this_plan);
+            placements[index] = Placement(instances[index].cell_from_mesh, instances[index].cell, earlier.this_frame);
         }
     }
 }

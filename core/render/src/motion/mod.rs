@@ -13,7 +13,7 @@ use crate::{
     gpu_scene::GpuScene,
     layout::{Rows, records},
     shaders::{Shader, shaders},
-    views::{Grid, Lens},
+    views::{Grid, ViewBasis},
 };
 
 shaders! {
@@ -27,10 +27,10 @@ records! {
         origin: IVec3,
         /// How many instances it had. Later ones have no motion yet.
         instance_count: u32,
-        /// The number of the plan that kept its placements, and of this one.
-        plan: u32,
-        this_plan: u32,
-        /// From this instance on, this plan keeps even those that the camera does not draw.
+        /// The number of the frame that kept its placements, and of this one.
+        kept_in_frame: u32,
+        this_frame: u32,
+        /// From this instance on, this frame keeps even those that the camera does not draw.
         first_always_kept: u32,
         time_s: f32,
     }
@@ -39,8 +39,8 @@ records! {
     struct Placement {
         cell_from_mesh: Rows,
         cell: IVec3,
-        /// The number of the plan that kept it.
-        plan: u32,
+        /// The number of the frame that kept it.
+        kept_in_frame: u32,
     }
 }
 
@@ -92,7 +92,8 @@ pub(crate) fn recall(
     kept: KeptPoses,
 ) -> EarlierPose {
     let earlier = history.map_or_else(Earlier::default, |it| earlier(it, grid, kept));
-    let constants = frame.constants(&Earlier { this_plan: frame.frame_number() as u32, ..earlier });
+    let constants =
+        frame.constants(&Earlier { this_frame: frame.frame_number() as u32, ..earlier });
     let keeps = kept != KeptPoses::Nothing;
     let [instances, pose_quads] = if keeps || history.is_some() {
         [scene.instances.into(), scene.pose_quads]
@@ -114,15 +115,15 @@ fn earlier(
     grid: Grid,
     kept: KeptPoses,
 ) -> Earlier {
-    let lens = Lens::at(&earlier_camera, grid.drawn_size);
+    let basis = ViewBasis::at(&earlier_camera, grid.drawn_size);
     // With this frame's offset on both sides, none of it shows as motion.
     let offset = Mat4::from_translation(-grid.offset.extend(0.0));
     Earlier {
-        clip_from_frame: offset * lens.camera(&earlier_camera).clip_from_frame,
-        origin: lens.origin,
+        clip_from_frame: offset * basis.camera(&earlier_camera).clip_from_frame,
+        origin: basis.origin,
         instance_count: instances,
-        plan: frame,
-        this_plan: 0,
+        kept_in_frame: frame,
+        this_frame: 0,
         // A new instance's place holds anything until it is written.
         first_always_kept: if kept == KeptPoses::All { 0 } else { instances },
         time_s,

@@ -10,7 +10,7 @@ var<storage> earlier_placements: array<Placement>;
 fn as_it_was(index: u32, now: Instance) -> Instance {
     let kept = earlier_placements[index];
     var was = now;
-    if kept.plan == earlier.plan {
+    if kept.kept_in_frame == earlier.kept_in_frame {
         was.cell = kept.cell;
         was.cell_from_mesh = kept.cell_from_mesh;
     } else {

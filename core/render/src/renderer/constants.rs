@@ -27,7 +27,7 @@ pub(super) fn of_frame(
     let mut constants = Frame {
         views: views.for_drawing(),
         view_count: views.rows().len() as u32,
-        origin: views.lens.origin,
+        origin: views.basis.origin,
         time_s: view.time_s,
         culling: match view.culling {
             Culling::Off => CULL_NOTHING,
@@ -55,7 +55,7 @@ pub(super) fn of_frame(
         constants.density_eye = (density_culling.eye - cell_origin(constants.origin)).as_vec3();
         (constants.draw_distance, constants.small_radius) =
             (density_culling.draw_distance, density_culling.small_radius.as_vec2());
-        (constants.kept_ranks, constants.thins) = (density_culling.kept_ranks, 1);
+        (constants.kept_ranks, constants.culls_by_density) = (density_culling.kept_ranks, 1);
     }
     constants
 }

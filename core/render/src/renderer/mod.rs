@@ -2,11 +2,12 @@
 
 mod answers;
 mod constants;
+mod dry_run;
+mod frame_inputs;
 mod loading;
 mod picture;
-mod planner;
-mod planning;
 mod queue;
+mod schedule;
 mod stats;
 mod stills;
 #[cfg(test)]
@@ -35,8 +36,8 @@ use crate::{
 };
 
 #[cfg(test)]
-use planner::Nowhere;
-pub use planner::Planner;
+use dry_run::NullBackend;
+pub use dry_run::Planner;
 pub use stats::{ClusterCounts, FrameStats, Totals};
 pub use stills::StartedPicture;
 
@@ -197,9 +198,9 @@ impl<B: Backend> GpuRenderer<B> {
         &mut self,
         lend: impl FnOnce(&mut B) -> Result<(), DeviceError>,
     ) -> Result<bool, RenderError> {
-        let Some(images) = self.images else { return Ok(false) };
+        let Some(color) = self.images.and_then(|it| it.color) else { return Ok(false) };
         lend(&mut self.queue.backend)?;
-        self.frame.plan().present = Some(images.color);
+        self.frame.plan().present = Some(color);
         self.queue.send(&mut self.frame).map(|()| true)
     }
 }

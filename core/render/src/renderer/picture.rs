@@ -11,7 +11,7 @@ use crate::{display::LinearSums, frame_graph::FrameGraph, labels::LabelImages};
 #[derive(Clone, Copy)]
 pub(super) struct FrameImages {
     pub size: UVec2,
-    pub color: ImageId,
+    pub color: Option<ImageId>,
     pub linear: Option<LinearSums>,
     pub labels: Labels,
     pub label_images: Option<LabelImages>,
@@ -22,7 +22,7 @@ impl FrameImages {
     fn wanted(&self) -> [Option<ImageId>; 5] {
         let (labels, images) = (self.labels, self.label_images);
         [
-            Some(self.color),
+            self.color,
             self.linear.map(|sums| sums.image),
             images.filter(|_| labels.depth || labels.ids).map(|images| images.depths_and_ids),
             images.filter(|_| labels.normals).map(|images| images.normals),

@@ -30,12 +30,12 @@ pub(super) enum Awaited {
     Still,
     Frame(Drawn),
     /// Its images, the place of the first among the readbacks, and where it goes.
-    Picture(FrameImages, usize, Sender<Developed>),
+    Picture(FrameImages, usize, Sender<PictureResult>),
 }
 
 /// A picture that has come back.
 #[derive(Default)]
-pub(super) struct Developed {
+pub(super) struct PictureResult {
     pub picture: Picture,
     /// Whether a list overflowed in any of its frames, be it only that of the hits.
     pub fell_short: bool,
@@ -71,7 +71,7 @@ pub(super) struct Queue<B> {
     /// Of the plan that is being written.
     pub unsent: PlanCounts,
     results: FrameResults,
-    still: Developed,
+    still: PictureResult,
     pub stats: FrameStats,
     pub totals: Totals,
     pub capacities: Capacities,
@@ -145,13 +145,14 @@ impl<B: Backend> Queue<B> {
                 self.awaited.pop_front_if(|it| it.0 == self.results.number)
             {
                 match awaited {
-                    Awaited::Still => self.still = Developed::default(),
+                    Awaited::Still => self.still = PictureResult::default(),
                     Awaited::Frame(drawn) => self.take_in(drawn),
                     Awaited::Picture(images, first, owner) => {
                         let picture =
                             images.picture(&std::mem::take(&mut self.results.readbacks)[first..]);
                         // Its owner may have lost interest.
-                        _ = owner.send(Developed { picture, ..std::mem::take(&mut self.still) });
+                        _ = owner
+                            .send(PictureResult { picture, ..std::mem::take(&mut self.still) });
                     }
                 }
             }

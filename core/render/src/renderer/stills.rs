@@ -13,8 +13,8 @@ use claykiln_scene::{
 use super::{
     GpuRenderer,
     loading::Building,
-    planning::plain,
-    queue::{Awaited, Developed},
+    queue::{Awaited, PictureResult},
+    schedule::{labelled, plain},
 };
 use crate::{error::RenderError, frame_setup::Purpose, queries::Asked};
 
@@ -26,7 +26,7 @@ const MAX_ATTEMPTS: u32 = 12;
 pub struct StartedPicture {
     /// The number of the plan that reads it back.
     plan: u64,
-    developed: Receiver<Developed>,
+    result: Receiver<PictureResult>,
 }
 
 impl<B: Backend> GpuRenderer<B> {
@@ -80,6 +80,7 @@ impl<B: Backend> GpuRenderer<B> {
         self.exposure = HeldExposure::default();
         let samples = view.samples_on(self.info().kind == DeviceKind::Software);
         let view = &View { samples, ..view.for_drawing(scene, || self.exposure.stops_for(scene)) };
+        let view = if self.debugging.show.is_some() { &labelled(view) } else { view };
         self.queue.expect(&self.frame, Awaited::Still);
         if view.labels.motion || view.effects.shutter_s > 0.0 {
             let (camera, time_s) =
@@ -97,21 +98,21 @@ impl<B: Backend> GpuRenderer<B> {
 
     /// Sends the plan, with the readback of the last frame's images.
     fn read_back(&mut self) -> Result<StartedPicture, RenderError> {
-        let ((owner, developed), plan) = (mpsc::channel(), self.frame.planned().number);
+        let ((owner, result), plan) = (mpsc::channel(), self.frame.planned().number);
         if let Some(images) = self.images {
             let first = images.read_back(&mut self.frame);
             self.queue.expect(&self.frame, Awaited::Picture(images, first, owner));
         }
-        self.queue.send(&mut self.frame).map(|()| StartedPicture { plan, developed })
+        self.queue.send(&mut self.frame).map(|()| StartedPicture { plan, result })
     }
 
-    async fn wait_for(&mut self, started: StartedPicture) -> Result<Developed, RenderError> {
+    async fn wait_for(&mut self, started: StartedPicture) -> Result<PictureResult, RenderError> {
         self.queue.finish_before(&mut self.frame, started.plan + 1).await?;
-        Ok(started.developed.try_recv().unwrap_or_default())
+        Ok(started.result.try_recv().unwrap_or_default())
     }
 }
 
-impl Developed {
+impl PictureResult {
     fn if_whole(self) -> Option<Picture> {
         (!self.fell_short)
             .then_some(Picture { is_all_background: !self.shows_surface, ..self.picture })

@@ -1,5 +1,6 @@
 //! Tests of the plans alone, on a backend that carries nothing out.
 
+mod asides;
 mod edits;
 mod forward;
 mod reports;
@@ -24,12 +25,12 @@ use crate::{
     choices::{Choices, Raster, Tier},
     cull::{FrameCounters, ListLayout},
     error::RenderError,
-    renderer::Nowhere,
+    renderer::NullBackend,
 };
 
 /// Keeps each plan on its way to no device.
 struct Recorder {
-    device: Nowhere,
+    device: NullBackend,
     plans: Vec<FramePlan>,
     /// What the next results say has been built in the background.
     built: Vec<PipelineId>,
@@ -78,7 +79,7 @@ fn renderer_with(limits: Limits, choices: Choices) -> GpuRenderer<Recorder> {
     let info =
         DeviceInfo::new("test", "NVIDIA H100".into(), String::new(), DeviceKind::Discrete, limits);
     let (plans, built) = Default::default();
-    GpuRenderer::new(Recorder { device: Nowhere::new(info), plans, built }, choices).unwrap()
+    GpuRenderer::new(Recorder { device: NullBackend::new(info), plans, built }, choices).unwrap()
 }
 
 /// The plan of one more frame.

@@ -60,11 +60,11 @@ impl Resident {
             changes.poses.is_empty() && changes.nodes.is_empty() && !changes.rigs;
         let fits_extent = !self.extent_is_exact && (is_load || update.pace == Pace::Finished);
         let geometries = changes.geometries.iter().filter_map(|&it| scene.geometries.id_at(it));
-        let meshlet = || meshlets_of(scene, geometries, None);
+        let build_meshlets = || meshlets_of(scene, geometries, None);
         let (meshlets, extent) = if fits_extent {
-            rayon::join(meshlet, || Some(Extent::of(scene)))
+            rayon::join(build_meshlets, || Some(Extent::of(scene)))
         } else {
-            (meshlet(), None)
+            (build_meshlets(), None)
         };
         let meshlets = meshlets?;
 

@@ -15,10 +15,11 @@ use glam::{DVec2, DVec3, UVec2};
 use crate::{
     hzb,
     layout::{
-        CASCADE_CELLS, CASCADES, Frame, KEEP_ADDING, KEEP_ANEW, KEEP_NOTHING, PUNCTUAL_CELLS,
-        PUNCTUAL_MAPS, PYRAMID_GROUP_SIDE, SHADOW_CELL_SIDE, SHADOW_MAPS, ShadowedLight, Viewpoint,
+        CASCADE_CELLS, CASCADES, Frame, PUNCTUAL_CELLS, PUNCTUAL_MAPS, PYRAMID_GROUP_SIDE,
+        REUSE_ADDING, REUSE_ANEW, REUSE_NOTHING, SHADOW_CELL_SIDE, SHADOW_MAPS, ShadowedLight,
+        Viewpoint,
     },
-    views::{Lens, ViewKind, ViewVolume, Views},
+    views::{ViewBasis, ViewKind, ViewVolume, Views},
 };
 
 /// How much wider a cascade is made if it is to be kept: room for the camera to turn by 3 degrees.
@@ -29,9 +30,9 @@ const PUNCTUAL_MAPS_A_ROW: u32 = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
 enum Reuse {
-    Nothing = KEEP_NOTHING,
-    Anew = KEEP_ANEW,
-    Adding = KEEP_ADDING,
+    Nothing = REUSE_NOTHING,
+    Anew = REUSE_ANEW,
+    Adding = REUSE_ADDING,
 }
 
 /// One frame's shadow maps. Each has a slot: the cascades' come first.
@@ -125,36 +126,36 @@ impl ShadowAtlas {
 
     /// Adds a view for each map.
     pub fn add_views(&self, views: &mut Views) {
-        let camera = views.lens;
-        let square = |side| Lens { size: UVec2::splat(side), offset: DVec2::ZERO, ..camera };
+        let camera = views.basis;
+        let square = |side| ViewBasis { size: UVec2::splat(side), offset: DVec2::ZERO, ..camera };
         if let Some((cascades, toward_sun)) = self.cascades.zip(self.terms.toward_sun) {
-            let lens = square(self.terms.detail.cascade_side());
+            let basis = square(self.terms.detail.cascade_side());
             for (number, cascade) in (0..).zip(&cascades) {
                 let volume =
-                    ViewVolume::new(cascade.clip_from_world, lens.size, DVec3::ZERO, -toward_sun);
+                    ViewVolume::new(cascade.clip_from_world, basis.size, DVec3::ZERO, -toward_sun);
                 views.add(
                     ViewKind::Cascade(number),
-                    self.placed(views, number, lens.cascade(cascade, toward_sun)),
+                    self.placed(views, number, basis.cascade(cascade, toward_sun)),
                     volume,
                 );
             }
         }
-        let lens = square(self.terms.detail.punctual_side());
+        let basis = square(self.terms.detail.punctual_side());
         for (number, camera) in
             (0..).zip(self.terms.punctual_lights.iter().flat_map(|punctual| punctual.cameras()))
         {
-            let viewpoint = self.placed(views, CASCADES + number, lens.punctual_map(&camera));
+            let viewpoint = self.placed(views, CASCADES + number, basis.punctual_map(&camera));
             views.add(
                 ViewKind::Punctual(number),
                 viewpoint,
-                ViewVolume::of_camera(&camera, lens.size),
+                ViewVolume::of_camera(&camera, basis.size),
             );
         }
     }
 
     /// Tells the shaders which light has which of `views`.
     pub fn describe(&self, views: &Views, constants: &mut Frame) {
-        (constants.keeping, constants.shadow_texel) =
+        (constants.shadow_reuse, constants.shadow_texel) =
             (self.reuse as u32, self.image_size().as_vec2().recip());
         constants.shadowed_count = self.terms.punctual_lights.len() as u32;
         let mut first_view = views.find(ViewKind::Punctual(0)).map_or(0, |row| row.id.0);

@@ -142,9 +142,9 @@ impl Shadows<'_> {
                 self.atlas.image_size(),
             );
             self.in_hardware(frame, "forward casters", seed, false);
-            (["seed shadows", "seed lamp shadows"], &SEED, Some(seed))
+            (["seed shadows", "seed punctual shadows"], &SEED, Some(seed))
         } else if knows_receivers {
-            (["clear shadows", "clear lamp shadows"], &WIPE, None)
+            (["clear shadows", "clear punctual shadows"], &WIPE, None)
         } else {
             return frame.clear("clear shadows", image);
         };

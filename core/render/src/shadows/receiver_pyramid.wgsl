@@ -3,7 +3,7 @@
 import package::culling::pyramids;
 import package::hzb_levels::build_levels;
 import package::lists::counters;
-import package::records::{KEEP_ADDING, KEEP_NOTHING, PYRAMID_GROUP_SIDE};
+import package::records::{REUSE_ADDING, REUSE_NOTHING, PYRAMID_GROUP_SIDE};
 import package::scene::{frame, stage};
 import package::shadowing::{cell_index, receiver_counter};
 import package::vectors::HUGE;
@@ -18,12 +18,12 @@ fn finest_cell(cell: vec3u) -> f32 {
             deepest = max(deepest, atomicLoad(&counters[receiver_counter(view, vec2u(x, y))]));
         }
     }
-    if frame.keeping == KEEP_NOTHING {
+    if frame.shadow_reuse == REUSE_NOTHING {
         return select(bitcast<f32>(~deepest), HUGE, deepest == 0u);
     }
     // A cell of a kept map is drawn once, and at every depth, since later frames may read it deeper.
     let flag = frame.views[view].drawn_cells + cell_index(view, cell.xy);
-    let is_drawn = frame.keeping == KEEP_ADDING && pyramids[flag] != 0.0;
+    let is_drawn = frame.shadow_reuse == REUSE_ADDING && pyramids[flag] != 0.0;
     pyramids[flag] = f32(is_drawn || deepest != 0u);
     return select(0.0, HUGE, is_drawn || deepest == 0u);
 }

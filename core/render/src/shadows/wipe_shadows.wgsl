@@ -2,7 +2,7 @@
 // depths. The rest keep whatever they hold, unless later frames may read them.
 
 import package::culling::{pyramid_index, pyramids};
-import package::records::{CULL_FULLY, GROUP_SIDE, KEEP_NOTHING, SHADOW_CELL_SIDE};
+import package::records::{CULL_FULLY, GROUP_SIDE, REUSE_NOTHING, SHADOW_CELL_SIDE};
 import package::scene::{frame, stage};
 
 var wiped_depths: texture_storage_2d<r32uint, write>;
@@ -12,7 +12,7 @@ var forward_shadows: texture_depth_2d;
 @compute @workgroup_size(GROUP_SIDE, GROUP_SIDE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let view = stage.view + group.z;
-    if frame.culling == CULL_FULLY && frame.keeping == KEEP_NOTHING && pyramids[pyramid_index(view, 1u, group.xy)] > 1.0 {
+    if frame.culling == CULL_FULLY && frame.shadow_reuse == REUSE_NOTHING && pyramids[pyramid_index(view, 1u, group.xy)] > 1.0 {
         return;
     }
     let corner = frame.views[view].corner + group.xy * (2u * SHADOW_CELL_SIDE);

@@ -3,11 +3,11 @@
 //! Each is a row of one list, which the shaders get as `frame.views`. A row says what kind it is and which
 //! other rows it goes with, so no view has a fixed place. Those that are shaded come before the shadow maps.
 
+mod basis;
 mod grid;
-mod lens;
 
+pub(crate) use basis::ViewBasis;
 pub(crate) use grid::{Grid, Sample};
-pub(crate) use lens::Lens;
 
 use arrayvec::ArrayVec;
 use claykiln_scene::{
@@ -108,7 +108,7 @@ pub(crate) struct Views {
     earlier: Option<Viewpoint>,
     /// What culls in the camera's place.
     frozen: Option<Viewpoint>,
-    pub lens: Lens,
+    pub basis: ViewBasis,
     pub density_culling: Option<DensityCulling>,
 }
 
@@ -122,24 +122,24 @@ impl Views {
         culling_camera: Option<&Camera>,
     ) -> Self {
         let (camera, culler) = (&view.camera, culling_camera.unwrap_or(&view.camera));
-        let lens = Lens {
+        let basis = ViewBasis {
             offset: sample.grid.offset.as_dvec2(),
             // More samples resolve more than a pixel.
             lod_error_px: view.lod_error_px / (sample.count as f32).sqrt(),
-            ..Lens::at(camera, view.size)
+            ..ViewBasis::at(camera, view.size)
         };
         let earlier = earlier.filter(|it| it.size == view.size && view.culling == Culling::Full);
         let mut views = Self {
             rows: ArrayVec::new(),
-            earlier: earlier.map(|it| lens.camera(&it.camera)),
-            frozen: culling_camera.map(|camera| lens.camera(camera)),
-            lens,
+            earlier: earlier.map(|it| basis.camera(&it.camera)),
+            frozen: culling_camera.map(|camera| basis.camera(camera)),
+            basis,
             density_culling: DensityCulling::of(view, culler),
         };
         let ViewVolume { frustum, .. } = ViewVolume::of_camera(culler, view.size);
         views.add(
             ViewKind::Camera,
-            lens.camera(camera),
+            basis.camera(camera),
             ViewVolume { frustum, eye: camera.eye(), forward: camera.forward() },
         );
         if let Some(mirror) = mirror.filter(|it| it.normal.dot(camera.eye() - it.point) > 0.0) {
@@ -147,7 +147,7 @@ impl Views {
             image.world_from_view = mirror.reflection() * camera.world_from_view;
             views.add(
                 ViewKind::Mirror,
-                lens.mirrored(&image, mirror),
+                basis.mirrored(&image, mirror),
                 ViewVolume::of_camera(&image, view.size),
             );
         }

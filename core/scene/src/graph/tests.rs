@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
+    cpu_raster::posed_vertices,
     demo::{put, shapes},
     scene::{Image, Material, Scene, Texture},
-    visibility::posed_vertices,
 };
 
 /// Files like this one exist, so it never changes.

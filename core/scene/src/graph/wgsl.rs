@@ -1,4 +1,4 @@
-//! Prints a program as the two functions that stand in `shaders/graph.wgsl`.
+//! Prints a program as the two functions that stand in `material/graph.wgsl`.
 
 use std::fmt::Write;
 

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-/// A place on a [`Arena`](super::Shelf), and which of that place's tenants is meant.
+/// A slot of an [`Arena`](super::Arena), and the generation of it that is meant.
 #[doc(hidden)]
 pub trait Id: Copy + Ord {
     /// The kind of thing, for errors.

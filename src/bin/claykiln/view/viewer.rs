@@ -228,11 +228,7 @@ impl Viewer {
 
     /// A finished picture, as `render` draws it.
     fn screenshot(&mut self) -> Result<Vec<u8>> {
-        let mut view = self.loaded.view.clone();
-        if self.debugging.show == Some(DebugView::Motion) {
-            (view.labels.motion, view.samples) = (true, 1);
-        }
-        Ok(claykiln::encode_png(&self.renderer.render(&self.loaded.scene, &view)?)?)
+        Ok(claykiln::encode_png(&self.renderer.render(&self.loaded.scene, &self.loaded.view)?)?)
     }
 
     /// Of the plain picture, which is what the inspector draws again to compare with it.

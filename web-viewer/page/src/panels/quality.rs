@@ -134,7 +134,7 @@ fn knobs(level: u32, view: &View) -> El {
         ("Render scale", percent(view.render_scale)),
         ("LOD error", format!("{} px", view.lod_error_px)),
         ("Shadows", format!("{:?}, {rate}", view.shadow_detail)),
-        ("Shadowed lamps", format!("up to {}", view.shadowed_lamps)),
+        ("Shadowed lights", format!("up to {}", view.shadowed_lamps)),
         ("Occlusion", format!("{:?}", view.effects.ambient_occlusion)),
         ("Density", percent(view.density)),
     ])

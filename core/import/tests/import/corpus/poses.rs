@@ -4,8 +4,8 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use claykiln_import::{ImportOptions, from_path};
 use claykiln_scene::{
+    cpu_raster::{posed_vertices, stray_vertex},
     scene::*,
-    visibility::{posed_vertices, stray_vertex},
 };
 use glam::DVec3;
 

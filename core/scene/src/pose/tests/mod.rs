@@ -8,6 +8,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::Pose;
 use crate::{
+    cpu_raster::{posed_vertices, stray_vertex},
     demo::put,
     scene::{
         Channel, Clip, ClipId,
@@ -16,7 +17,6 @@ use crate::{
         Property::{self, MorphWeights, Rotation, Scale, Translation},
         Scene, Track, Transform,
     },
-    visibility::{posed_vertices, stray_vertex},
 };
 
 /// Adds a clip of one channel.

@@ -6,7 +6,7 @@ use claykiln_plan::{
     Access, FramePlan, ImageShape, TableArray, TableEntry, TableWrite, backend::DeviceError,
 };
 
-use super::{Table, descriptor_type};
+use crate::table::{Table, descriptor_type};
 use crate::{convert, device::Device, error::Result, resources::Resources};
 
 /// Writes go to the driver in batches that fit on the stack.

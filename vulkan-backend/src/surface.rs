@@ -2,7 +2,6 @@
 
 use ash::vk;
 
-use crate::adapter::Adapter;
 use crate::error::{During, Result};
 
 /// Its instance owns it, and drops it before itself and after every swapchain.
@@ -12,26 +11,25 @@ pub(crate) struct Surface {
 }
 
 /// What swapchains a device can make for a surface, at one moment.
-pub(super) struct Offer {
-    pub(super) limits: vk::SurfaceCapabilitiesKHR,
-    pub(super) formats: Vec<vk::SurfaceFormatKHR>,
-    pub(super) modes: Vec<vk::PresentModeKHR>,
+pub(crate) struct Offer {
+    pub(crate) limits: vk::SurfaceCapabilitiesKHR,
+    pub(crate) formats: Vec<vk::SurfaceFormatKHR>,
+    pub(crate) modes: Vec<vk::PresentModeKHR>,
 }
 
 impl Surface {
-    /// Whether the queue of `adapter`, which is of the same instance, can present here.
-    pub(crate) fn is_reached_by(&self, adapter: &Adapter) -> bool {
-        let Adapter { raw, queue_family, has_swapchains, .. } = *adapter;
+    /// Whether this queue family of `device`, which is of the same instance, can present here.
+    pub(crate) fn is_reached_by(&self, device: vk::PhysicalDevice, queue_family: u32) -> bool {
         // SAFETY: the device has that queue family.
-        has_swapchains
-            && unsafe {
-                self.calls.get_physical_device_surface_support(raw, queue_family, self.raw)
-            } == Ok(true)
+        let supported = unsafe {
+            self.calls.get_physical_device_surface_support(device, queue_family, self.raw)
+        };
+        supported == Ok(true)
     }
 
-    /// `adapter` must [reach](Self::is_reached_by) this surface.
-    pub(super) fn offer(&self, adapter: &Adapter) -> Result<Offer> {
-        let (Self { calls, raw }, device) = (self, adapter.raw);
+    /// `device` must [reach](Self::is_reached_by) this surface.
+    pub(crate) fn offer(&self, device: vk::PhysicalDevice) -> Result<Offer> {
+        let Self { calls, raw } = self;
         // SAFETY: the device is of the same instance, and supports the surface.
         let (formats, modes, limits) = unsafe {
             (

@@ -23,7 +23,7 @@ const LIMITS: Limits = Limits {
 };
 
 /// A renderer with no device. Its first frame of a scene takes as long as loading that does.
-pub struct Planner(GpuRenderer<Nowhere>);
+pub struct Planner(GpuRenderer<NullBackend>);
 
 impl Planner {
     /// It has every tier and rasteriser.
@@ -35,7 +35,7 @@ impl Planner {
             DeviceKind::Other,
             LIMITS,
         );
-        GpuRenderer::new(Nowhere::new(info), choices).map(Self)
+        GpuRenderer::new(NullBackend::new(info), choices).map(Self)
     }
 
     /// The next frame's passes, batches, descriptors and pipelines. Nothing runs, so it has no counters,
@@ -52,18 +52,18 @@ impl Planner {
 }
 
 /// Finishes every plan at once, and reads back zeros.
-pub(crate) struct Nowhere {
+pub(crate) struct NullBackend {
     info: DeviceInfo,
     finished: VecDeque<FrameResults>,
 }
 
-impl Nowhere {
+impl NullBackend {
     pub fn new(info: DeviceInfo) -> Self {
         Self { info, finished: VecDeque::new() }
     }
 }
 
-impl Backend for Nowhere {
+impl Backend for NullBackend {
     fn info(&self) -> &DeviceInfo {
         &self.info
     }

@@ -1,8 +1,5 @@
 //! The arrays of descriptors that shaders reach as group 1.
 
-mod room;
-mod write;
-
 use std::sync::Arc;
 
 use ash::vk;
@@ -17,8 +14,6 @@ use crate::{
     samplers::Samplers,
 };
 
-pub(crate) use room::Room;
-
 /// The error for work that needs the table, on a device that has none.
 pub(crate) fn absent() -> DeviceError {
     DeviceError::Unsupported("it has no descriptor indexing".into())
@@ -31,7 +26,7 @@ pub(crate) struct TableLayout {
 
 /// One copy for each frame in flight, so that a plan writes a copy that the device is not reading.
 pub(crate) struct Table {
-    copies: Vec<vk::DescriptorSet>,
+    pub(crate) copies: Vec<vk::DescriptorSet>,
     _pool: Owned<vk::DescriptorPool>,
     pub(crate) layout: Arc<TableLayout>,
 }
@@ -98,7 +93,7 @@ impl Table {
     }
 }
 
-fn descriptor_type(array: TableArray) -> vk::DescriptorType {
+pub(crate) fn descriptor_type(array: TableArray) -> vk::DescriptorType {
     match array {
         TableArray::Block => vk::DescriptorType::STORAGE_BUFFER,
         _ => vk::DescriptorType::SAMPLED_IMAGE,

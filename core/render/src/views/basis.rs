@@ -9,16 +9,16 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec3, UVec2, Vec3, Vec4};
 
 use crate::layout::{CAMERA_CELL_SIDE, PYRAMID_GROUP_SIDE, Viewpoint, cell_of, cell_origin};
 
-/// What the views of one frame share.
+/// The size, jitter and origin that the views of one frame share.
 #[derive(Clone, Copy)]
-pub(crate) struct Lens {
+pub(crate) struct ViewBasis {
     pub size: UVec2,
     pub offset: DVec2,
     pub origin: IVec3,
     pub lod_error_px: f32,
 }
 
-impl Lens {
+impl ViewBasis {
     /// For a picture of this size, sampled at its pixels' centres.
     pub fn at(camera: &Camera, size: UVec2) -> Self {
         Self { size, offset: DVec2::ZERO, origin: cell_of(camera.eye()), lod_error_px: 0.0 }
@@ -47,7 +47,7 @@ impl Lens {
             (self.frame_from_view(camera), self.clip_from_view(camera.projection));
         let (eye, min_w) = match camera.projection {
             Projection::Orthographic { .. } => (-camera.forward().extend(0.0), 1.0),
-            lens => (frame_from_view.translation.extend(1.0), lens.depth_range().0),
+            basis => (frame_from_view.translation.extend(1.0), basis.depth_range().0),
         };
         let window = camera.projection.window_at(1.0, self.aspect());
         // Where pixels are not square, an error shows first across their shorter side.
