@@ -36,7 +36,13 @@ fn usable_bytes() -> u64 {
     limits.fold(usize::MAX as u64, u64::min)
 }
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(target_os = "android")]
+fn system_bytes() -> Option<u64> {
+    let system = rustix::system::sysinfo();
+    (system.totalram as u64).checked_mul(system.mem_unit.into())
+}
+
+#[cfg(not(any(target_family = "wasm", target_os = "android")))]
 fn system_bytes() -> Option<u64> {
     use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 

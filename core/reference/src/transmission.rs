@@ -1,12 +1,7 @@
 //! Lays transmissive surfaces over the opaque picture, which they show bent and blurred.
 
 use claykiln_scene::{
-    cpu_raster::{
-        canvas::Canvas,
-        lens::Lens,
-        raster::{self, Fragment},
-        texture::filtered,
-    },
+    cpu_raster::{canvas::Canvas, lens::Lens, raster::Fragment, texture::filtered},
     environment::Environment,
     scene::{Filter, Wrap},
     view::Projection,

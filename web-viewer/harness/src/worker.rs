@@ -6,7 +6,7 @@ use claykiln_plan::{
     FramePlan, PipelineId,
     backend::{Backend, Limits},
 };
-use claykiln_render::{renderer::GpuRenderer, shaders};
+use claykiln_render::{every_variant, renderer::GpuRenderer};
 use claykiln_web::WgpuBackend;
 use wasm_bindgen::{JsCast, JsValue, prelude::wasm_bindgen};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -112,7 +112,7 @@ async fn keep_contract() -> Result<Outcome> {
 async fn compile_shaders() -> Result<Outcome> {
     let (mut compiled, mut failures) = (Vec::new(), Vec::new());
     let (mut backend, mut number) = (open_at_default_limits().await?, 0);
-    for pipeline in shaders::every_variant(&Limits::WEBGPU)? {
+    for pipeline in every_variant(&Limits::WEBGPU)? {
         let name = pipeline.shader.name.clone();
         let pipelines = vec![(PipelineId(number), pipeline)];
         let plan = FramePlan { number: number.into(), pipelines, ..Default::default() };

@@ -12,11 +12,9 @@ use glam::Vec2;
 use super::GpuRenderer;
 use crate::{
     cull::Capacities,
-    debug::{self, Debugging},
+    debug::Debugging,
     error::RenderError,
-    frame,
     frame_setup::{FrameSetup, Purpose},
-    inspect,
     queries::Asked,
 };
 

@@ -1,7 +1,7 @@
 //! The browser draws what the reference draws natively.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
