@@ -206,8 +206,8 @@ fn check_each(cameras: &[StoredCamera], load: &LoadOptions) -> Result<()> {
     cameras.iter().enumerate().try_for_each(check)
 }
 
-/// Reads a file of `{"version": 1, "cameras": [...]}`.
-pub fn read_cameras(path: &Path) -> Result<Vec<StoredCamera>, Error> {
+/// Reads a file of `{"version": 1, "cameras": [...]}`. What a camera leaves out will come from `load`.
+pub fn read_cameras(path: &Path, load: &LoadOptions) -> Result<Vec<StoredCamera>, Error> {
     #[derive(Deserialize)]
     struct List<Cameras> {
         version: u32,
@@ -223,6 +223,7 @@ pub fn read_cameras(path: &Path) -> Result<Vec<StoredCamera>, Error> {
         ensure!(version == 1, "it is of version {version}, and this release reads version 1");
         let List::<Vec<StoredCamera>> { cameras, .. } = document.read()?;
         ensure!(!cameras.is_empty(), "it lists no camera");
+        check_each(&cameras, load)?;
         Ok(cameras)
     };
     Ok(parse().with_context(|| path.display().to_string())?)

@@ -121,7 +121,7 @@ fn wrong_usage_exits_2() {
         ("--render-scale 0.1", "from 0.25 to 1"),
         ("--eye 1,2", "three numbers"),
         ("--eye 1,2,nan", "three numbers"),
-        ("--eye 1,2,3 --target 1,2,3", "--eye is at the target"),
+        ("--eye 1,2,3 --target 1,2,3", "its eye is at its target"),
         ("--eye 1,2,3 --fov 180", "between 0 and 180"),
         ("--eye 1,2,3 --camera 0", "cannot be used with"),
         ("--intrinsics 500,500,320", "four numbers"),

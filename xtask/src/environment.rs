@@ -39,6 +39,8 @@ impl Environment {
     fn variables(&self) -> Vec<(&str, &Path)> {
         let mut variables = vec![
             ("CLAYKILN_VALIDATE", Path::new("1")),
+            // On small pictures, lavapipe takes longer to optimise a shader than to run it.
+            ("GALLIVM_PERF", Path::new("nopt")),
             ("CLAYKILN_BENCH_SCENES", &self.scenes),
             ("CLAYKILN_XVFB", &self.x_server),
         ];

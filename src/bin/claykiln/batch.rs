@@ -130,7 +130,7 @@ impl Arguments {
         view.linear_color = layout.format == "exr";
         (options.labels_as_exr, options.metadata) = (layout.label_format == "exr", layout.metadata);
         options.cameras = match (&views.cameras, views.turntable) {
-            (Some(path), _) => Cameras::Listed(batch::read_cameras(path)?),
+            (Some(path), _) => Cameras::Listed(batch::read_cameras(path, &options.load)?),
             (_, Some(count)) => Cameras::Turntable(count),
             (None, None) => Cameras::One,
         };

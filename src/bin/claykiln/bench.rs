@@ -65,6 +65,8 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<()> {
     options.loops = true;
     let (mut loaded, mut renderer) =
         LoadedScene::open_with_renderer(&drawing.source, &options, &wanted, &progress)?;
+    // A frame takes one.
+    loaded.view.samples = 1;
     // The plain run is the baseline that other renderers are held against, and has the sun's alone.
     if drawing.settings.look.lamp_shadows.is_none() && !quality.are_given() {
         loaded.view.shadowed_lamps = 0;

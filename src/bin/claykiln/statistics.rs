@@ -52,7 +52,7 @@ impl Statistics {
             raster: renderer.raster(),
             path: renderer.path(),
             size: view.size.into(),
-            samples: renderer.samples_for(view),
+            samples: view.samples,
             draw_calls: last.map(|frame| frame.draw_calls),
             dispatches: last.map(|frame| frame.dispatches),
             instances_total: last.map(|frame| frame.instances_total),

@@ -48,10 +48,19 @@ fn a_bad_list_is_refused_by_its_place() {
         (json!({"version": 1, "cameras": []}), "it lists no camera"),
         (json!([{"eye": [0, 0, 1]}]), r#"it must be {"version": 1, "cameras": [...]}"#),
         (second(json!({"eye": [0, 0, 1], "traget": [0, 0, 0]})), "unknown field `traget`"),
-        (second(json!({"fov": 30})), "cameras[1]: it needs either"),
-        (second(json!({"eye": [0, 0, 1], "target": [0, 0, 1]})), "cameras[1]: its `eye` is at"),
-        (second(json!({"eye": [0, 0, 1], "size": [0, 9]})), "cameras[1]: its `size`"),
-        (second(json!({"eye": [0, 0, 1], "near": 2, "far": 1})), "cameras[1]: it needs 0 <"),
+        (second(json!({"fov": 30})), "cameras[1]: invalid camera: it needs either"),
+        (
+            second(json!({"eye": [0, 0, 1], "target": [0, 0, 1]})),
+            "cameras[1]: invalid camera: its `eye` is at",
+        ),
+        (
+            second(json!({"eye": [0, 0, 1], "size": [0, 9]})),
+            "cameras[1]: invalid camera: its `size`",
+        ),
+        (
+            second(json!({"eye": [0, 0, 1], "near": 2, "far": 1})),
+            "cameras[1]: invalid camera: it needs 0 <",
+        ),
         (pose([x, y, z, [0.0, 0.0, 4.0, 1.0]]), "is it transposed?"),
         (pose([y, x, z, [0.0, 0.0, 0.0, 1.0]]), "scales or mirrors"),
     ] {

@@ -96,8 +96,8 @@ fn a_steady_frame_makes_nothing_and_a_new_size_or_a_long_rest_frees_what_it_had(
         (made(&plan, side), plan.retired.len())
     };
     assert_eq!(
-        [8, 8, 16].map(|side| made_and_freed(&["a", "b", "c"], side)),
-        [(2, 0), (0, 0), (2, 2)]
+        [8, 8, 16, 16].map(|side| made_and_freed(&["a", "b", "c"], side)),
+        [(2, 0), (0, 0), (2, 0), (0, 2)]
     );
     assert_eq!([&[][..], &["a", "b"]].map(|names| made_and_freed(names, 16)), [(0, 0); 2]);
     assert_eq!((0..300).map(|_| made_and_freed(&[], 16).1).sum::<usize>(), 2);

@@ -50,14 +50,14 @@ pub enum GraphError {
 /// A checked material graph. Clones share it.
 ///
 /// ```
-/// # use crate::graph::{Graph, Op, Output};
+/// # use claykiln_scene::graph::{Graph, Op, Output};
 /// let graph = Graph::builder()
 ///     .node("place", Op::Position, [])
 ///     .node("grain", Op::Noise3d, [("position", "place".into()), ("pivot", 0.5.into())])
 ///     .output(Output::Roughness, "grain")
 ///     .build()?;
 /// assert_eq!(Graph::from_json(&graph.to_json())?, graph);
-/// # Ok::<(), crate::graph::GraphError>(())
+/// # Ok::<(), claykiln_scene::graph::GraphError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Graph(Arc<(Source, Program)>);

@@ -27,7 +27,7 @@ fn labels_beside_a_scaled_frame_make_nothing_anew_and_keep_its_hzb() {
     frame(&mut renderer, &scene, &view);
     let plans = &renderer.queue.backend.plans;
     assert!(plans.iter().all(|plan| plan.images.is_empty() && plan.buffers.is_empty()));
-    assert_eq!(["cull late meshlets", "shade"].map(|name| pass_count(plans, name)), [1, 1]);
+    assert_eq!(["late meshlets", "shade"].map(|name| pass_count(plans, name)), [1, 1]);
 }
 
 #[test]
