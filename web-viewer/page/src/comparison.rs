@@ -63,7 +63,8 @@ impl Comparison {
         }
         let view = capture.view.lit_by(light.unwrap_or_else(|| stage.environment.clone()))?;
         stage.play(origin.clip, if origin.loops { Track::looping } else { Track::once })?;
-        session.navigator = Navigator::new(view.camera, stage.scene.bounds(view.time_s));
+        session.navigator =
+            Navigator::new(view.camera, stage.scene.subject(&[view.time_s]).bounds());
         session.timeline = Timeline::of(stage);
         session.timeline.time_s = view.time_s;
 

@@ -166,6 +166,8 @@ fn a_capture_is_drawn_again_with_its_own_view(visitor: &mut Visitor) {
 }
 
 fn frozen_culling_is_seen_from_outside_and_kept_in_the_address(visitor: &mut Visitor) {
+    // The capture has left its own camera.
+    visitor.click("#home");
     visitor.find("behind");
     visitor.click("#freeze");
     let from_behind = visitor.take(Step::Drag([0.1, 0.5], [0.88, 0.5]));
