@@ -83,6 +83,7 @@ pub(crate) fn add_sample(
     // A picture of one sample has no use for sums, and lets go of any that an earlier one had.
     let sums_size = if sample.count > 1 { size } else { UVec2::ONE };
     let sums = frame.history(&SUMS, Format::Rgba32Uint, sums_size, sample.index);
+    debug_assert!(sample.index == 0 || !sums.is_new, "the sums of the earlier samples are lost");
     add(frame, "display", &DISPLAY, Some(sums.earlier), sums.next);
     let linear = view.linear_color.then(|| {
         let sums = match sample.count {

@@ -29,8 +29,10 @@ impl Persistent {
 /// Two images that take turns, so that a frame can read what the one before it wrote.
 #[derive(Clone, Copy)]
 pub struct History {
-    /// Undefined, if this is the first turn at this size.
+    /// What the last turn wrote, unless it `is_new`.
     pub earlier: ImageId,
+    /// Whether this is the first turn at this size, so that `earlier` is undefined.
+    pub is_new: bool,
     /// For this frame to write.
     pub next: ImageId,
 }
@@ -100,10 +102,11 @@ impl FrameGraph {
         size: UVec2,
         turn: u32,
     ) -> History {
+        let made_before = self.plan.images.len();
         let [next, earlier] = [turn, turn + 1]
             .map(|it| &keys[it as usize % 2])
             .map(|key| self.history_image(key, format, size, ImageUse::Storage));
-        History { earlier, next }
+        History { earlier, next, is_new: self.plan.images.len() > made_before }
     }
 
     /// The buffer of this key, with room for `count` of `T` and at least one.

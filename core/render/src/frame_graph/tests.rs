@@ -123,6 +123,7 @@ fn history_gives_each_frame_what_the_last_wrote() {
     let (mut frame, _) = graph();
     let [first, second] =
         [0, 1].map(|turn| frame.history(&RESULT, Format::Rgba16Float, UVec2::ONE, turn));
+    assert!(first.is_new && !second.is_new);
     assert!(
         second.earlier == first.next && second.next == first.earlier && first.next != first.earlier
     );

@@ -50,6 +50,7 @@ pub struct FrameStats {
 /// Meshlets drawn. The hardware rasteriser draws a double-sided one twice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[doc(alias = "MeshletCounts")]
 pub struct ClusterCounts {
     /// By the camera, as the last frame's depth did not hide them.
     pub early: u32,

@@ -63,6 +63,7 @@ pub(crate) fn resolve(
     let Some(TaaHistory { size, age }) = history else { return upscale(frame, post, radiance) };
     let [colors, trust] =
         [&COLORS, &TRUST].map(|keys| frame.history(keys, Format::Rgba16Float, size, age));
+    debug_assert!(age == 0 || !colors.is_new, "the history of TAA is lost");
     frame
         .pass("taa", &RESOLVE)
         .with(scene)

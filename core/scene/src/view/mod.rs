@@ -44,6 +44,7 @@ pub struct View {
     pub shadow_interval: u32,
     /// How many point and spot lights cast shadows, up to [`View::MAX_SHADOWED_LAMPS`] and as far as
     /// there are maps for them. They are those that look brightest from the eye.
+    #[doc(alias = "punctual")]
     pub shadowed_lamps: u32,
     /// A primitive that is wholly farther than this from the eye is left out, with its shadow.
     pub draw_distance: Option<f32>,
